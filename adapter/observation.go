@@ -1,0 +1,104 @@
+package adapter
+
+// Observation is what a step found.
+type Observation struct {
+	// Undelivered are the step's inputs that did not reach the game.
+	Undelivered []Undelivered
+	// Incidents are what happened since the previous step, or since boot.
+	Incidents []Incident
+	// Draws counts the random numbers that the game has drawn since boot, if
+	// the adapter can tell.
+	Draws int
+
+	World
+
+	// Text is the text on screen, one entry for each separate piece.
+	Text []string
+	// Page is the game's document, if it has one.
+	Page *Page
+	// Files maps the path of each file that the game has loaded since boot to
+	// a digest of its content.
+	Files map[string]string
+}
+
+// Undelivered is an input that did not reach the game. It says nothing about
+// how the game would have responded.
+type Undelivered struct {
+	Input  Input
+	Reason string
+}
+
+// IncidentKind says what an [Incident] is.
+type IncidentKind string
+
+// The kinds of incident.
+const (
+	IncidentError       IncidentKind = "error"        // an uncaught error
+	IncidentConsole     IncidentKind = "console"      // an error that the game logged
+	IncidentFailedLoad  IncidentKind = "failed-load"  // a file or request that did not load
+	IncidentDialog      IncidentKind = "dialog"       // a dialog, which the adapter answered
+	IncidentServerWrite IncidentKind = "server-write" // the game may have changed something on a server
+
+	// These are the adapter's doing, never the game's fault.
+
+	IncidentBlocked      IncidentKind = "blocked"      // a navigation, pop-up or request was stopped
+	IncidentEmulated     IncidentKind = "emulated"     // something was stood in for, such as pointer lock
+	IncidentUncontrolled IncidentKind = "uncontrolled" // part of the game keeps real time, such as a worker
+)
+
+// Resource is the kind of thing that failed to load.
+type Resource string
+
+// The kinds of resource. The zero value is any other kind.
+const (
+	ResourceScript Resource = "script"
+	ResourceImage  Resource = "image"
+	ResourceSound  Resource = "sound"
+)
+
+// Incident is something that the adapter measured while the game ran.
+type Incident struct {
+	Kind IncidentKind `json:"kind"`
+	// Text is the error's message, the dialog's words, or a short description.
+	Text string `json:"text"`
+	// Source is the file or URL concerned, with the line where there is one.
+	// It is relative to the game when it is the game's own.
+	Source string `json:"source,omitempty"`
+	// Stack is an error's stack trace.
+	Stack string `json:"stack,omitempty"`
+	// Foreign is set if the source is someone else's, such as an advert's.
+	Foreign bool `json:"foreign,omitempty"`
+	// Resource is what failed to load.
+	Resource Resource `json:"resource,omitempty"`
+	// Answer is what a dialog was told, as [OpenOptions.Answers] takes it.
+	Answer string `json:"answer,omitempty"`
+}
+
+// FaultKind says how a game failed.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	FaultLoad FaultKind = "load" // it did not start
+	FaultHang FaultKind = "hang" // it stopped completing ticks
+	FaultGone FaultKind = "gone" // it crashed or closed its connection
+)
+
+// Fault is the error of a game that cannot go on, through its own failure.
+type Fault struct {
+	Kind FaultKind
+	// Text says what was measured.
+	Text string
+}
+
+func (f *Fault) Error() string {
+	switch f.Kind {
+	case FaultLoad:
+		return "the game did not load: " + f.Text
+	case FaultHang:
+		return "the game hung: " + f.Text
+	case FaultGone:
+		return "the game went away: " + f.Text
+	}
+	return "the game failed: " + f.Text
+}

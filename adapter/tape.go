@@ -1,0 +1,106 @@
+package adapter
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/internal/plain"
+)
+
+const (
+	tapeVersion = 1
+
+	// Limits on a tape that is read: far above a week of sessions, and low
+	// enough that a wrong file is refused at once.
+	maxTapeBytes = 64 << 20
+	maxStepTicks = 1_000_000
+)
+
+// Tape is a run as data: how the game was opened, and every step since.
+type Tape struct {
+	// Version is the format's version. [Record] sets it.
+	Version int `json:"version"`
+	// Game is the adapter's Traits.Location.
+	Game string `json:"game"`
+	// Open opens the game as it was opened, and answers dialogs as they were.
+	Open OpenOptions `json:"open"`
+
+	// Tick, RealTime and Renderer are the run's [Capabilities].
+	Tick     time.Duration `json:"tickNanoseconds"`
+	RealTime bool          `json:"realTime,omitempty"`
+	Renderer string        `json:"renderer,omitempty"`
+	// Wrote is set if the run may have changed something on a server, which
+	// a replay would then do again.
+	Wrote bool `json:"wrote,omitempty"`
+	// Files is the last [Observation.Files] of the run.
+	Files map[string]string `json:"files,omitempty"`
+	// SetupSteps counts the leading steps that a [Setup] took.
+	SetupSteps int `json:"setupSteps,omitempty"`
+
+	Steps []Step `json:"steps"`
+	// Marks say where pictures were taken, in order.
+	Marks []Mark `json:"marks,omitempty"`
+}
+
+// Mark is the place of a picture on a tape.
+type Mark struct {
+	// Steps counts the steps played before the picture.
+	Steps int `json:"steps"`
+	// Picture is the picture's number.
+	Picture int `json:"picture"`
+}
+
+// ReadTape reads a tape that was stored as JSON. It ignores fields that it
+// does not know, so it also reads the tape in a sweep's repro file.
+func ReadTape(r io.Reader) (*Tape, error) {
+	data, err := plain.Read(r, maxTapeBytes)
+	if err != nil {
+		return nil, fmt.Errorf("read tape: %w", err)
+	}
+	var t Tape
+	if err := json.Unmarshal(data, &t); err != nil {
+		return nil, fmt.Errorf("not a tape: %w", err)
+	}
+	if err := t.validate(); err != nil {
+		return nil, err
+	}
+	return &t, nil
+}
+
+func (t *Tape) validate() error {
+	switch {
+	case t.Version > tapeVersion:
+		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, tapeVersion)
+	case t.Version < 1:
+		return errors.New("not a tape: it has no format version")
+	case t.SetupSteps < 0 || t.SetupSteps > len(t.Steps):
+		return fmt.Errorf("damaged tape: %d setup steps among %d steps", t.SetupSteps, len(t.Steps))
+	}
+	for i, s := range t.Steps {
+		if s.Ticks < 0 || s.Ticks > maxStepTicks {
+			return fmt.Errorf("damaged tape: step %d has %d ticks, outside 0 to %d", i+1, s.Ticks, maxStepTicks)
+		}
+	}
+	played := 0
+	for _, m := range t.Marks {
+		if m.Steps < played || m.Steps > len(t.Steps) {
+			return fmt.Errorf("damaged tape: picture %d is marked out of order, or after the last step", m.Picture)
+		}
+		played = m.Steps
+	}
+	return nil
+}
+
+// Head returns the tape as it was after its first n steps. Appending to the
+// result leaves t as it is.
+func (t *Tape) Head(n int) *Tape {
+	head := *t
+	head.Steps = slices.Clip(t.Steps[:n])
+	head.SetupSteps = min(t.SetupSteps, n)
+	head.Marks = slices.DeleteFunc(slices.Clone(t.Marks), func(m Mark) bool { return m.Steps > n })
+	return &head
+}
