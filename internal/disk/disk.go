@@ -9,13 +9,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio" // its Rename waits out a reader on Windows
 )
 
 // WriteFile replaces the file at path, whole or not at all, and returns once
 // it is on the disk. It creates missing folders and keeps the mode of the file
 // that was there. A symbolic link at path is replaced, not followed.
 func WriteFile(path string, data []byte) error {
-	return writeDurably(path, data, os.Rename)
+	return writeDurably(path, data, robustio.Rename)
 }
 
 // WriteFileIf is [WriteFile], unless check fails. It asks at the last moment,
@@ -27,7 +29,7 @@ func WriteFileIf(path string, data []byte, check func() error) error {
 // WriteFileUnsynced is [WriteFile] without the wait for the disk: the file
 // survives this process, but maybe not a power cut.
 func WriteFileUnsynced(path string, data []byte) error {
-	return write(path, data, func(*os.File) error { return nil }, os.Rename)
+	return write(path, data, func(*os.File) error { return nil }, robustio.Rename)
 }
 
 // CreateFile is [WriteFile], but fails with [fs.ErrExist] if path is taken.
@@ -56,7 +58,7 @@ func renameIf(check func() error) placer {
 		if err := check(); err != nil {
 			return err
 		}
-		return os.Rename(temp, path)
+		return robustio.Rename(temp, path)
 	}
 }
 
@@ -71,7 +73,7 @@ func exclusively(link placer) placer {
 		case err == nil:
 			return fs.ErrExist
 		case errors.Is(err, fs.ErrNotExist):
-			return os.Rename(temp, path)
+			return robustio.Rename(temp, path)
 		default:
 			return err
 		}
