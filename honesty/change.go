@@ -1,0 +1,99 @@
+package honesty
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Change is the answer to "what changed, and did it help?".
+type Change struct {
+	// Understood is what the tester took the change to be.
+	Understood string
+	// Verdict is Better, Worse, NoDifference or Unclear, until it is forced.
+	Verdict Verdict
+	// Said is the tester's own words, when they were no verdict.
+	Said       string
+	Why        string
+	Regression Regression
+	Where      Where
+}
+
+// Regression is the answer to "did anything get worse?". The zero value is
+// "did not say", which is not the same as "nothing".
+type Regression struct {
+	Answered bool   `json:"answered"`
+	Text     string `json:"text"`
+}
+
+// Where says whether the tester got to the thing that changed. The zero value
+// is "did not say".
+type Where struct {
+	// Frames are the pictures that it says show the changed thing.
+	Frames []int `json:"frames,omitempty"`
+	// NotReached is set if it says that it never got there.
+	NotReached bool `json:"notReached,omitempty"`
+	// Said is the tester's own words, when they were neither.
+	Said string `json:"said,omitempty"`
+}
+
+var notReached = regexp.MustCompile(`(?i)^\W*(?:not|never)[ -]reached\b`)
+
+// ReadChange reads the lines CHANGE:, VERDICT:, WHY:, WORSE: and WHERE:. A
+// verdict is exactly "better", "worse" or "no difference". Any other words,
+// and two verdicts that disagree, are [Unclear], never the nearest one.
+func ReadChange(reply string) Change {
+	lines := map[string][]string{}
+	for _, s := range Statements(reply, "CHANGE", "VERDICT", "WHY", "WORSE", "WHERE") {
+		if s.Marker != "" && s.Head == "" && s.Text != "" && !s.echoed() {
+			lines[s.Marker] = append(lines[s.Marker], s.Text)
+		}
+	}
+	answer := func(marker string) string { return strings.Join(distinct(lines[marker]), "; ") }
+	c := Change{
+		Understood: answer("CHANGE"),
+		Verdict:    agreed(lines["VERDICT"]),
+		Why:        answer("WHY"),
+		Where:      readWhere(answer("WHERE")),
+	}
+	if c.Verdict == Unclear {
+		c.Said = answer("VERDICT")
+	}
+	c.Regression.Text = answer("WORSE")
+	c.Regression.Answered = c.Regression.Text != ""
+	return c
+}
+
+func agreed(lines []string) Verdict {
+	verdicts := make([]Verdict, len(lines))
+	for i, line := range lines {
+		verdicts[i] = readVerdict(line)
+	}
+	if verdicts = slices.Compact(verdicts); len(verdicts) != 1 {
+		return Unclear
+	}
+	return verdicts[0]
+}
+
+func readVerdict(line string) Verdict {
+	words := strings.Fields(strings.ToLower(strings.Trim(line, ` .!*_"'“”`)))
+	switch strings.Join(words, " ") {
+	case "better":
+		return Better
+	case "worse":
+		return Worse
+	case "no difference", "no-difference", "no real difference":
+		return NoDifference
+	}
+	return Unclear
+}
+
+func readWhere(text string) Where {
+	if notReached.MatchString(text) {
+		return Where{NotReached: true}
+	}
+	if pictures, ok := citation(strings.TrimSuffix(text, ".")); ok {
+		return Where{Frames: pictures}
+	}
+	return Where{Said: text}
+}

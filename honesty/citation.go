@@ -1,0 +1,71 @@
+package honesty
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxRange is more pictures than a session takes. It bounds what a range such
+// as 1-999999999 expands to.
+const maxRange = 1200
+
+const (
+	pictureWord = `(?:pictures?|pics?|frames?|images?|screenshots?)\s*#?`
+	numberRange = `(\d+)(?:\s*(?:[-–—]|to|through|\.\.)\s*(\d+))?`
+	// A letter names a before-and-after pair, which is cited in vain.
+	citedItem  = `(?:(?:(?:in|on|at)\s+)?` + pictureWord + `\s*)?` + numberRange + `|(?:pair\s+)?[a-h]`
+	citedItems = `(?:` + citedItem + `)(?:(?:[\s,;&/+]|and)+(?:` + citedItem + `))*`
+)
+
+var (
+	wholeCitation    = regexp.MustCompile(`(?i)^[\s(\[]*(` + citedItems + `)[\s)\]]*(?:\([^\d()]*\))?\s*$`)
+	citedNumbers     = regexp.MustCompile(`(?i)` + numberRange)
+	pictureReference = regexp.MustCompile(`(?i)\b` + pictureWord + `\s*\d`)
+)
+
+// citation reads a head that is a list of pictures and nothing else, such as
+// "3-5" or "(pictures 2 and 9)". A number in any other company could be a
+// level or a coordinate.
+func citation(head string) (pictures []int, ok bool) {
+	if len(head) > maxHead {
+		return nil, false
+	}
+	m := wholeCitation.FindStringSubmatch(strings.Trim(head, "*_` "))
+	if m == nil {
+		return nil, false
+	}
+	for _, r := range citedNumbers.FindAllStringSubmatch(m[1], -1) {
+		first, last := number(r[1]), number(r[1])
+		if r[2] != "" {
+			last = number(r[2])
+		}
+		if last < first {
+			return nil, false
+		}
+		for n := first; n == first || n <= min(last, maxRange); n++ {
+			pictures = append(pictures, n)
+		}
+	}
+	return distinct(pictures), len(pictures) > 0
+}
+
+// number reads digits. Too many of them are a picture that nobody took.
+func number(digits string) int {
+	n, err := strconv.ParseInt(digits, 10, 31)
+	if err != nil {
+		return 1 << 30
+	}
+	return int(n)
+}
+
+// distinct removes repeats and keeps the order.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return repeat
+	})
+}

@@ -1,0 +1,153 @@
+package honesty
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Observation is something that the tester says it saw.
+type Observation struct {
+	// Frame is the first picture cited, or zero if there is none.
+	Frame int `json:"frame"`
+	// Frames is every picture cited, when there are several.
+	Frames []int  `json:"frames,omitempty"`
+	Text   string `json:"text"`
+	// Reached is set by [Pictures.Observations].
+	Reached Reached `json:"reached,omitempty"`
+}
+
+// Cited returns the pictures that the observation cites.
+func (o Observation) Cited() []int {
+	switch {
+	case len(o.Frames) > 0:
+		return o.Frames
+	case o.Frame != 0:
+		return []int{o.Frame}
+	}
+	return nil
+}
+
+func observation(text string, pictures []int) Observation {
+	o := Observation{Text: text}
+	if len(pictures) > 0 {
+		o.Frame = pictures[0]
+	}
+	if len(pictures) > 1 {
+		o.Frames = pictures
+	}
+	return o
+}
+
+// Kind tells what was watched going wrong from what was merely preferred.
+type Kind string
+
+// The kinds of proposal.
+const (
+	Bug        Kind = "bug"
+	Suggestion Kind = "suggestion"
+)
+
+// Proposal is something that the tester would change, as it stated it.
+type Proposal struct {
+	Kind Kind   `json:"kind"`
+	Text string `json:"text"`
+	// Evidence is the pictures cited, whether or not they were taken.
+	Evidence []int `json:"evidence"`
+}
+
+// Seen is the answer to "what did you see?", not yet anchored.
+type Seen struct {
+	Observations []Observation
+	Questions    []string
+	// Readable is false if nothing in the reply could be read.
+	Readable bool
+	// Unread are the lines that may hold a claim and could not be read.
+	Unread []string
+}
+
+// Plan is the answer to "is anything worth changing?", not yet anchored.
+type Plan struct {
+	Proposals []Proposal
+	// Readable is false if nothing in the reply could be read. A readable plan
+	// with no proposals says that nothing is worth changing.
+	Readable bool
+	// Unread are the lines that may hold a claim and could not be read.
+	Unread []string
+}
+
+// ReadSeen reads the lines "SAW n: text" and "QUESTION: text".
+func ReadSeen(reply string) Seen {
+	r := readClaims(reply, "SAW", "QUESTION")
+	seen := Seen{Readable: r.readable, Unread: r.unread}
+	for _, c := range r.claims {
+		if c.marker == "QUESTION" {
+			seen.Questions = append(seen.Questions, c.text)
+		} else {
+			seen.Observations = append(seen.Observations, observation(c.text, c.pictures))
+		}
+	}
+	return seen
+}
+
+// ReadPlan reads the lines "BUG n, m: text" and "IDEA n: text", or "NOTHING".
+func ReadPlan(reply string) Plan {
+	r := readClaims(reply, "BUG", "IDEA")
+	plan := Plan{Readable: r.readable, Unread: r.unread}
+	for _, c := range r.claims {
+		kind := Suggestion
+		if c.marker == "BUG" {
+			kind = Bug
+		}
+		plan.Proposals = append(plan.Proposals, Proposal{Kind: kind, Text: c.text, Evidence: c.pictures})
+	}
+	return plan
+}
+
+type claim struct {
+	marker, text string
+	pictures     []int
+}
+
+type reading struct {
+	claims   []claim
+	unread   []string
+	readable bool
+}
+
+// maxClaims is far more than a tester has to say. Further claims are unread.
+const maxClaims = 500
+
+var (
+	markerWord = regexp.MustCompile(`(?i)(?:\b|_)(?:saw|question|bug|idea)s?(?:\b|[_\d])`)
+	denial     = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:question|bug|idea)s\b(?: or (?:question|bug|idea)s\b)?|^\W*(?:question|bug|idea)s\W+none\W*$`)
+	none       = regexp.MustCompile(`(?i)^\(?(?:none|nothing|n/a)\)?\.?$`)
+	heading    = regexp.MustCompile(`^(?:#+\s[^:\d]*|[^:\d.]*:[*_]*|(?:\*\*|__)[^:\d.]*(?:\*\*|__)|[\pL ]{1,12})$`)
+)
+
+func readClaims(reply string, markers ...string) reading {
+	var r reading
+	for _, s := range Statements(reply, append(markers, "NOTHING")...) {
+		pictures, cited := citation(s.Head)
+		// A head with an unreadable citation is not the same as one with none.
+		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, "0123456789") == 0)
+		switch {
+		case s.echoed():
+		case s.Marker == "NOTHING" && s.Head == "" && s.Text == "",
+			s.Marker != "" && s.Head == "" && none.MatchString(s.Text):
+			r.readable = true
+		case s.Marker != "" && s.Marker != "NOTHING" && s.Text != "" && !garbled && len(r.claims) < maxClaims:
+			r.claims = append(r.claims, claim{marker: s.Marker, text: s.Text, pictures: pictures})
+			r.readable = true
+		case mayHoldClaim(s.Source):
+			r.unread = append(r.unread, s.Source)
+		}
+	}
+	return r
+}
+
+func mayHoldClaim(line string) bool {
+	if heading.MatchString(line) {
+		return false
+	}
+	return pictureReference.MatchString(line) || markerWord.MatchString(denial.ReplaceAllString(line, ""))
+}

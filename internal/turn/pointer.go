@@ -1,0 +1,75 @@
+package turn
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+)
+
+// Point is a pixel of the picture.
+type Point struct {
+	X int `json:"x"`
+	Y int `json:"y"`
+}
+
+const (
+	gridSize   = 1000
+	coordinate = `(-?\d+(?:\.\d+)?)(?:px)?`
+	point      = `[(\[]?\s*(?:x\s*[=:]\s*)?` + coordinate + `(?:\s*,\s*|\s+)(?:y\s*[=:]\s*)?` + coordinate + `\s*[)\]]?`
+	aside      = `(?:\s+\([^()]*\))?\.?$`
+)
+
+// Only numbers that stand alone are a point: in "Player 1 button at 300, 200",
+// picking two of the three would be a guess.
+var (
+	onePoint  = regexp.MustCompile(`(?i)^` + point + aside)
+	twoPoints = regexp.MustCompile(`(?i)^(?:from\s+)?` + point + `\s*(?:-+>|=>|→|to)\s*` + point + aside)
+)
+
+func (t *Turn) pointer(verb Verb, text string, offer Offer) {
+	if !offer.Pointer {
+		t.miss(text, "this game takes no pointer input")
+		return
+	}
+	form, example := onePoint, "a point is two numbers and nothing else, such as 300, 200"
+	if verb == Drag {
+		form, example = twoPoints, "a drag is two points and nothing else, such as 300, 200 -> 400, 200"
+	}
+	m := form.FindStringSubmatch(text)
+	if m == nil {
+		t.miss(text, example)
+		return
+	}
+	var points []Point
+	for i := 1; i < len(m); i += 2 {
+		x, insideX := offer.pixel(m[i], offer.Viewport.Width)
+		y, insideY := offer.pixel(m[i+1], offer.Viewport.Height)
+		if !insideX || !insideY {
+			t.miss(text, offer.outside())
+			return
+		}
+		points = append(points, Point{x, y})
+	}
+	t.Verb, t.At, t.To = verb, points[0], points[len(points)-1]
+}
+
+// pixel places a coordinate along a side of the picture.
+func (o Offer) pixel(coordinate string, side int) (at int, inside bool) {
+	v, err := strconv.ParseFloat(coordinate, 64)
+	if o.Grid {
+		v = v * float64(side-1) / gridSize
+	}
+	// A fraction of one is a share of the picture, which is not what we asked for.
+	if err != nil || v < 0 || v > float64(side-1) || !o.Grid && 0 < v && v < 1 {
+		return 0, false
+	}
+	return int(math.Round(v)), true
+}
+
+func (o Offer) outside() string {
+	if o.Grid {
+		return fmt.Sprintf("it is outside the picture, whose coordinates run from 0 to %d", gridSize)
+	}
+	return fmt.Sprintf("it is not a pixel of the picture, which is %d by %d", o.Viewport.Width, o.Viewport.Height)
+}
