@@ -1,0 +1,236 @@
+// Package openai reaches a model through OpenAI's chat completions: at OpenAI,
+// or at any compatible server, such as Ollama, llama.cpp, vLLM or OpenRouter.
+//
+// Requests hold only the model and the messages, and replies are not streamed,
+// because that is what such servers have in common.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/sashabaranov/go-openai"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/chat"
+)
+
+const (
+	defaultModel = "gpt-6.1-sol"
+	// unnamedModel goes to a server that lists no models. One that serves a
+	// single model ignores the name, and any other says that it needs one.
+	unnamedModel = "default"
+	officialHost = "api.openai.com"
+	keyVariable  = "OPENAI_API_KEY"
+	// maxReplyTokens includes reasoning. Only OpenAI is told it: other servers
+	// disagree on the field's name, and some refuse a limit above their context.
+	maxReplyTokens = 16000
+	listTimeout    = 10 * time.Second
+)
+
+// Options configures a [Backend].
+type Options struct {
+	// APIKey is sent to the server at BaseURL. Only OpenAI's own requires one.
+	APIKey string
+	// BaseURL is the server, such as http://localhost:11434/v1. The default is
+	// OpenAI's.
+	BaseURL string
+	// Model defaults to gpt-6.1-sol at OpenAI. Elsewhere it defaults to the
+	// server's only model, and must be given if the server lists several.
+	Model string
+	// Timeout bounds each Ask, retries included. The default is three minutes.
+	Timeout time.Duration
+}
+
+// Backend is a [backend.ModelBackend] over chat completions.
+type Backend struct{ opts Options }
+
+// New returns a backend. Mistakes in the options are reported by Start.
+func New(opts Options) *Backend { return &Backend{opts: opts} }
+
+// Start begins a conversation. It calls the server only to list its models,
+// when there is a base URL and no model.
+func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend.Conversation, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	base, err := chat.ParseBaseURL(cmp.Or(b.opts.BaseURL, "https://"+officialHost+"/v1"), "/chat/completions")
+	if err != nil {
+		return nil, err
+	}
+	key, err := chat.CleanKey(b.opts.APIKey, keyVariable)
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{Client: chat.NewClient(), base: base, key: key, model: b.opts.Model, system: opts.System}
+	cfg := chat.Config{Backend: "openai", Peer: base.Host, Key: key, Timeout: b.opts.Timeout, AuthFix: "set " + keyVariable + " to a valid key for that server"}
+	if d.official() && key == "" {
+		return nil, &backend.Error{Kind: backend.ErrorAuth, Text: "there is no key for OpenAI", Fix: "set " + keyVariable + ", or name another server with --base-url"}
+	}
+	if d.model == "" {
+		if d.model, err = d.chooseModel(ctx); err != nil {
+			return nil, errors.Join(cfg.Explain(ctx, err), d.Close())
+		}
+	}
+	cfg.Model = d.model
+	return chat.New(d, cfg), nil
+}
+
+type driver struct {
+	*chat.Client
+	base               *url.URL
+	key, model, system string
+}
+
+func (d *driver) official() bool { return d.base.Hostname() == officialHost }
+
+// call runs f against the server. People leave /v1 off an address, so that is
+// tried when there is nothing at the bare one, and kept if it answers.
+func (d *driver) call(f func(*sdk.Client) error) error {
+	at := func(base *url.URL) error {
+		cfg := sdk.DefaultConfig(d.key)
+		cfg.BaseURL, cfg.HTTPClient = base.String(), d.Client
+		return f(sdk.NewClientWithConfig(cfg))
+	}
+	err := at(d.base)
+	if d.base.Path != "" || !isNotFound(err) {
+		return err
+	}
+	versioned := d.base.JoinPath("v1")
+	if err = at(versioned); !isNotFound(err) {
+		d.base = versioned
+	}
+	return err
+}
+
+func isNotFound(err error) bool {
+	var f *chat.Failure
+	return errors.As(err, &f) && f.Status == http.StatusNotFound
+}
+
+// chooseModel never picks among several: one may be blind, and another dear.
+func (d *driver) chooseModel(ctx context.Context) (string, error) {
+	if d.official() {
+		return defaultModel, nil
+	}
+	names, err := d.listModels(ctx)
+	var explained *backend.Error
+	switch {
+	case ctx.Err() != nil, errors.As(err, &explained) && explained.Kind == backend.ErrorUnavailable:
+		return "", cmp.Or(err, ctx.Err())
+	case len(names) == 0: // the list is optional, and a real fault shows in the first call
+		return unnamedModel, nil
+	case len(names) == 1:
+		return names[0], nil
+	}
+	return "", &backend.Error{
+		Kind: backend.ErrorRejected,
+		Text: fmt.Sprintf("%s has %d models (%s)", d.base.Host, len(names), strings.Join(names, ", ")),
+		Fix:  "name one that takes pictures with --model",
+	}
+}
+
+// listModels returns the server's models, less those that only make embeddings.
+func (d *driver) listModels(ctx context.Context) (names []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	err = d.call(func(c *sdk.Client) error {
+		list, err := c.ListModels(ctx)
+		for _, m := range list.Models {
+			names = append(names, m.ID)
+		}
+		return err
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || strings.Contains(name, "embed") }), err
+}
+
+func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, error) {
+	params := sdk.ChatCompletionRequest{Model: d.model}
+	if d.official() {
+		params.MaxCompletionTokens = maxReplyTokens
+	}
+	if strings.TrimSpace(d.system) != "" {
+		params.Messages = append(params.Messages, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleSystem, Content: d.system})
+	}
+	for _, e := range req.Past {
+		params.Messages = append(params.Messages, userMessage(e.Message), sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleAssistant, Content: e.Reply})
+	}
+	params.Messages = append(params.Messages, userMessage(req.Next))
+
+	var res sdk.ChatCompletionResponse
+	err := d.call(func(c *sdk.Client) (err error) {
+		res, err = c.CreateChatCompletion(ctx, params)
+		return err
+	})
+	if errors.Is(err, sdk.ErrChatCompletionInvalidModel) {
+		return backend.Reply{}, &backend.Error{Kind: backend.ErrorRejected, Text: d.model + " is not a chat model", Fix: "name a vision model with --model"}
+	}
+	if err != nil {
+		return backend.Reply{}, err
+	}
+	text, err := readText(res.Choices)
+	return backend.Reply{Text: text, Usage: readUsage(res.Usage)}, err
+}
+
+func userMessage(parts []chat.Part) sdk.ChatCompletionMessage {
+	m := sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleUser}
+	if len(parts) == 1 && parts[0].Image == nil {
+		m.Content = parts[0].Text
+		return m
+	}
+	for _, p := range parts {
+		part := sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeText, Text: p.Text}
+		if p.Image != nil {
+			part = sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeImageURL, ImageURL: &sdk.ChatMessageImageURL{URL: p.Image.URL()}}
+		}
+		m.MultiContent = append(m.MultiContent, part)
+	}
+	return m
+}
+
+func readText(choices []sdk.ChatCompletionChoice) (string, error) {
+	if len(choices) == 0 {
+		return "", chat.Unanswered(backend.ErrorEmpty)
+	}
+	switch c := choices[0]; {
+	case c.Message.Refusal != "", c.FinishReason == sdk.FinishReasonContentFilter:
+		return "", chat.Unanswered(backend.ErrorRefused)
+	case c.FinishReason == sdk.FinishReasonLength:
+		return "", chat.Unanswered(backend.ErrorTruncated)
+	case c.FinishReason == "error", c.FinishReason == "abort":
+		return "", &chat.Failure{Message: "the reply broke off"}
+	}
+	text := choices[0].Message.Content
+	for _, part := range choices[0].Message.MultiContent {
+		text += part.Text
+	}
+	return afterThinking(text)
+}
+
+// afterThinking removes the reasoning that local models put before a reply,
+// where an input that was only considered would be played.
+func afterThinking(text string) (string, error) {
+	if !strings.HasPrefix(strings.TrimSpace(text), "<think>") {
+		return text, nil
+	}
+	_, reply, finished := strings.Cut(text, "</think>")
+	if !finished {
+		return "", chat.Unanswered(backend.ErrorTruncated)
+	}
+	return strings.TrimSpace(reply), nil
+}
+
+func readUsage(u sdk.Usage) backend.Usage {
+	prompt, cached := max(u.PromptTokens, 0), 0
+	if u.PromptTokensDetails != nil {
+		cached = min(max(u.PromptTokensDetails.CachedTokens, 0), prompt)
+	}
+	return backend.Usage{Input: prompt - cached, Cached: cached, Output: max(u.CompletionTokens, 0)}
+}

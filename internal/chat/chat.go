@@ -1,0 +1,196 @@
+// Package chat holds what every model backend does alike: the history and its
+// limits, the deadline, retries, the meaning of a provider's errors, and
+// keeping the key out of them. A backend adds a [Driver], which only translates.
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/playwitness/playwitness/backend"
+)
+
+// DefaultTimeout bounds a call, its retries included.
+const DefaultTimeout = 3 * time.Minute
+
+const (
+	maxTries  = 6
+	firstWait = 500 * time.Millisecond
+	maxWait   = 8 * time.Second
+	// maxRetryAfter is the longest wait that a server may ask for. Trying any
+	// sooner than it asks would be refused again, so a longer one ends the call.
+	maxRetryAfter = time.Minute
+)
+
+// Driver carries a conversation to one provider.
+type Driver interface {
+	// Send makes one attempt at a reply. It returns a *backend.Error for what it
+	// has judged itself and a *Failure for what the provider reported. Any other
+	// error is taken for a broken connection.
+	Send(ctx context.Context, req Request) (backend.Reply, error)
+	Close() error
+}
+
+// Config describes a conversation.
+type Config struct {
+	// Backend and Model name the player.
+	Backend, Model string
+	// Peer names who is called, at the start of an error: a host or a program.
+	Peer string
+	// Key is removed from whatever comes back.
+	Key string
+	// Timeout defaults to DefaultTimeout.
+	Timeout time.Duration
+	// DriverRetries says that a failure is final, because the driver has retried.
+	DriverRetries bool
+	// AuthFix says what to do about a key or a sign-in that is rejected.
+	AuthFix string
+}
+
+// New returns a conversation over the driver, which it closes.
+func New(d Driver, cfg Config) backend.Conversation {
+	cfg.Timeout = cmp.Or(cfg.Timeout, DefaultTimeout)
+	return &conversation{cfg: cfg, driver: d, history: history{limit: load{maxPictures, maxPictureBytes}}}
+}
+
+type conversation struct {
+	cfg     Config
+	driver  Driver
+	history history
+	growth  growth
+	closed  bool
+}
+
+func (c *conversation) Player() backend.Player {
+	return backend.Player{Kind: backend.PlayerModel, Name: c.cfg.Model, Backend: c.cfg.Backend}
+}
+
+func (c *conversation) Close() error {
+	if c.closed {
+		return nil
+	}
+	c.closed = true
+	return c.driver.Close()
+}
+
+func (c *conversation) Ask(ctx context.Context, m backend.Message) (backend.Reply, error) {
+	if c.closed {
+		return backend.Reply{}, errors.New("the conversation is closed")
+	}
+	if err := ctx.Err(); err != nil {
+		return backend.Reply{}, err
+	}
+	if err := c.history.ask(m); err != nil {
+		return backend.Reply{}, &backend.Error{Kind: backend.ErrorRejected, Text: err.Error()}
+	}
+
+	call, cancel := context.WithTimeout(ctx, c.cfg.Timeout)
+	defer cancel()
+	reply, err := c.deliver(call)
+	if err == nil && strings.TrimSpace(reply.Text) == "" {
+		err = Unanswered(backend.ErrorEmpty)
+	}
+	if err != nil {
+		c.history.answer(noReply)
+		return backend.Reply{Usage: reply.Usage}, c.cfg.Explain(ctx, err)
+	}
+	c.history.answer(reply.Text)
+	return c.finish(reply), nil
+}
+
+// finish adds the warnings that are due and removes the key.
+func (c *conversation) finish(reply backend.Reply) backend.Reply {
+	reply.Warnings = append(reply.Warnings, c.history.takeWarnings()...)
+	if prompt := reply.Usage.Input + reply.Usage.Cached; c.growth.stalled(prompt) {
+		reply.Warnings = append(reply.Warnings, fmt.Sprintf(
+			"The prompt tokens that %s reports have stopped growing, at %d, so it is probably dropping the briefing and the early pictures. "+
+				"Give the model a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH).", c.cfg.Peer, prompt))
+	}
+	for i, w := range reply.Warnings {
+		reply.Warnings[i] = c.cfg.quote(w)
+	}
+	if len(c.cfg.Key) >= minSecret {
+		reply.Text = c.cfg.redact(reply.Text)
+	}
+	return reply
+}
+
+// deliver sends the history, and again with fewer pictures for as long as the
+// provider finds it too large.
+func (c *conversation) deliver(ctx context.Context) (backend.Reply, error) {
+	var spent backend.Usage
+	for {
+		req := c.history.request()
+		if req.Rewritten {
+			c.growth.last = 0
+		}
+		reply, err := c.retry(ctx, req)
+		spent = spent.Add(reply.Usage)
+		if causeOf(err) != tooLarge || !c.history.tighten() {
+			reply.Usage = spent
+			return reply, err
+		}
+	}
+}
+
+// retry sends req until there is a reply, or a failure that waiting cannot mend.
+func (c *conversation) retry(ctx context.Context, req Request) (backend.Reply, error) {
+	var (
+		spent backend.Usage
+		last  error
+		tries int
+	)
+	attempt := func() (backend.Reply, error) {
+		var reply backend.Reply
+		reply, last = c.driver.Send(ctx, req)
+		spent = spent.Add(reply.Usage)
+		tries++
+		return reply, c.schedule(last)
+	}
+	waits := &backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: maxWait}
+	deadline, _ := ctx.Deadline()
+	reply, err := backoff.Retry(ctx, attempt,
+		backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(time.Until(deadline)))
+	reply.Usage = spent
+	if err != nil && tries > 1 && causeOf(last) == passing {
+		return reply, fmt.Errorf("%w, after %d tries", last, tries)
+	}
+	return reply, last
+}
+
+// schedule tells the backoff whether and when to try again after err.
+func (c *conversation) schedule(err error) error {
+	var f *Failure
+	switch {
+	case err == nil:
+		return nil
+	case c.cfg.DriverRetries || causeOf(err) != passing:
+		return backoff.Permanent(err)
+	case !errors.As(err, &f) || f.RetryAfter <= 0:
+		return err
+	case f.RetryAfter > maxRetryAfter:
+		return backoff.Permanent(err)
+	}
+	return &backoff.RetryAfterError{Duration: f.RetryAfter}
+}
+
+// growth watches the size of the prompt as the server counts it. A history that
+// only grows must count more on every call.
+type growth struct{ last, stalls int }
+
+// stalled reports the second call whose count did not grow: one alone can come
+// from a retry, or from a router that changed provider. Zero is no count.
+func (g *growth) stalled(prompt int) bool {
+	stall := prompt > 0 && prompt <= g.last
+	g.last = prompt
+	if stall {
+		g.stalls++
+	}
+	return stall && g.stalls == 2
+}

@@ -1,0 +1,175 @@
+package chat
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/backend"
+)
+
+// maxResponse bounds a response's body, far above the longest reply.
+const maxResponse = 16 << 20
+
+// ParseBaseURL reads a server's address as people type it, and returns it
+// without a trailing slash and without the endings given.
+func ParseBaseURL(raw string, endings ...string) (*url.URL, error) {
+	// The errors don't repeat the URL, since it may hold a secret.
+	u, err := url.Parse(strings.TrimSpace(raw))
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the base URL is not an http:// or https:// address, such as http://localhost:11434/v1")
+	}
+	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("the base URL has a user, a query or a fragment: end it after the path, and give any key as the API key")
+	}
+	u.Host = strings.ToLower(u.Host)
+	u.Path = strings.TrimRight(u.Path, "/")
+	for _, ending := range endings {
+		u.Path = strings.TrimSuffix(u.Path, ending)
+	}
+	return u, nil
+}
+
+// CleanKey removes the white space that files and shells leave around a key,
+// and refuses what cannot be one. The error names the key by its variable.
+func CleanKey(key, variable string) (string, error) {
+	key = strings.TrimSpace(key)
+	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", &backend.Error{Kind: backend.ErrorAuth, Text: "the API key holds a space or a character that no key has", Fix: "check " + variable}
+	}
+	return key, nil
+}
+
+// Client is the HTTP client under the SDKs. It returns only a whole JSON body
+// that is no error, so failures mean the same under every SDK. It follows no
+// redirect, which could take the key to another server.
+type Client struct {
+	transport *http.Transport
+	reached   bool
+}
+
+// NewClient returns a client with connections of its own, for one conversation.
+func NewClient() *Client {
+	return &Client{transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}}
+}
+
+// Close closes the connections.
+func (c *Client) Close() error {
+	c.transport.CloseIdleConnections()
+	return nil
+}
+
+// Do sends a request and reads the response.
+func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	res, err := c.transport.RoundTrip(req)
+	if err != nil {
+		return nil, c.unreached(req, err)
+	}
+	c.reached = true
+	body, err := io.ReadAll(io.LimitReader(res.Body, maxResponse+1))
+	if err := errors.Join(err, res.Body.Close()); err != nil && res.StatusCode == http.StatusOK {
+		return nil, fmt.Errorf("the response was cut: %w", err)
+	}
+	if err := inspect(req.URL, res, bytes.TrimSpace(body), len(body) > maxResponse); err != nil {
+		return nil, err
+	}
+	res.Header.Set("Content-Type", "application/json")
+	res.Body = io.NopCloser(bytes.NewReader(body))
+	return res, nil
+}
+
+// unreached makes it final that a server cannot be connected to, unless it has
+// answered before: a wrong address is likelier than one about to come up.
+func (c *Client) unreached(req *http.Request, err error) error {
+	if c.reached || req.Context().Err() != nil || !failedToConnect(err) {
+		return err
+	}
+	return &backend.Error{
+		Kind: backend.ErrorUnavailable,
+		Text: fmt.Sprintf("could not reach %s (%v)", req.URL.Host, err),
+		Fix:  "check the network, and that the server is running at that address",
+	}
+}
+
+func failedToConnect(err error) bool {
+	var op *net.OpError
+	var certificate *tls.CertificateVerificationError
+	var notTLS tls.RecordHeaderError
+	return errors.As(err, &op) && op.Op == "dial" || errors.As(err, &certificate) || errors.As(err, &notTLS)
+}
+
+func inspect(at *url.URL, res *http.Response, body []byte, oversize bool) error {
+	notAnAPI := func(what string) error {
+		return &backend.Error{Kind: backend.ErrorRejected, Text: fmt.Sprintf("%s answered with %s", at, what), Fix: "check --base-url"}
+	}
+	switch f, isError := readFailure(body); {
+	case res.StatusCode >= http.StatusBadRequest:
+		f.Status, f.RetryAfter = res.StatusCode, retryAfter(res.Header)
+		return f
+	case res.StatusCode >= http.StatusMultipleChoices:
+		return notAnAPI("a redirect to " + res.Header.Get("Location"))
+	case oversize:
+		return notAnAPI(fmt.Sprintf("more than %d MiB", maxResponse>>20))
+	case isError:
+		return f
+	case len(body) > 0 && body[0] != '{':
+		return notAnAPI("something other than a JSON object")
+	case !json.Valid(body):
+		return errors.New("the response was cut")
+	}
+	return nil
+}
+
+// ReadFailure reads the body of a provider's error response.
+func ReadFailure(body string) *Failure {
+	f, _ := readFailure([]byte(body))
+	return f
+}
+
+// readFailure takes the body as the message, unless it has an "error" member.
+func readFailure(body []byte) (f *Failure, isError bool) {
+	var envelope struct{ Error any }
+	inner := bytes.Trim(body, "[] \r\n") // Gemini wraps the object in a list
+	if json.Unmarshal(inner, &envelope) == nil {
+		switch e := envelope.Error.(type) {
+		case string:
+			return &Failure{Message: e}, e != ""
+		case map[string]any:
+			message, _ := e["message"].(string)
+			code, _ := e["code"].(string)
+			kind, _ := e["type"].(string)
+			status, _ := e["code"].(float64)
+			return &Failure{Status: int(status), Code: strings.TrimSpace(kind + " " + code), Message: cmp.Or(message, string(body))}, len(e) > 0
+		}
+	}
+	if bytes.HasPrefix(body, []byte("<")) {
+		return &Failure{}, false // a proxy's page, which says no more than its status
+	}
+	return &Failure{Message: string(body)}, false
+}
+
+// retryAfter reads the header in its three forms: milliseconds, seconds, a date.
+func retryAfter(h http.Header) time.Duration {
+	const year = 365 * 24 * 60 * 60 // keeps any number within a Duration
+	seconds, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64)
+	if seconds /= 1000; err != nil {
+		seconds, err = strconv.ParseFloat(h.Get("Retry-After"), 64)
+	}
+	if err == nil && seconds > 0 {
+		return time.Duration(min(seconds, year) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}
