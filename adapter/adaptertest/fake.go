@@ -66,6 +66,7 @@ func (f *Fake) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game
 		fake:   f,
 		number: int(f.runs.Add(1)),
 		random: rand.New(rand.NewPCG(uint64(opts.Seed), 0)),
+		caps:   f.capabilities(opts.Keys),
 		color:  color.White,
 		held:   map[keys.Key]bool{},
 		mark:   image.Pt(-side, -side),
@@ -78,9 +79,34 @@ func (f *Fake) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game
 	return g, nil
 }
 
+func (f *Fake) capabilities(bound map[string]keys.Key) adapter.Capabilities {
+	return adapter.Capabilities{
+		Tick: time.Second / 60,
+		Actions: []adapter.Action{
+			{Name: "left", Key: cmp.Or(bound["left"], "ArrowLeft")},
+			{Name: "right", Key: cmp.Or(bound["right"], "ArrowRight")},
+			{Name: "wave", Key: cmp.Or(bound["wave"], "Z")},
+			{Name: "fly", Key: bound["fly"], Unbound: bound["fly"] == ""},
+		},
+		Axes: []adapter.Axis{{Name: "lift", Plus: "ArrowUp", Minus: "ArrowDown"}},
+		States: []adapter.State{
+			{ID: "start", Label: "The start"},
+			{ID: "summit", Label: "The summit", Detail: "The top right corner"},
+		},
+		Keyboard: !f.NoKeyboard,
+		Pointer:  true,
+		Senses: adapter.SenseScene | adapter.SenseEvents | adapter.SenseEntities |
+			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles,
+		Pictures: true,
+		Viewport: adapter.Size{Width: fieldWidth, Height: fieldHeight},
+		Renderer: "fake",
+	}
+}
+
 type fakeRun struct {
 	fake   *Fake
 	number int
+	caps   adapter.Capabilities
 	random *rand.Rand
 	color  color.Color
 	closed bool
@@ -93,29 +119,7 @@ type fakeRun struct {
 	ticks, coins       int
 }
 
-func (g *fakeRun) Capabilities() adapter.Capabilities {
-	return adapter.Capabilities{
-		Tick: time.Second / 60,
-		Actions: []adapter.Action{
-			{Name: "left", Key: "ArrowLeft"},
-			{Name: "right", Key: "ArrowRight"},
-			{Name: "wave", Key: "Z"},
-			{Name: "fly", Unbound: true},
-		},
-		Axes: []adapter.Axis{{Name: "lift", Plus: "ArrowUp", Minus: "ArrowDown"}},
-		States: []adapter.State{
-			{ID: "start", Label: "The start"},
-			{ID: "summit", Label: "The summit", Detail: "The top right corner"},
-		},
-		Keyboard: !g.fake.NoKeyboard,
-		Pointer:  true,
-		Senses: adapter.SenseScene | adapter.SenseEvents | adapter.SenseEntities |
-			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles,
-		Pictures: true,
-		Viewport: adapter.Size{Width: fieldWidth, Height: fieldHeight},
-		Renderer: "fake",
-	}
-}
+func (g *fakeRun) Capabilities() adapter.Capabilities { return g.caps }
 
 func (g *fakeRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
 	var obs adapter.Observation
@@ -147,14 +151,13 @@ func (g *fakeRun) usable(ctx context.Context) error {
 
 // deliver returns the reason why the input did not arrive, if it did not.
 func (g *fakeRun) deliver(in adapter.Input) string {
-	caps, at := g.Capabilities(), image.Pt(in.X, in.Y)
-	if reason := offer.Refusal(caps, in); reason != "" {
+	if reason := offer.Refusal(g.caps, in); reason != "" {
 		return reason
 	}
 	switch in.Kind {
 	case adapter.InputAction:
-		i := slices.IndexFunc(caps.Actions, func(a adapter.Action) bool { return a.Name == in.Name })
-		g.held[caps.Actions[i].Key] = in.Down
+		i := slices.IndexFunc(g.caps.Actions, func(a adapter.Action) bool { return a.Name == in.Name })
+		g.held[g.caps.Actions[i].Key] = in.Down
 	case adapter.InputKey:
 		g.held[keys.Key(in.Name)] = in.Down
 	case adapter.InputAxis:
@@ -163,10 +166,11 @@ func (g *fakeRun) deliver(in adapter.Input) string {
 		g.typed += in.Text
 	case adapter.InputButton:
 		if in.Down {
-			g.mark = at
+			g.mark = image.Pt(in.X, in.Y)
 		}
 	case adapter.InputEnter:
 		g.enter(in.Name)
+		g.events = append(g.events, "entered")
 	}
 	return ""
 }
