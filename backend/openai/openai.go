@@ -70,7 +70,7 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 		return nil, err
 	}
 	d := &driver{Client: chat.NewClient(), base: base, key: key, model: b.opts.Model, system: opts.System}
-	cfg := chat.Config{Backend: "openai", Peer: base.Host, Key: key, Timeout: b.opts.Timeout, AuthFix: "set " + keyVariable + " to a valid key for that server"}
+	cfg := chat.Config{Backend: "openai", Peer: base.Host, Keys: []string{key}, Timeout: b.opts.Timeout, AuthFix: "set " + keyVariable + " to a valid key for that server"}
 	if d.official() && key == "" {
 		return nil, &backend.Error{Kind: backend.ErrorAuth, Text: "there is no key for OpenAI", Fix: "set " + keyVariable + ", or name another server with --base-url"}
 	}
@@ -79,7 +79,6 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 			return nil, errors.Join(cfg.Explain(ctx, err), d.Close())
 		}
 	}
-	cfg.Model = d.model
 	return chat.New(d, cfg), nil
 }
 
@@ -88,6 +87,8 @@ type driver struct {
 	base               *url.URL
 	key, model, system string
 }
+
+func (d *driver) Model() string { return d.model }
 
 func (d *driver) official() bool { return d.base.Hostname() == officialHost }
 

@@ -34,17 +34,19 @@ type Driver interface {
 	// has judged itself and a *Failure for what the provider reported. Any other
 	// error is taken for a broken connection.
 	Send(ctx context.Context, req Request) (backend.Reply, error)
+	// Model names the model, as exactly as it is known so far.
+	Model() string
 	Close() error
 }
 
 // Config describes a conversation.
 type Config struct {
-	// Backend and Model name the player.
-	Backend, Model string
+	// Backend is the name by which the backend is chosen.
+	Backend string
 	// Peer names who is called, at the start of an error: a host or a program.
 	Peer string
-	// Key is removed from whatever comes back.
-	Key string
+	// Keys are removed from whatever comes back.
+	Keys []string
 	// Timeout defaults to DefaultTimeout.
 	Timeout time.Duration
 	// DriverRetries says that a failure is final, because the driver has retried.
@@ -68,7 +70,7 @@ type conversation struct {
 }
 
 func (c *conversation) Player() backend.Player {
-	return backend.Player{Kind: backend.PlayerModel, Name: c.cfg.Model, Backend: c.cfg.Backend}
+	return backend.Player{Kind: backend.PlayerModel, Name: c.driver.Model(), Backend: c.cfg.Backend}
 }
 
 func (c *conversation) Close() error {
@@ -115,9 +117,7 @@ func (c *conversation) finish(reply backend.Reply) backend.Reply {
 	for i, w := range reply.Warnings {
 		reply.Warnings[i] = c.cfg.quote(w)
 	}
-	if len(c.cfg.Key) >= minSecret {
-		reply.Text = c.cfg.redact(reply.Text)
-	}
+	reply.Text = c.cfg.redact(reply.Text, minSecret)
 	return reply
 }
 
@@ -168,16 +168,12 @@ func (c *conversation) retry(ctx context.Context, req Request) (backend.Reply, e
 func (c *conversation) schedule(err error) error {
 	var f *Failure
 	switch {
-	case err == nil:
-		return nil
-	case c.cfg.DriverRetries || causeOf(err) != passing:
+	case c.cfg.DriverRetries || !Retryable(err):
 		return backoff.Permanent(err)
-	case !errors.As(err, &f) || f.RetryAfter <= 0:
-		return err
-	case f.RetryAfter > maxRetryAfter:
-		return backoff.Permanent(err)
+	case errors.As(err, &f) && f.RetryAfter > 0:
+		return &backoff.RetryAfterError{Duration: f.RetryAfter}
 	}
-	return &backoff.RetryAfterError{Duration: f.RetryAfter}
+	return err
 }
 
 // growth watches the size of the prompt as the server counts it. A history that

@@ -20,6 +20,7 @@ const (
 	// as ordinary words; they are removed from errors alone.
 	minKey    = 4
 	minSecret = 12
+	redacted  = "[key]"
 	// maxQuote bounds, in characters, what an error repeats of a provider's words.
 	maxQuote = 500
 )
@@ -77,12 +78,18 @@ var (
 		`(not|n't|cannot|that) (\w+ )?(support|accept|take)s? (\w+ )?(image|vision|multi-?modal)|` +
 		`(images?|image_url|vision|multi-?modal)\W? (\w+ ){0,3}(not|only) (supported|enabled)|` +
 		`not an? (multi-?modal|vision)|required for image input|unknown variant .image_url|at most 0 image`)
-	saysNoQuota = regexp.MustCompile(`(?i)insufficient.(quota|credit|balance)|credit balance|billing_|current quota|(usage|spend).?limit`)
+	saysNoQuota = regexp.MustCompile(`(?i)insufficient.(quota|credit|balance)|credit balance|billing_|current quota|(usage|spend|hit your \w* ?).?limit`)
 	saysLater   = regexp.MustCompile(`(?i)retry in \d`) // Gemini calls its rate limit a quota
-	saysBadKey  = regexp.MustCompile(`(?i)authentication_|api.key.(not.valid|invalid)|invalid.api.key`)
+	saysBadKey  = regexp.MustCompile(`(?i)authentication_|^ ?unauthorized|api.key.(not.valid|invalid)|invalid.api.key`)
 	saysLarge   = regexp.MustCompile(`(?i)context.?(length|size|window)|prompt is too long|request.too.large|` +
 		`at most \d+ image|too many (images|media)|too much media|(maximum|max) (\w+ ){0,3}images`)
 )
+
+// Retryable reports whether a short wait may mend err.
+func Retryable(err error) bool {
+	var f *Failure
+	return causeOf(err) == passing && (!errors.As(err, &f) || f.RetryAfter <= maxRetryAfter)
+}
 
 func causeOf(err error) cause {
 	var f *Failure
@@ -158,13 +165,23 @@ func (c Config) Explain(ctx context.Context, err error) error {
 	}
 }
 
+// keyShaped matches the keys and tokens that a CLI has stored, which we never
+// see unless a server repeats them.
+var keyShaped = regexp.MustCompile(`\b(sk-[\w-]{16,}|eyJ[\w-]{8,}\.[\w.-]{8,})`)
+
 // quote makes a provider's words fit to print. It redacts before it clips, or
 // half of a key could remain.
-func (c Config) quote(s string) string { return plain.Clip(c.redact(plain.Line(s)), maxQuote) }
+func (c Config) quote(s string) string {
+	s = keyShaped.ReplaceAllLiteralString(c.redact(plain.Line(s), minKey), redacted)
+	return plain.Clip(s, maxQuote)
+}
 
-func (c Config) redact(s string) string {
-	if len(c.Key) < minKey {
-		return s
+// redact removes the keys that have at least the given length.
+func (c Config) redact(s string, shortest int) string {
+	for _, key := range c.Keys {
+		if len(key) >= shortest {
+			s = strings.ReplaceAll(s, key, redacted)
+		}
 	}
-	return strings.ReplaceAll(s, c.Key, "[key]")
+	return s
 }
