@@ -1,0 +1,68 @@
+package dungeon
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+// Adapter runs the dungeon in process.
+type Adapter Config
+
+// Traits implements [adapter.GameAdapter].
+func (Adapter) Traits() adapter.Traits {
+	return adapter.Traits{Location: "the bundled dungeon", Concurrent: true, Seeded: true}
+}
+
+// Open implements [adapter.GameAdapter].
+func (a Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return run{New(Config(a), opts.Seed)}, nil
+}
+
+type run struct{ *Game }
+
+func (run) Capabilities() adapter.Capabilities {
+	caps := adapter.Capabilities{Senses: adapter.SenseStats | adapter.SenseMap}
+	for _, name := range Actions() {
+		caps.Actions = append(caps.Actions, adapter.Action{Name: name})
+	}
+	return caps
+}
+
+func (run) Picture(context.Context) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (run) Close() error                            { return nil }
+
+func (r run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation, err error) {
+	if err := ctx.Err(); err != nil {
+		return obs, err
+	}
+	var actions []string
+	for _, in := range s.Inputs {
+		if in.Kind != adapter.InputAction || !slices.Contains(Actions(), in.Name) {
+			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: "the dungeon has no such input"})
+		} else if in.Down {
+			actions = append(actions, in.Name)
+		}
+	}
+	for len(actions) < s.Ticks {
+		actions = append(actions, "wait")
+	}
+	for _, action := range actions {
+		if err := r.Do(action); err != nil {
+			obs.Incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: err.Error()}}
+			return obs, &adapter.Fault{Kind: adapter.FaultGone, Text: err.Error()}
+		}
+	}
+	if s.Senses.Has(adapter.SenseStats) {
+		obs.Stats, obs.Labels = r.State().flatten()
+	}
+	if s.Senses.Has(adapter.SenseMap) {
+		obs.Map = &adapter.Map{CellSize: 1, Cols: r.bounds.Dx(), Rows: r.bounds.Dy(), Tiles: r.Render()}
+	}
+	return obs, nil
+}

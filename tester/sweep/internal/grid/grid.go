@@ -1,0 +1,166 @@
+// Package grid finds ways and regions on a game's map.
+package grid
+
+import (
+	"image"
+	"slices"
+)
+
+// Role is what a cell is to a player.
+type Role uint8
+
+// The roles.
+const (
+	Floor Role = iota
+	Solid
+	Locked
+	Key
+	Pickup
+	Shop
+	Goal
+	Enemy
+	// Gate is solid for now, but holds something that may open it.
+	Gate
+)
+
+// Directions returns the offsets of a cell's neighbours: up, down, left, right.
+func Directions() [4]image.Point {
+	return [4]image.Point{{Y: -1}, {Y: 1}, {X: -1}, {X: 1}}
+}
+
+// Grid is a map. Everything outside it is solid.
+type Grid struct {
+	Bounds image.Rectangle
+	// Roles holds the cells row by row.
+	Roles []Role
+}
+
+// New returns a grid of floor.
+func New(cols, rows int) *Grid {
+	return &Grid{Bounds: image.Rect(0, 0, cols, rows), Roles: make([]Role, cols*rows)}
+}
+
+// Index returns the place in Roles of a cell within the bounds.
+func (g *Grid) Index(c image.Point) int { return c.Y*g.Bounds.Max.X + c.X }
+
+// Cell is the inverse of Index.
+func (g *Grid) Cell(i int) image.Point { return image.Pt(i%g.Bounds.Max.X, i/g.Bounds.Max.X) }
+
+// At returns a cell's role.
+func (g *Grid) At(c image.Point) Role {
+	if !c.In(g.Bounds) {
+		return Solid
+	}
+	return g.Roles[g.Index(c)]
+}
+
+// OnEdge reports whether a cell is in the outermost ring, or beyond it.
+func (g *Grid) OnEdge(c image.Point) bool { return !c.In(g.Bounds.Inset(1)) }
+
+// Wall returns the first and last cell of the straight stretch of wall that is
+// met by going from a cell in a direction.
+func (g *Grid) Wall(from, dir image.Point) (first, last image.Point) {
+	end := func(along image.Point) image.Point {
+		c := from
+		for next := c.Add(along); g.At(next) != Solid && g.At(next.Add(dir)) == Solid; next = c.Add(along) {
+			c = next
+		}
+		return c.Add(dir)
+	}
+	along := image.Pt(dir.Y*dir.Y, dir.X*dir.X)
+	return end(along.Mul(-1)), end(along)
+}
+
+// Regions returns the groups of connected cells that are not solid.
+func (g *Grid) Regions() [][]image.Point {
+	var regions [][]image.Point
+	seen := make([]bool, len(g.Roles))
+	for i, role := range g.Roles {
+		if seen[i] || role == Solid {
+			continue
+		}
+		seen[i] = true
+		region := []image.Point{g.Cell(i)}
+		for n := 0; n < len(region); n++ {
+			for _, dir := range Directions() {
+				if c := region[n].Add(dir); g.At(c) != Solid && !seen[g.Index(c)] {
+					seen[g.Index(c)] = true
+					region = append(region, c)
+				}
+			}
+		}
+		regions = append(regions, region)
+	}
+	return regions
+}
+
+// Passage says how a way may use a cell.
+type Passage uint8
+
+// The passages.
+const (
+	Free     Passage = iota
+	Obstacle         // crossed only if there is no other way
+	DeadEnd          // entered, but not left
+	Closed
+)
+
+// Finder finds ways. It keeps its buffers from one search to the next.
+type Finder struct {
+	// Order is the order in which neighbours are tried, which decides between
+	// ways of one length.
+	Order [4]image.Point
+
+	parent      []int32 // the index of the previous cell, plus one
+	near, later []image.Point
+}
+
+// Way returns the cells from the one after from to the nearest wanted one,
+// crossing as few obstacles as it can, and whether there is such a way. It is
+// empty if from itself is wanted.
+func (f *Finder) Way(g *Grid, from image.Point, passage func(image.Point) Passage, wanted func(image.Point) bool) ([]image.Point, bool) {
+	if !from.In(g.Bounds) {
+		return nil, false
+	}
+	f.parent = append(f.parent[:0], make([]int32, len(g.Roles))...)
+	f.parent[g.Index(from)] = -1
+	f.later = append(f.later[:0], from)
+	for len(f.later) > 0 {
+		f.near, f.later = f.later, f.near[:0]
+		for n := 0; n < len(f.near); n++ {
+			c := f.near[n]
+			if wanted(c) {
+				return f.trace(g, c), true
+			}
+			if c == from || passage(c) != DeadEnd {
+				f.expand(g, c, passage)
+			}
+		}
+	}
+	return nil, false
+}
+
+func (f *Finder) expand(g *Grid, c image.Point, passage func(image.Point) Passage) {
+	for _, dir := range f.Order {
+		next := c.Add(dir)
+		if g.At(next) == Solid || f.parent[g.Index(next)] != 0 {
+			continue
+		}
+		f.parent[g.Index(next)] = int32(g.Index(c) + 1)
+		switch passage(next) {
+		case Free, DeadEnd:
+			f.near = append(f.near, next)
+		case Obstacle:
+			f.later = append(f.later, next)
+		}
+	}
+}
+
+func (f *Finder) trace(g *Grid, to image.Point) []image.Point {
+	var way []image.Point
+	for i := g.Index(to); f.parent[i] > 0; i = int(f.parent[i] - 1) {
+		way = append(way, g.Cell(i))
+	}
+	slices.Reverse(way)
+	return way
+}
