@@ -46,6 +46,9 @@ type Options struct {
 	BaseURL string
 
 	AnthropicKey, OpenAIKey string
+	// AnthropicBaseURL and OpenAIBaseURL are the gateways that those keys belong
+	// to, if they are not the provider's own. BaseURL wins over them.
+	AnthropicBaseURL, OpenAIBaseURL string
 	// ClaudePath and CodexPath are the two programs. By default they are looked
 	// up in PATH.
 	ClaudePath, CodexPath string
@@ -72,7 +75,7 @@ type Choice struct {
 	Name  string
 	Model string
 	Payer Payer
-	// Server is the host of the base URL, if there is one.
+	// Server is the host that is called, if it is not the provider's own.
 	Server string
 }
 
@@ -93,9 +96,9 @@ func (c Choice) String() string {
 // there. It never picks the scout and makes no paid call, so it cannot tell
 // whether a key is valid.
 func Choose(ctx context.Context, opts Options) (Choice, error) {
+	opts.Backend = cmp.Or(strings.ToLower(strings.TrimSpace(opts.Backend)), "auto")
 	opts.Model, opts.BaseURL = strings.TrimSpace(opts.Model), strings.TrimSpace(opts.BaseURL)
-	opts.AnthropicKey, opts.OpenAIKey = strings.TrimSpace(opts.AnthropicKey), strings.TrimSpace(opts.OpenAIKey)
-	names, server, err := candidates(opts)
+	names, err := candidates(opts)
 	if err != nil {
 		return Choice{}, fmt.Errorf("%w: %w", ErrOptions, err)
 	}
@@ -106,7 +109,7 @@ func Choose(ctx context.Context, opts Options) (Choice, error) {
 			return Choice{}, ctx.Err()
 		}
 		if err == nil {
-			choice.Name, choice.Server = name, server
+			choice.Name = name
 			return choice, nil
 		}
 		missing = append(missing, fmt.Errorf("  %s: %w", name, err))
@@ -120,31 +123,31 @@ var (
 	openAIModel    = regexp.MustCompile(`(?i)^(gpt|chatgpt|codex|o\d)`)
 )
 
-// candidates returns the backends to try, and the host of the base URL.
-func candidates(opts Options) (names []string, server string, err error) {
-	name := cmp.Or(strings.ToLower(strings.TrimSpace(opts.Backend)), "auto")
+// candidates returns the backends to try.
+func candidates(opts Options) ([]string, error) {
+	name := opts.Backend
 	if name != "auto" && !slices.Contains(Names(), name) {
-		return nil, "", fmt.Errorf("none is named %q: use auto, %s or scout", opts.Backend, strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("none is named %q: use auto, %s or scout", opts.Backend, strings.Join(Names(), ", "))
 	}
 	switch {
 	case opts.BaseURL != "":
 		return atServer(name, opts.BaseURL)
 	case name != "auto":
-		return []string{name}, "", nil
+		return []string{name}, nil
 	case anthropicModel.MatchString(opts.Model):
-		return []string{nameAnthropic, nameClaude}, "", nil
+		return []string{nameAnthropic, nameClaude}, nil
 	case openAIModel.MatchString(opts.Model):
-		return []string{nameOpenAI, nameCodex}, "", nil
+		return []string{nameOpenAI, nameCodex}, nil
 	}
-	return Names(), "", nil
+	return Names(), nil
 }
 
 // atServer picks the backend for a base URL, and keeps each provider's key from
 // the other provider.
-func atServer(name, baseURL string) (names []string, server string, err error) {
+func atServer(name, baseURL string) ([]string, error) {
 	base, err := chat.ParseBaseURL(baseURL)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	own := map[string][]string{
 		"api.anthropic.com": {nameAnthropic, nameClaude},
@@ -156,7 +159,7 @@ func atServer(name, baseURL string) (names []string, server string, err error) {
 	case name == "auto":
 		name = own[0]
 	case own != nil && !slices.Contains(own, name):
-		return nil, "", fmt.Errorf("%s would send its key to %s: use --backend %s", name, base.Host, own[0])
+		return nil, fmt.Errorf("%s would send its key to %s: use --backend %s", name, base.Host, own[0])
 	}
-	return []string{name}, base.Host, nil
+	return []string{name}, nil
 }

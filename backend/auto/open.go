@@ -3,34 +3,65 @@ package auto
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/anthropic"
 	"github.com/playwitness/playwitness/backend/claudecode"
 	"github.com/playwitness/playwitness/backend/codex"
 	"github.com/playwitness/playwitness/backend/openai"
+	"github.com/playwitness/playwitness/internal/chat"
 )
 
-// open returns the named backend if it is there, with its model and payer.
+// access is a key and the server that it is meant for. Either may be empty.
+type access struct{ key, baseURL string }
+
+// access returns what the named backend may use. A gateway without its key
+// counts only for a backend that was asked for, or it would always be chosen.
+func (o Options) access(name string) access {
+	a := access{strings.TrimSpace(o.OpenAIKey), o.OpenAIBaseURL}
+	if name == nameAnthropic || name == nameClaude {
+		a = access{strings.TrimSpace(o.AnthropicKey), o.AnthropicBaseURL}
+	}
+	if o.BaseURL != "" || a.key == "" && o.Backend != name {
+		a.baseURL = o.BaseURL
+	}
+	return a
+}
+
+// describe adds who pays and who is called.
+func (a access) describe(c Choice) Choice {
+	c.Payer = PayerKey
+	if a.key == "" {
+		c.Payer = PayerNone
+	}
+	if base, err := chat.ParseBaseURL(a.baseURL); err == nil {
+		c.Server = base.Host
+	}
+	return c
+}
+
+// open returns the named backend, if it is there.
 func open(ctx context.Context, name string, o Options) (Choice, error) {
+	a := o.access(name)
 	switch name {
 	case nameAnthropic:
-		return openAPI(ctx, o.Model, o.AnthropicKey, func(model string) backend.ModelBackend {
-			return anthropic.New(anthropic.Options{APIKey: o.AnthropicKey, BaseURL: o.BaseURL, Model: model, Timeout: o.Timeout})
+		return openAPI(ctx, a, o.Model, func(model string) backend.ModelBackend {
+			return anthropic.New(anthropic.Options{APIKey: a.key, BaseURL: a.baseURL, Model: model, Timeout: o.Timeout})
 		})
 	case nameOpenAI:
-		return openAPI(ctx, o.Model, o.OpenAIKey, func(model string) backend.ModelBackend {
-			return openai.New(openai.Options{APIKey: o.OpenAIKey, BaseURL: o.BaseURL, Model: model, Timeout: o.Timeout})
+		return openAPI(ctx, a, o.Model, func(model string) backend.ModelBackend {
+			return openai.New(openai.Options{APIKey: a.key, BaseURL: a.baseURL, Model: model, Timeout: o.Timeout})
 		})
 	case nameClaude:
-		return openCLI(o.BaseURL, o.AnthropicKey, func(key string) (Choice, error) {
-			b := claudecode.New(claudecode.Options{Path: o.ClaudePath, Env: o.Env, APIKey: key, BaseURL: o.BaseURL, Model: o.Model, Timeout: o.Timeout})
+		return openCLI(a, o.BaseURL == "", func(a access) (Choice, error) {
+			b := claudecode.New(claudecode.Options{Path: o.ClaudePath, Env: o.Env, APIKey: a.key, BaseURL: a.baseURL, Model: o.Model, Timeout: o.Timeout})
 			status, err := b.Check(ctx)
 			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn)}, err
 		})
 	default:
-		return openCLI(o.BaseURL, o.OpenAIKey, func(key string) (Choice, error) {
-			b := codex.New(codex.Options{Path: o.CodexPath, Env: o.Env, APIKey: key, BaseURL: o.BaseURL, Model: o.Model, Timeout: o.Timeout})
+		return openCLI(a, o.BaseURL == "", func(a access) (Choice, error) {
+			b := codex.New(codex.Options{Path: o.CodexPath, Env: o.Env, APIKey: a.key, BaseURL: a.baseURL, Model: o.Model, Timeout: o.Timeout})
 			status, err := b.Check(ctx)
 			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn)}, err
 		})
@@ -39,35 +70,27 @@ func open(ctx context.Context, name string, o Options) (Choice, error) {
 
 // openAPI learns the model from a conversation in which nothing is said, and
 // returns a backend that is fixed to that model.
-func openAPI(ctx context.Context, model, key string, build func(model string) backend.ModelBackend) (Choice, error) {
+func openAPI(ctx context.Context, a access, model string, build func(model string) backend.ModelBackend) (Choice, error) {
 	conv, err := build(model).Start(ctx, backend.StartOptions{})
 	if err != nil {
 		return Choice{}, err
 	}
 	model = conv.Player().Name
-	return Choice{Backend: build(model), Model: model, Payer: keyPayer(key)}, conv.Close()
+	return a.describe(Choice{Backend: build(model), Model: model}), conv.Close()
 }
 
-// openCLI leaves a program to its own sign-in. It hands over the key only for
-// another server, or when the program is not signed in.
-func openCLI(baseURL, key string, check func(key string) (Choice, error)) (Choice, error) {
-	if baseURL == "" {
-		choice, err := check("")
+// openCLI leaves a program to its own sign-in, if it may. It hands over the
+// access only for another server, or when the program is not signed in.
+func openCLI(a access, maySignIn bool, check func(access) (Choice, error)) (Choice, error) {
+	if maySignIn {
+		choice, err := check(access{})
 		var failure *backend.Error
-		if signedOut := errors.As(err, &failure) && failure.Kind == backend.ErrorAuth; !signedOut || key == "" {
+		if signedOut := errors.As(err, &failure) && failure.Kind == backend.ErrorAuth; !signedOut || a == (access{}) {
 			return choice, err
 		}
 	}
-	choice, err := check(key)
-	choice.Payer = keyPayer(key)
-	return choice, err
-}
-
-func keyPayer(key string) Payer {
-	if key == "" {
-		return PayerNone
-	}
-	return PayerKey
+	choice, err := check(a)
+	return a.describe(choice), err
 }
 
 func cliPayer(signIn bool) Payer {
