@@ -61,7 +61,8 @@ func readChats(ctx context.Context, dir string, found *recent) error {
 
 // An entry is a change and when it was made.
 type entry struct {
-	store.Change
+	kind   store.ChangeKind
+	text   string
 	at     time.Time
 	failed bool
 }
@@ -77,15 +78,15 @@ func (r *recent) add(e entry) {
 	if !e.at.After(r.since) {
 		return
 	}
-	if e.Text = plain.Line(e.Text); e.Text == "" {
+	if e.text = plain.Line(e.text); e.text == "" {
 		return
 	}
 	if e.failed {
-		e.Text = "(failed, and changed nothing) " + e.Text // in front, where no cut can reach it
+		e.text = "(failed, and changed nothing) " + e.text // in front, where no cut can reach it
 	} else {
 		r.anyEffect = true
 	}
-	e.Text = plain.Clip(e.Text, maxChangeRunes)
+	e.text = plain.Clip(e.text, maxChangeRunes)
 
 	i := len(r.entries)
 	for i > 0 && r.entries[i-1].at.After(e.at) {
@@ -98,7 +99,7 @@ func (r *recent) add(e entry) {
 func (r *recent) changes() []store.Change {
 	var changes []store.Change
 	for _, e := range r.entries {
-		changes = append(changes, e.Change)
+		changes = append(changes, store.Change{Kind: e.kind, Text: e.text})
 	}
 	return changes
 }

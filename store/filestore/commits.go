@@ -35,7 +35,7 @@ func readCommits(ctx context.Context, dir string, found *recent) error {
 		if err != nil {
 			return fmt.Errorf("reading the commits of %s: git printed %q", dir, line)
 		}
-		found.add(entry{Change: store.Change{Kind: store.ChangeCommit, Text: subject}, at: time.Unix(seconds, 0)})
+		found.add(entry{kind: store.ChangeCommit, text: subject, at: time.Unix(seconds, 0)})
 	}
 	return nil
 }

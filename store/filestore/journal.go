@@ -26,7 +26,7 @@ const (
 
 // logLine is a line of Hearth's journal or of a chat.
 type logLine struct {
-	TS time.Time `json:"ts"`
+	TS string `json:"ts"`
 
 	Summary string          `json:"summary"`
 	Command string          `json:"command"`
@@ -37,8 +37,8 @@ type logLine struct {
 	Text string `json:"text"`
 }
 
-// An interpreter returns the change on a line, if its log keeps changes on such
-// lines.
+// An interpreter returns a line's entry, without its time, and whether such a
+// line is a change at all.
 type interpreter func(logLine) (entry, bool)
 
 func (l logLine) command() (entry, bool) {
@@ -46,11 +46,11 @@ func (l logLine) command() (entry, bool) {
 	if facts := scalars(l.Detail); len(facts) > 0 {
 		text += " (" + strings.Join(facts, ", ") + ")"
 	}
-	return entry{store.Change{Kind: store.ChangeCommand, Text: text}, l.TS, l.OK != nil && !*l.OK}, true
+	return entry{kind: store.ChangeCommand, text: text, failed: l.OK != nil && !*l.OK}, true
 }
 
 func (l logLine) request() (entry, bool) {
-	return entry{store.Change{Kind: store.ChangeChat, Text: l.Text}, l.TS, false}, strings.EqualFold(l.Role, "user")
+	return entry{kind: store.ChangeChat, text: l.Text}, strings.EqualFold(l.Role, "user")
 }
 
 // scalars returns an object's strings, numbers and booleans as "name: value",
@@ -132,6 +132,7 @@ func gapAt(line int, start int64, problem error) error {
 	return fmt.Errorf("line %d: %w", line, problem)
 }
 
+// take adds the change on a line, if it has one, or says why it cannot tell.
 func (r *logReader) take(line []byte) error {
 	if len(line) > maxLogLine {
 		return fmt.Errorf("it is longer than the limit of %d MiB", maxLogLine>>20)
@@ -142,18 +143,16 @@ func (r *logReader) take(line []byte) error {
 	var l logLine
 	err := json.Unmarshal(line, &l)
 	e, isChange := r.interpret(l)
-	var mistyped *json.UnmarshalTypeError
-	switch {
-	case !isChange && (err == nil || errors.As(err, &mistyped)): // other roles have other shapes
-	case err != nil:
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); !isChange && (err == nil || mistyped) {
+		return nil // other roles have other shapes
+	} else if err != nil {
 		return err
-	case l.TS.IsZero():
-		return errors.New(`it has no "ts"`)
-	default:
-		r.found.add(e)
-		r.afterGap++
 	}
-	if old := !l.TS.IsZero() && !l.TS.After(r.found.since); old || r.afterGap >= maxChanges {
+	if e.at, err = time.Parse(time.RFC3339, l.TS); err != nil {
+		return fmt.Errorf(`its "ts" is %.40q, and not a time such as 2026-03-02T10:00:00Z`, l.TS)
+	}
+	r.found.add(e)
+	if r.afterGap++; r.afterGap >= maxChanges || !e.at.After(r.found.since) {
 		r.gap = nil
 	}
 	return nil
