@@ -9,6 +9,8 @@ type Page struct {
 	// Requests are those that the game's scripts and forms have made since
 	// the last step that sensed the page.
 	Requests []Request
+	// Pending are the requests that still have no answer, each as its method and URL.
+	Pending []string
 	// Rejected are the fields whose validation has silently stopped a form
 	// from being sent, since the last step that sensed the page.
 	Rejected []Rejection
@@ -19,16 +21,23 @@ type Element struct {
 	// Ref names the element in an [Input]. It is the same in every run in
 	// which the document is the same.
 	Ref string
-	Tag string
+	// Parent is the Ref of the nearest of the Elements that holds this one.
+	Parent string
+	Tag    string
 	// Role and Name are the element's accessible role and name.
 	Role, Name string
-	// Label is a field's label.
+	// Label is a field's label, or any element's aria-label.
 	Label       string
 	TestID      string
 	Placeholder string
 	// Field is a field's name attribute.
 	Field string
-	Text  string
+	// Type is set for a field: an input's type, "select", "textarea" or "editable".
+	Type string
+	// Text is all the visible text inside the element.
+	Text string
+	// Value is what a field shows: its text, the chosen option, or "true" or
+	// "false" for one that is ticked.
 	Value string
 
 	// Interactive is set if the element takes clicks or typing.
@@ -39,6 +48,8 @@ type Element struct {
 	// Reachable is set if a click at X, Y lands on the element: the point is
 	// in the picture, and nothing covers it.
 	Reachable bool
+	// Cover describes what takes the click instead, if X, Y is in the picture.
+	Cover string
 }
 
 // Request is a request that the game made.
