@@ -56,6 +56,7 @@ func TestJournalLines(t *testing.T) {
 	}{
 		"only after since":  {log: command(-1, "a") + command(0, "b") + command(1, "c"), want: []string{"c"}},
 		"other time zone":   {log: `{"ts":"2026-03-02T13:00:00+02:00","summary":"a"}` + "\n" + `{"ts":"2026-03-02T08:00:00-05:00","summary":"b"}`, want: []string{"b"}},
+		"space for the T":   {log: `{"ts":"2026-03-02 12:01:00Z","summary":"a"}`, want: []string{"a"}},
 		"command as backup": {log: line(1, `"summary":" ","command":"save"`), want: []string{"save"}},
 		"scalar details": {
 			log:  line(1, `"summary":"set","detail":{"to":12345678901234567890,"list":[1],"on":false,"none":null,"o":{"a":1},"in":"L1"}`),

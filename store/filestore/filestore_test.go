@@ -23,10 +23,10 @@ type project struct {
 	dir string
 }
 
-func newProject(t testing.TB) project {
-	t.Helper()
-	dir := t.TempDir()
-	return project{filestore.New(dir), t, dir}
+func newProject(tb testing.TB) project {
+	tb.Helper()
+	dir := tb.TempDir()
+	return project{filestore.New(dir), tb, dir}
 }
 
 // path returns the path of a name under .hearth, whose folder it creates.

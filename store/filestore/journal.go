@@ -112,13 +112,14 @@ func (r *logReader) read(ctx context.Context, f *os.File) error {
 	lines := bufio.NewReader(plain.Decode(io.NewSectionReader(f, start, info.Size()-start)))
 	for number := 1; ctx.Err() == nil; number++ {
 		line, err := nextLine(lines)
-		if err != nil && err != io.EOF {
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return err
 		}
-		if problem := r.take(line); problem != nil && (err == nil || !isTorn(line)) {
+		if problem := r.take(line); problem != nil && (!last || !isTorn(line)) {
 			r.gap, r.afterGap = gapAt(number, start, problem), 0
 		}
-		if err == io.EOF {
+		if last {
 			return nil
 		}
 	}
@@ -148,7 +149,7 @@ func (r *logReader) take(line []byte) error {
 	} else if err != nil {
 		return err
 	}
-	if e.at, err = time.Parse(time.RFC3339, l.TS); err != nil {
+	if e.at, err = time.Parse(time.RFC3339, strings.Replace(l.TS, " ", "T", 1)); err != nil {
 		return fmt.Errorf(`its "ts" is %.40q, and not a time such as 2026-03-02T10:00:00Z`, l.TS)
 	}
 	r.found.add(e)

@@ -48,9 +48,11 @@ func readMemory(r io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	garbled := bytes.ContainsRune(text, utf8.RuneError) && !utf8.Valid(raw.Bytes())
-	if garbled || bytes.ContainsRune(text, 0) {
-		return "", errors.New("it is not UTF-8 text: save it as UTF-8")
+	if bytes.ContainsRune(text, utf8.RuneError) && !utf8.Valid(raw.Bytes()) {
+		return "", errors.New("it is in an unknown encoding: save it as UTF-8")
+	}
+	if bytes.ContainsRune(text, 0) {
+		return "", errors.New("it holds NUL characters: remove them, or save it as UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }

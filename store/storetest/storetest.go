@@ -28,10 +28,10 @@ const patience = time.Minute
 
 // Run fails the test for each rule that the store breaks. Every call of
 // newStore must return an empty store, for a project of its own.
-func Run(t testing.TB, newStore func() store.SessionStore) {
-	t.Helper()
-	if err := Check(t.Context(), newStore); err != nil {
-		t.Error(err)
+func Run(tb testing.TB, newStore func() store.SessionStore) {
+	tb.Helper()
+	if err := Check(tb.Context(), newStore); err != nil {
+		tb.Error(err)
 	}
 }
 
