@@ -15,6 +15,7 @@ type Recording struct {
 	game    Game
 	tape    Tape
 	dialogs int
+	draws   int
 }
 
 // Record opens a run and starts its tape. The caller closes the recording.
@@ -80,6 +81,7 @@ func (r *Recording) Step(ctx context.Context, s Step) (Observation, error) {
 		r.tape.Steps = append(r.tape.Steps, Step{Inputs: s.Inputs, Ticks: s.Ticks})
 	}
 	obs, err := r.game.Step(ctx, s)
+	r.draws = obs.Draws
 	if obs.Files != nil {
 		r.tape.Files = obs.Files
 	}
@@ -105,7 +107,7 @@ func (r *Recording) Setup(ctx context.Context, setup Setup) error {
 
 // Mark notes on the tape that the numbered picture shows the game as it is now.
 func (r *Recording) Mark(picture int) {
-	r.tape.Marks = append(r.tape.Marks, Mark{Steps: len(r.tape.Steps), Picture: picture})
+	r.tape.Marks = append(r.tape.Marks, Mark{Steps: len(r.tape.Steps), Picture: picture, Draws: r.draws})
 }
 
 // Tape returns the tape so far. Later steps leave the result as it is.

@@ -52,6 +52,8 @@ type Mark struct {
 	Steps int `json:"steps"`
 	// Picture is the picture's number.
 	Picture int `json:"picture"`
+	// Draws is the [Observation.Draws] of that moment.
+	Draws int `json:"draws,omitempty"`
 }
 
 // ReadTape reads a tape that was stored as JSON. It ignores fields that it

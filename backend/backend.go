@@ -95,8 +95,9 @@ type Picture struct {
 
 // Turn is a turn of play, as data.
 type Turn struct {
-	// Picture is the number of the picture on screen. If it has not changed
-	// since the last turn, the message carries no picture.
+	// Picture is the number of the picture on screen. If it is identical to
+	// the one before, the message does not carry it. Zero means that no
+	// picture could be taken this turn.
 	Picture int
 	// Left counts the turns left, this one included.
 	Left int

@@ -92,6 +92,9 @@ const (
 	TranscriptFile = "transcript.md"
 	TapeFile       = "tape.json"
 	EventsFile     = "events.jsonl"
+	// StartFile is the note as it stood when play began. It describes a
+	// session that never wrote its note.
+	StartFile = "start.json"
 	// MemoryBeforeFile is the memory as it was before the session rewrote it.
 	MemoryBeforeFile = "memory-before.md"
 )

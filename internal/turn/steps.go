@@ -10,8 +10,7 @@ import (
 )
 
 // Steps returns the steps that play the turn. What it holds is still down
-// after them; [Turn.Releases] lets go. A turn with no verb has no steps: a
-// reply that could not be read costs the tester a turn, but no game time.
+// after them; [Turn.Releases] lets go. A turn with no verb only lets its time pass.
 func (t Turn) Steps(caps adapter.Capabilities) []adapter.Step {
 	ticks := caps.Ticks(t.Length)
 	only := func(inputs ...adapter.Input) []adapter.Step { return []adapter.Step{{Inputs: inputs, Ticks: ticks}} }
@@ -35,10 +34,8 @@ func (t Turn) Steps(caps adapter.Capabilities) []adapter.Step {
 		return only(adapter.Input{Kind: adapter.InputText, Text: t.Text})
 	case Enter:
 		return only(adapter.Input{Kind: adapter.InputEnter, Name: t.Text})
-	case Wait:
-		return only()
 	default:
-		return nil
+		return only()
 	}
 }
 
@@ -70,7 +67,7 @@ func (t Turn) Arrived(lost []adapter.Undelivered) Turn {
 				}
 			}
 		default:
-			if t.Verb != "" {
+			if t.Verb != "" && t.Verb != Tap && t.Verb != Hold {
 				t.miss(t.String(), u.Reason)
 				t.Verb = ""
 			}

@@ -1,0 +1,118 @@
+package store
+
+// Measurements is what the tool established, whatever the tester said.
+type Measurements struct {
+	// Measured is what happened in the game.
+	Measured []Fact `json:"measured"`
+	// Turns is what was played.
+	Turns []Turn `json:"turns,omitempty"`
+	// Repeat is the replay of the session's own tape.
+	Repeat Replay `json:"repeat"`
+	// Comparison is the replay of the previous session's tape on this build.
+	Comparison Replay `json:"comparison"`
+	// Effects are the twin runs, one for each input used.
+	Effects []Effect `json:"effects,omitempty"`
+}
+
+// Fact is something that happened in the game.
+type Fact struct {
+	// Kind is an adapter.IncidentKind, or an adapter.FaultKind.
+	Kind string `json:"kind"`
+	// Frame is the first picture taken after it happened, or the last of the
+	// session if none was. It is zero if the session has no picture.
+	Frame  int    `json:"frame"`
+	Text   string `json:"text"`
+	Source string `json:"source,omitempty"`
+	// Foreign is set if it came from code or a server that is not the game's.
+	Foreign bool `json:"foreign,omitempty"`
+	// Count is how often it happened, Frame being the first time.
+	Count int `json:"count"`
+}
+
+// Turn is one turn of play.
+type Turn struct {
+	// Picture is the one that the tester answered, or zero if there was none.
+	Picture int `json:"picture"`
+	// Played describes the input that arrived.
+	Played string `json:"played"`
+	// Undelivered describes what was asked for and did not arrive, with why.
+	Undelivered []string `json:"undelivered,omitempty"`
+}
+
+// Replay is the outcome of playing a session's tape again.
+type Replay struct {
+	// Available is set if the pictures could be compared. If not, Reason says why.
+	Available bool   `json:"available"`
+	Reason    string `json:"reason,omitempty"`
+	// Session is the one whose tape was played.
+	Session int `json:"session,omitempty"`
+	// Pictures counts that session's pictures.
+	Pictures int `json:"pictures"`
+	// Differing are those that did not come out the same, by their numbers in
+	// that session. It includes any that the replay did not get to.
+	Differing []int `json:"differing"`
+	// Pairs show the differences, in order.
+	Pairs []Pair `json:"pairs,omitempty"`
+	// Fault is the failure of the game that cut the replay short, if any.
+	Fault string `json:"fault,omitempty"`
+	// Undelivered counts the tape's inputs that did not arrive.
+	Undelivered int `json:"undelivered,omitempty"`
+	// Chance is set if the game had drawn another amount of random numbers by
+	// the first picture that differs, so that chance may be why it does.
+	Chance bool `json:"chance,omitempty"`
+	// Files says whether the files that the game loaded are the same.
+	Files        FilesOutcome `json:"files,omitempty"`
+	ChangedFiles []string     `json:"changedFiles,omitempty"`
+}
+
+// Identical reports whether the pictures were compared and none differed.
+func (r Replay) Identical() bool { return r.Available && len(r.Differing) == 0 }
+
+// FilesOutcome says whether a game's files changed. The zero value is "not known".
+type FilesOutcome string
+
+// The outcomes.
+const (
+	FilesSame    FilesOutcome = "same"
+	FilesChanged FilesOutcome = "changed"
+)
+
+// Pair is one moment that looks different on two runs.
+type Pair struct {
+	// Picture is the moment's number in the session whose tape was played.
+	Picture int `json:"picture"`
+	// Share is the part of the pixels that differ, from 0 to 1.
+	Share float64 `json:"share"`
+	// Region bounds them: left, top, width and height.
+	Region [4]int `json:"region"`
+	// Before and After name this session's files that show the pair, After
+	// with the region marked. Only a comparison keeps them.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Letter is what the tester knew the pair as, if it was shown it.
+	Letter string `json:"letter,omitempty"`
+}
+
+// Effect is what a twin run showed: the same tape, without one input.
+type Effect struct {
+	Input string `json:"input"`
+	// Guessed is set if the input was the adapter's guess at a control.
+	Guessed bool `json:"guessed,omitempty"`
+	// After are the pictures after which the input was used.
+	After   []int         `json:"after"`
+	Outcome EffectOutcome `json:"outcome"`
+	// Picture is the first that differs without the input.
+	Picture int `json:"picture,omitempty"`
+	// Reason says why the effect was not measured.
+	Reason string `json:"reason,omitempty"`
+}
+
+// EffectOutcome says whether an input changed the pictures.
+type EffectOutcome string
+
+// The outcomes.
+const (
+	EffectChanged    EffectOutcome = "changed"
+	EffectNone       EffectOutcome = "none" // at the moments at which it was used
+	EffectUnmeasured EffectOutcome = "unmeasured"
+)

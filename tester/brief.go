@@ -1,0 +1,114 @@
+package tester
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/internal/prompts"
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/report"
+)
+
+// past is what a session takes from those before it. Each report may be nil.
+type past struct {
+	memory string
+	// baseline is what the verdict is against.
+	baseline *report.Report
+	// asked is the latest session in which a model said what it saw.
+	asked *report.Report
+	// previous is the latest session that got to play, whoever played it.
+	previous *report.Report
+}
+
+// brief gathers what the tester is told before it plays, and starts the conversation.
+func (r *run) brief(ctx context.Context) error {
+	r.note.Game = r.game.Traits().Location
+	if r.resume != nil {
+		r.note.Seed = r.resume.tape.Open.Seed
+	}
+	if err := r.recall(ctx); err != nil {
+		return err
+	}
+	briefing := prompts.Briefing{
+		Memory:  strings.TrimSpace(r.past.memory),
+		Stated:  strings.TrimSpace(r.opts.Change),
+		Changes: r.recordedChanges(ctx),
+		Focus:   strings.TrimSpace(r.opts.Focus),
+		First:   r.past.baseline == nil,
+	}
+	if r.past.asked != nil {
+		briefing.OpenQuestions = r.past.asked.OpenQuestions
+	}
+	if briefing.Stated != "" {
+		r.note.Changes = []store.Change{{Kind: store.ChangeStated, Text: briefing.Stated}}
+	}
+	r.note.Changes = append(r.note.Changes, briefing.Changes...)
+	if err := r.startTalk(ctx, briefing); err != nil {
+		return err
+	}
+	r.note.FinishedAt = r.note.StartedAt
+	r.journal.start(ctx, r.note)
+	return r.journal.err
+}
+
+// recall reads the memory, and sessions from the newest until it has what it needs.
+func (r *run) recall(ctx context.Context) error {
+	entries, err := r.sessions.Sessions(ctx)
+	if err != nil {
+		return fmt.Errorf("list the earlier sessions: %w", err)
+	}
+	for _, entry := range slices.Backward(entries) {
+		if entry.State == store.Finished && r.past.baseline == nil {
+			r.past.consider(report.Open(ctx, r.sessions, entry))
+		}
+	}
+	if r.past.baseline != nil {
+		r.note.Baseline = r.past.baseline.Session
+	}
+	if r.past.memory, err = r.sessions.Memory(ctx); err != nil {
+		return fmt.Errorf("read the memory: %w", err)
+	}
+	return nil
+}
+
+func (p *past) consider(rep *report.Report) {
+	facts := honesty.Past{
+		Session:  rep.Session,
+		Readable: rep.Stopped != store.EndedUnreadable,
+		Scout:    rep.Player == backend.PlayerScout,
+		Anchored: len(rep.Observations),
+	}
+	if p.previous == nil && rep.Frames > 0 && (rep.Steps > 0 || rep.Stopped != store.EndedError) {
+		p.previous = rep
+	}
+	if p.asked == nil && !facts.Scout && rep.SawAnswered {
+		p.asked = rep
+	}
+	if honesty.Baseline([]honesty.Past{facts}) != 0 {
+		p.baseline = rep
+	}
+}
+
+// recordedChanges returns what the project recorded since the baseline began:
+// a change made while it played is one that it did not see.
+func (r *run) recordedChanges(ctx context.Context) []store.Change {
+	if r.opts.Changes == nil {
+		return nil
+	}
+	var since time.Time
+	if r.past.baseline != nil {
+		since = r.past.baseline.StartedAt
+	}
+	changes, err := r.opts.Changes(ctx, since)
+	if err != nil {
+		r.warn(ctx, "not all of what changed could be read: "+err.Error())
+	}
+	// A commit's subject is the last resort: it says less of what was meant.
+	stated := strings.TrimSpace(r.opts.Change) != ""
+	return slices.DeleteFunc(slices.Clone(changes), func(c store.Change) bool { return stated && c.Kind == store.ChangeCommit })
+}

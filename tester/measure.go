@@ -1,0 +1,196 @@
+package tester
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/picture"
+	"github.com/playwitness/playwitness/store"
+)
+
+// The reasons for not measuring. Each completes "not measured, because".
+const (
+	errStopped      = incomparable("the session was stopped")
+	errOutOfTime    = incomparable("the time for replays ran out")
+	errSwitchedOff  = incomparable("replays are switched off")
+	errRealTime     = incomparable("the game ran in real time")
+	errWrote        = incomparable("the game wrote to a server, and a replay would do so again (to allow that, set allow.server_writes)")
+	errUnrepeatable = incomparable("the game does not repeat, so a difference would prove nothing")
+)
+
+// pairsShown is how many before-and-after pairs the tester gets to see.
+const pairsShown = 3
+
+// measure replays the session's own tape, the previous session's, and the
+// twins, in that order and within one budget of time. A replay that cannot be
+// done leaves a reason, and never fails the session.
+func (r *run) measure(ctx context.Context) {
+	if err := r.whyNotReplay(); err != nil {
+		r.skipMeasuring(err)
+		return
+	}
+	r.journal.phase(ctx, PhaseMeasuring)
+	files, err := r.sessions.Files(ctx, r.note.Session)
+	if err != nil {
+		r.skipMeasuring(err)
+		return
+	}
+	own := record{session: r.note.Session, tape: r.tape, files: files}
+
+	ctx, stop := r.untilStopped(ctx)
+	defer stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(r.opts.MeasureFor, 30*time.Second+3*r.gameTime), errOutOfTime)
+	defer cancel()
+
+	repeat, err := own.replay(ctx, r.game, nil)
+	switch {
+	case err != nil:
+		r.skipMeasuring(r.reason(ctx, err))
+	case !repeat.Identical():
+		r.skipMeasuring(errUnrepeatable)
+		r.note.Repeat = repeat
+	default:
+		r.note.Repeat = repeat
+		r.note.Comparison = r.comparePrevious(ctx)
+		r.note.Effects = r.runTwins(ctx, own)
+	}
+}
+
+func (r *run) whyNotReplay() error {
+	switch {
+	case r.stopped.Err() != nil:
+		return errStopped
+	case r.opts.MeasureFor < 0:
+		return errSwitchedOff
+	case r.tape.RealTime:
+		return errRealTime
+	case r.tape.Wrote && !r.opts.ReplayWrites:
+		return errWrote
+	}
+	return nil
+}
+
+// reason puts why a replay was cut short in the place of the error that it caused.
+func (r *run) reason(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() == nil:
+		return err
+	case r.stopped.Err() != nil:
+		return errStopped
+	}
+	return context.Cause(ctx)
+}
+
+// compareFiles tells from the two tapes whether the files changed, for when no
+// replay has. The sessions may have loaded different files, so only those that
+// both loaded count.
+func (r *run) compareFiles(ctx context.Context) {
+	if r.note.Comparison.Files != "" || r.past.previous == nil || r.tape == nil {
+		return
+	}
+	rec, err := loadRecord(ctx, r.sessions, r.past.previous.Session)
+	if err != nil {
+		return // the report says that it is not known
+	}
+	then, now := maps.Clone(rec.tape.Files), maps.Clone(r.tape.Files)
+	maps.DeleteFunc(then, func(name, _ string) bool { return now[name] == "" })
+	maps.DeleteFunc(now, func(name, _ string) bool { return then[name] == "" })
+	if len(then) > 0 {
+		r.note.Comparison.Session = rec.session
+		r.note.Comparison.Files, r.note.Comparison.ChangedFiles = changedFiles(then, now)
+	}
+}
+
+// skipMeasuring notes why nothing is replayed.
+func (r *run) skipMeasuring(why error) {
+	r.note.Repeat, r.note.Comparison = notCompared(0, why), notCompared(0, why)
+	for _, t := range r.twins() {
+		t.effect.Outcome, t.effect.Reason = store.EffectUnmeasured, why.Error()
+		r.note.Effects = append(r.note.Effects, t.effect)
+	}
+}
+
+// comparePrevious plays the previous session's inputs on today's build.
+func (r *run) comparePrevious(ctx context.Context) store.Replay {
+	previous := r.past.previous
+	if previous == nil {
+		return notCompared(0, errors.New("there is no earlier session"))
+	}
+	rec, err := loadRecord(ctx, r.sessions, previous.Session)
+	switch {
+	case err != nil:
+	case rec.tape.Wrote && !r.opts.ReplayWrites:
+		err = errWrote
+	case previous.Repeat.Available && !previous.Repeat.Identical():
+		err = incomparable(fmt.Sprintf("session %d did not repeat on its own build, so a difference would prove nothing", previous.Session))
+	}
+	if err != nil {
+		return notCompared(previous.Session, r.reason(ctx, err))
+	}
+	result, err := rec.replay(ctx, r.game, func(pair *store.Pair, before, after []byte) error {
+		return r.savePair(ctx, pair, before, after)
+	})
+	if err != nil {
+		return notCompared(previous.Session, r.reason(ctx, err))
+	}
+	return result
+}
+
+// savePair keeps both pictures with this session, so that its folder stands alone.
+func (r *run) savePair(ctx context.Context, pair *store.Pair, before, after []byte) error {
+	left, top, width, height := pair.Region[0], pair.Region[1], pair.Region[2], pair.Region[3]
+	marked, err := picture.Outline(after, image.Rect(left, top, left+width, top+height))
+	if err != nil {
+		return err
+	}
+	pair.Before = fmt.Sprintf("compare/%04d-before.png", pair.Picture)
+	pair.After = fmt.Sprintf("compare/%04d-after.png", pair.Picture)
+	r.journal.put(ctx, pair.Before, before)
+	r.journal.put(ctx, pair.After, marked)
+	return r.journal.err
+}
+
+// showPairs letters the pairs that differ most, as far as the budget allows,
+// and returns their pictures. Letters cannot anchor a claim, as numbers could.
+func (r *run) showPairs(ctx context.Context) (letters []string, pictures []backend.Picture) {
+	var pairs []*store.Pair
+	for i := range r.note.Comparison.Pairs {
+		pairs = append(pairs, &r.note.Comparison.Pairs[i])
+	}
+	slices.SortStableFunc(pairs, func(a, b *store.Pair) int { return cmp.Compare(b.Share, a.Share) })
+	// A still screen gives one difference many times over.
+	pairs = slices.CompactFunc(pairs, func(a, b *store.Pair) bool { return a.Share == b.Share && a.Region == b.Region })
+	for i, pair := range pairs[:min(len(pairs), pairsShown)] {
+		if !r.talk.budget.canShow(len(pictures)+2, 3) {
+			break
+		}
+		letter := string(rune('A' + i))
+		before, beforeErr := r.readFile(ctx, pair.Before)
+		after, afterErr := r.readFile(ctx, pair.After)
+		if err := errors.Join(beforeErr, afterErr); err != nil {
+			r.warn(ctx, "a before-and-after pair could not be shown: "+err.Error())
+			break
+		}
+		pair.Letter, letters = letter, append(letters, letter)
+		pictures = append(pictures,
+			backend.Picture{Label: "Pair " + letter + ", before", PNG: before},
+			backend.Picture{Label: "Pair " + letter + ", after", PNG: after})
+	}
+	return letters, pictures
+}
+
+func (r *run) readFile(ctx context.Context, name string) ([]byte, error) {
+	files, err := r.sessions.Files(ctx, r.note.Session)
+	if err != nil {
+		return nil, err
+	}
+	return fs.ReadFile(files, name)
+}

@@ -1,0 +1,226 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/store"
+)
+
+func (r *Report) scouted() bool { return r.Player == backend.PlayerScout }
+
+func (r *Report) verdict() []line {
+	headline := line{text: r.headline(), caveat: strings.Join(r.verdictCaveats(), " ")}
+	lines := append([]line{headline}, r.described()...)
+	for _, answer := range []line{
+		{label: "Its words", text: r.Said},
+		{label: "What it understood", text: r.Understood},
+		{label: "Why", text: r.Why},
+	} {
+		if answer.text != "" {
+			lines = append(lines, answer)
+		}
+	}
+	switch {
+	case len(r.Where.Frames) > 0:
+		where := line{label: "Where it saw the change", text: pictureList(r.Where.Frames), pictures: r.Where.Frames}
+		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(r.Where.Frames...) == honesty.Placed {
+			where.caveat = honesty.PlacedCaveat
+		}
+		lines = append(lines, where)
+	case r.Where.Said != "":
+		lines = append(lines, line{label: "Where it saw the change, in its words", text: r.Where.Said})
+	}
+	return lines
+}
+
+func (r *Report) headline() string {
+	against := "the session before"
+	if r.Baseline > 0 {
+		against = fmt.Sprintf("session %d", r.Baseline)
+	}
+	switch {
+	case r.scouted():
+		return "No verdict: the scout is no model, and gives none."
+	case r.Verdict == honesty.FirstSession:
+		return "First session: there is nothing to compare with, so there is no verdict."
+	case r.Verdict == honesty.Better:
+		return "Better than " + against + ", the tester says."
+	case r.Verdict == honesty.Worse:
+		return "Worse than " + against + ", the tester says."
+	case r.Verdict == honesty.NoDifference:
+		return "No real difference from " + against + ", the tester says."
+	}
+	return "No verdict was given."
+}
+
+// verdictCaveats are the facts that a reader needs before trusting the verdict.
+func (r *Report) verdictCaveats() []string {
+	var caveats []string
+	if r.Comparison.Identical() && (r.Verdict == honesty.Better || r.Verdict == honesty.Worse) {
+		caveats = append(caveats, fmt.Sprintf("That is only its word: the inputs of session %d gave identical pictures on this build.", r.Comparison.Session))
+	}
+	if r.Where.NotReached && (r.Verdict != honesty.FirstSession || len(r.Changes) > 0) {
+		caveats = append(caveats, "It says that it never reached the change.")
+	}
+	if !r.Verdict.Given() || r.byHearth {
+		return caveats
+	}
+	if len(r.Where.Frames) == 0 && !r.Where.NotReached {
+		caveats = append(caveats, "It named no picture of this session that shows the change.")
+	}
+	if len(r.Observations) == 0 {
+		caveats = append(caveats, "No observation from this session backs it.")
+	}
+	return caveats
+}
+
+func (r *Report) described() []line {
+	var lines []line
+	labels := map[store.ChangeKind]string{
+		store.ChangeStated:  "You described",
+		store.ChangeChat:    "You asked for",
+		store.ChangeCommand: "A command ran",
+		store.ChangeCommit:  "A commit",
+	}
+	for _, c := range r.Changes {
+		lines = append(lines, line{label: labels[c.Kind], text: c.Text, row: true})
+	}
+	if len(lines) == 0 && !r.byHearth {
+		lines = says("No change was described.")
+	}
+	if r.Focus != "" {
+		lines = append(lines, line{label: "It was asked to look at", text: r.Focus})
+	}
+	return lines
+}
+
+func (r *Report) worse() []line {
+	switch {
+	case r.scouted():
+		return says("The scout does not say: that takes judgement.")
+	case !r.Regression.Answered:
+		return says("The tester did not say. That is not the same as nothing.")
+	}
+	return []line{{label: "It says", text: r.Regression.Text}}
+}
+
+func (r *Report) whereItPlayed() []line {
+	var lines []line
+	if from := r.From; from != nil {
+		began := say("It began where session %d was at its picture %d, by replaying those inputs.", from.Session, from.Picture)
+		if !from.Same {
+			began.caveat = "They led to a different picture this time, so it may not be the same place."
+		}
+		lines = append(lines, began)
+	}
+	switch {
+	case r.PlacedFrom > 0 || r.Placement.Entered != "":
+		placed := say("It was placed, and did not get there by playing.")
+		if r.PlacedFrom > 0 {
+			placed = say("Everything from picture %d on is placed, not played.", r.PlacedFrom)
+		}
+		placed.caveat = honesty.PlacedCaveat
+		lines = append(lines, placed)
+		if r.Placement.Entered != "" {
+			lines = append(lines, line{label: "It was put in", text: r.Placement.Entered})
+		}
+	case r.Frames == 0:
+		lines = append(lines, say("Nowhere: it never saw the game."))
+	case r.Placement.Offered > 0:
+		lines = append(lines, say("It got everywhere by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
+	default:
+		lines = append(lines, say("It got everywhere by playing. The game offers no states to be put in."))
+	}
+	return lines
+}
+
+func (r *Report) saw() []line {
+	var lines []line
+	for _, o := range r.Observations {
+		l := line{label: pictureLabel(o.Cited()...), text: o.Text, row: true, pictures: o.Cited()}
+		if o.Reached == honesty.Placed {
+			l.label += " (placed)"
+		}
+		lines = append(lines, l)
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case r.Dropped.Observations+r.Dropped.Unread > 0:
+		return says("No observation can be shown. See what was left out, below.")
+	case !r.SawAnswered:
+		return says("Not known: the session ended before it answered.")
+	}
+	return says("It wrote down no observation.")
+}
+
+func (r *Report) questions() []line {
+	var lines []line
+	for _, q := range r.OpenQuestions {
+		lines = append(lines, line{text: q, row: true})
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case !r.SawAnswered:
+		return says("Not known: it gave no answer that could be read.")
+	}
+	return says("It left no open question.")
+}
+
+func (r *Report) plan(kind honesty.Kind) []line {
+	var lines []line
+	for _, item := range r.items(kind) {
+		lines = append(lines, line{
+			label: pictureLabel(item.Evidence...), text: item.Text, row: true,
+			caveat: item.Caveat, pictures: item.Evidence, item: item.ID,
+		})
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case r.scouted():
+		return says("The scout proposes none: it only measures.")
+	case r.Dropped.Observations+r.Dropped.Proposals+r.Dropped.Unread > 0:
+		return says("None can be shown, but some of what it said was left out, so this is not a clean result.")
+	case !r.PlanAnswered:
+		return says("Not known: the session ended before it answered.")
+	}
+	return says("It named none.")
+}
+
+func (r *Report) dropped() []line {
+	lines := append(dropLines("observation", r.Dropped.ObservationReasons), dropLines("proposal", r.Dropped.ProposalReasons)...)
+	if r.Dropped.Unread > 0 {
+		lines = append(lines, say("%s of its answers could not be read, and may have held a finding:", plain.Count(r.Dropped.Unread, "line")))
+	}
+	const shown = 10
+	for i, text := range r.Dropped.UnreadLines {
+		if i == shown {
+			return append(lines, line{text: "The rest are in the transcript.", row: true})
+		}
+		if text == "" {
+			text = "(no reply)"
+		}
+		lines = append(lines, line{label: "Unread", text: text, row: true})
+	}
+	if len(lines) == 0 {
+		return says("No claim was dropped, and no line went unread.")
+	}
+	return lines
+}
+
+func dropLines(noun string, drops honesty.Drops) []line {
+	var lines []line
+	if n := drops[honesty.NoPicture]; n > 0 {
+		lines = append(lines, say("%s dropped for naming no picture.", plain.Count(n, noun)))
+	}
+	if n := drops[honesty.NotTaken]; n > 0 {
+		lines = append(lines, say("%s dropped for naming a picture that was not taken.", plain.Count(n, noun)))
+	}
+	return lines
+}

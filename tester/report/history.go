@@ -1,0 +1,87 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/store"
+)
+
+// Row is one session in a history.
+type Row struct {
+	Session int `json:"session"`
+	// Project is for the caller to fill in: a store does not know its project.
+	Project   string             `json:"project"`
+	State     store.State        `json:"state"`
+	StartedAt time.Time          `json:"startedAt,omitzero"`
+	Stopped   store.Ending       `json:"stopped"`
+	Player    backend.PlayerKind `json:"player,omitempty"`
+	Verdict   honesty.Verdict    `json:"verdict"`
+	// Reversed is set if the verdict is the opposite of the last one given.
+	Reversed bool `json:"reversed"`
+	// Summary says in a few words what the session came to.
+	Summary     string `json:"summary"`
+	Frames      int    `json:"frames"`
+	Bugs        int    `json:"bugs"`
+	Preferences int    `json:"preferences"`
+}
+
+// History lists every session in a store, newest first, the interrupted and
+// the unreadable included.
+func History(ctx context.Context, sessions store.SessionStore) ([]Row, error) {
+	entries, err := sessions.Sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]Row, len(entries))
+	verdicts := make([]honesty.Verdict, len(entries))
+	for i, entry := range entries {
+		r := Open(ctx, sessions, entry)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		bugs := len(r.items(honesty.Bug))
+		verdicts[i] = r.Verdict
+		rows[i] = Row{
+			Session: r.Session, State: r.State, StartedAt: r.StartedAt, Stopped: r.Stopped,
+			Player: r.Player, Verdict: r.Verdict, Summary: r.summary(),
+			Frames: r.Frames, Bugs: bugs, Preferences: len(r.Plan) - bugs,
+		}
+	}
+	for i, reversed := range honesty.Reversals(verdicts) {
+		rows[i].Reversed = reversed
+	}
+	slices.Reverse(rows)
+	return rows, nil
+}
+
+func (r *Report) summary() string {
+	switch {
+	case r.State == store.Running:
+		return "playing now"
+	case r.State == store.Interrupted:
+		return "interrupted"
+	case r.Stopped == store.EndedUnreadable:
+		return "unreadable"
+	case r.Player == backend.PlayerScout:
+		return "no verdict (scout)"
+	case r.Verdict == honesty.FirstSession:
+		return "first session"
+	case r.Verdict == honesty.NoDifference:
+		return "no real difference"
+	case !r.Verdict.Given():
+		return "no verdict"
+	case r.Comparison.Identical():
+		return string(r.Verdict) + ", over identical pictures"
+	case r.Where.NotReached:
+		return string(r.Verdict) + ", without reaching the change"
+	}
+	return string(r.Verdict)
+}
+
+func (r *Report) items(kind honesty.Kind) []Item {
+	return slices.DeleteFunc(slices.Clone(r.Plan), func(item Item) bool { return item.Kind != kind })
+}

@@ -1,0 +1,255 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/store"
+)
+
+func (r *Report) ending() []line {
+	lines := []line{{text: r.howItEnded()}}
+	if r.Failure != nil && r.State == store.Finished {
+		lines = append(lines, line{label: "Cause", text: r.Failure.Text})
+	}
+	if r.Game != "" {
+		lines = append(lines, line{label: "Game", text: fmt.Sprintf("%s, seed %d", r.Game, r.Seed)})
+	}
+	lines = append(lines, r.player()...)
+	if outcome := memoryOutcome(r.Memory); outcome != "" {
+		lines = append(lines, line{label: "Memory", text: outcome})
+	}
+	for _, w := range r.Warnings {
+		lines = append(lines, line{label: "Warning", text: w, row: true})
+	}
+	return lines
+}
+
+func (r *Report) howItEnded() string {
+	after := fmt.Sprintf("after %s and %s", plain.Count(r.Steps, "turn"), plain.Count(r.Frames, "picture"))
+	switch {
+	case r.State == store.Running:
+		return fmt.Sprintf("It is still playing, with %s so far.", plain.Count(r.Frames, "picture"))
+	case r.State == store.Interrupted:
+		return fmt.Sprintf("It was interrupted: its process ended before it could write a note. It left %s and its transcript.", plain.Count(r.Frames, "picture"))
+	case r.Stopped == store.EndedUnreadable:
+		return "Its note is unreadable, so none of it is shown. The session's files are untouched."
+	case r.Stopped == store.EndedDone:
+		return "The tester said that it had seen enough, " + after + "."
+	case r.Stopped == store.EndedUser:
+		return "You stopped it, " + after + "."
+	case r.Stopped == store.EndedBudget:
+		return fmt.Sprintf("Its budget of %s ran out, %s.", cmp.Or(r.Limit, store.LimitTurns), after)
+	case r.Failure == nil:
+		return "It ended in an error, " + after + "."
+	case r.Failure.Cause == store.CauseGame:
+		return "The game failed, " + after + "."
+	case r.Failure.Cause == store.CauseCancelled:
+		return "It was cancelled, " + after + "."
+	}
+	return fmt.Sprintf("It ended in an error of the %s, %s. That says nothing about the game.", r.Failure.Cause, after)
+}
+
+func (r *Report) player() []line {
+	played := line{label: "Played by"}
+	switch {
+	case r.Player == "":
+		return nil
+	case r.byHearth:
+		played.text = "a model, in Hearth"
+		return []line{played}
+	case r.scouted():
+		played.text = "the scout, a program that measures what changes on screen. No model was called."
+		return []line{played}
+	case r.Player == backend.PlayerCaller:
+		played.text = fmt.Sprintf("the caller, %s, in %s", cmp.Or(r.Model, "an agent"), plain.Count(r.Calls, "answer"))
+		played.caveat = "It has a context of its own, and may have seen the source or the last verdict."
+		return []line{played}
+	}
+	played.text = fmt.Sprintf("the model %s, through %s", cmp.Or(r.Model, "(not named)"), r.Backend)
+	if !r.noted() {
+		return []line{played}
+	}
+	tokens := fmt.Sprintf("%d input tokens, %d more read from a cache, and %d output tokens", r.Tokens.Input, r.Tokens.Cached, r.Tokens.Output)
+	if r.Tokens.Total() == 0 {
+		tokens = "no tokens were reported"
+	}
+	return []line{played, {label: "Used", text: plain.Count(r.Calls, "call") + "; " + tokens}}
+}
+
+func memoryOutcome(outcome store.MemoryOutcome) string {
+	switch outcome {
+	case store.MemoryRewritten:
+		return "rewritten"
+	case store.MemoryNoReply:
+		return "left as it was, because the reply held none"
+	case store.MemoryEdited:
+		return "left as you edited it during play; the tester's version is in the transcript"
+	}
+	return ""
+}
+
+func (r *Report) facts() []line {
+	var lines []line
+	for _, f := range r.Measured {
+		l := line{label: "Before any picture", text: factName(f.Kind) + f.Text, row: true}
+		if f.Frame > 0 {
+			l.label, l.pictures = pictureLabel(f.Frame), []int{f.Frame}
+		}
+		if f.Source != "" && !strings.Contains(f.Text, f.Source) {
+			l.text += " (" + f.Source + ")"
+		}
+		if f.Count > 1 {
+			l.text += fmt.Sprintf(" [%d times]", f.Count)
+		}
+		if f.Foreign {
+			l.caveat = "This is not from the game's own files."
+		}
+		lines = append(lines, l)
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case r.byHearth:
+		return says("Hearth played this session, and measures none.")
+	case r.Frames == 0:
+		return says("Not measured: the game was never seen.")
+	}
+	return says("No page error, failed load, dialog or hang was recorded.")
+}
+
+func factName(kind string) string {
+	switch adapter.IncidentKind(kind) {
+	case adapter.IncidentError:
+		return "uncaught error: "
+	case adapter.IncidentConsole:
+		return "logged error: "
+	case adapter.IncidentFailedLoad:
+		return "failed to load: "
+	case adapter.IncidentDialog:
+		return "dialog: "
+	case adapter.IncidentServerWrite:
+		return "wrote to a server: "
+	case adapter.IncidentBlocked:
+		return "blocked by Playwitness: "
+	case adapter.IncidentEmulated:
+		return "emulated by Playwitness: "
+	case adapter.IncidentUncontrolled:
+		return "keeps real time: "
+	}
+	return ""
+}
+
+func (r *Report) beforeAndAfter() []line {
+	c := r.Comparison
+	var lines []line
+	switch {
+	case !c.Available:
+		lines = says("Not compared: %s.", c.Reason)
+	case c.Identical():
+		lines = says("The same inputs gave identical pictures: all %d of session %d, replayed on this build. A change may lie where those inputs do not go.", c.Pictures, c.Session)
+	default:
+		lines = r.differences()
+	}
+	switch c.Files {
+	case store.FilesSame:
+		lines = append(lines, say("The served files did not change since session %d.", c.Session))
+	case store.FilesChanged:
+		lines = append(lines, line{label: "The served files changed", text: strings.Join(c.ChangedFiles, ", ")})
+	default:
+		if c.Session > 0 {
+			lines = append(lines, say("Whether the served files changed is not known."))
+		}
+	}
+	for i, p := range c.Pairs {
+		l := say("%s of the pixels differ, within %dx%d at %d, %d", percent(p.Share), p.Region[2], p.Region[3], p.Region[0], p.Region[1])
+		l.label, l.row, l.pair = fmt.Sprintf("Session %d's picture %d", c.Session, p.Picture), true, &c.Pairs[i]
+		if p.Letter != "" {
+			l.label += " (pair " + p.Letter + ")"
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+func (r *Report) differences() []line {
+	c := r.Comparison
+	parted := say("The inputs of session %d, replayed on this build, change %d of its %s. The runs part at picture %d.",
+		c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"), c.Differing[0])
+	if c.Chance {
+		parted.caveat = "By then the game had drawn a different number of random numbers, so chance may be why."
+	}
+	lines := []line{parted}
+	if c.Fault != "" {
+		lines = append(lines, line{label: "The replay was cut short", text: c.Fault})
+	}
+	if c.Undelivered > 0 {
+		lines = append(lines, say("%s of the replay did not arrive, which may be why.", plain.Count(c.Undelivered, "input")))
+	}
+	return lines
+}
+
+func percent(share float64) string {
+	if share < 0.001 {
+		return "under 0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*share)
+}
+
+func (r *Report) inputs() []line {
+	var lines []line
+	switch repeat := r.Repeat; {
+	case !repeat.Available:
+		lines = says("Whether the session repeats was not measured: %s.", repeat.Reason)
+	case repeat.Identical():
+		lines = says("The session is repeatable: its tape gave the same %s again.", plain.Count(repeat.Pictures, "picture"))
+	default:
+		lines = says("The session is not repeatable: played again, its tape parts at picture %d. %s", repeat.Differing[0], r.whyUnrepeatable())
+	}
+	unmeasured, reason := []string(nil), ""
+	for _, e := range r.Effects {
+		if e.Outcome == store.EffectUnmeasured {
+			unmeasured, reason = append(unmeasured, e.Input), e.Reason
+		} else {
+			lines = append(lines, effectLine(e))
+		}
+	}
+	if len(unmeasured) > 0 {
+		lines = append(lines, line{label: "Not measured", text: fmt.Sprintf("%s, because %s.", strings.Join(unmeasured, "; "), reason), row: true})
+	}
+	for _, t := range r.Turns {
+		for _, what := range t.Undelivered {
+			lines = append(lines, line{label: fmt.Sprintf("Never arrived, after picture %d", t.Picture), text: what, row: true})
+		}
+	}
+	return lines
+}
+
+func (r *Report) whyUnrepeatable() string {
+	if r.Repeat.Fault != "" {
+		return "In the replay, " + r.Repeat.Fault + "."
+	}
+	for _, f := range r.Measured {
+		if f.Kind == string(adapter.IncidentUncontrolled) {
+			return "Part of the game keeps real time: " + f.Text + "."
+		}
+	}
+	return "Something in it is beyond our clock and seed, such as a worker, an audio clock or a server."
+}
+
+func effectLine(e store.Effect) line {
+	l := line{label: e.Input, row: true}
+	if e.Outcome == store.EffectChanged {
+		l.text, l.pictures = fmt.Sprintf("did something: without it, picture %d is different.", e.Picture), []int{e.Picture}
+		return l
+	}
+	l.text = fmt.Sprintf("changed no picture when used after %s. Other moments were not tried.", pictureList(e.After))
+	if e.Guessed {
+		l.caveat = "This input was only a guess at the game's controls."
+	}
+	return l
+}

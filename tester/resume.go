@@ -1,0 +1,110 @@
+package tester
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/gesture"
+	"github.com/playwitness/playwitness/internal/picture"
+	"github.com/playwitness/playwitness/store"
+)
+
+// resumption is the moment of an earlier session from which play goes on.
+type resumption struct {
+	Moment
+	// tape leads to the moment, and png is what it looked like.
+	tape *adapter.Tape
+	png  []byte
+}
+
+// resumption loads Options.From. It returns nil if there is none.
+func (s *Session) resumption(ctx context.Context) (*resumption, error) {
+	from := s.opts.From
+	if from == (Moment{}) {
+		return nil, nil
+	}
+	earlier, err := loadRecord(ctx, s.sessions, from.Session)
+	if err != nil {
+		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
+	}
+	marks := earlier.tape.Marks
+	if from.Picture == 0 {
+		from.Picture = marks[len(marks)-1].Picture
+	}
+	i := slices.IndexFunc(marks, func(m adapter.Mark) bool { return m.Picture == from.Picture })
+	if i < 0 {
+		return nil, fmt.Errorf("%w from picture %d of session %d: its pictures are 1 to %d", ErrOptions, from.Picture, from.Session, len(marks))
+	}
+	png, err := fs.ReadFile(earlier.files, store.FrameFile(from.Picture))
+	if err != nil {
+		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
+	}
+	return &resumption{Moment: from, tape: earlier.tape.Head(marks[i].Steps), png: png}, nil
+}
+
+// resumeGame replays the earlier tape. A placement on it counts if it happens again.
+func (r *run) resumeGame(ctx context.Context) error {
+	tape := r.resume.tape
+	r.note.From = &store.From{Session: r.resume.Session, Picture: r.resume.Picture}
+	var entered []string
+	live, err := adapter.Replay(ctx, r.game, tape, adapter.ReplayOptions{OnStep: func(played int, obs adapter.Observation) error {
+		r.noteIncidents(ctx, obs.Incidents)
+		if played > 0 {
+			entered = append(entered, statesEntered(tape.Steps[played-1], obs)...)
+		}
+		return nil
+	}})
+	if err != nil {
+		return fmt.Errorf("replay session %d: %w", r.resume.Session, err)
+	}
+	if err := r.sitDown(live); err != nil {
+		return err
+	}
+	r.held, r.news.Notices = gesture.Release(stillDown(tape.Steps)), nil
+	if tape.SetupSteps > 0 {
+		r.news.Placed = r.place(ctx, afterSetup)
+	}
+	for _, id := range entered {
+		r.news.Placed = r.place(ctx, r.stateLabel(id))
+	}
+	return nil
+}
+
+func statesEntered(s adapter.Step, obs adapter.Observation) []string {
+	var ids []string
+	for _, in := range s.Inputs {
+		lost := slices.ContainsFunc(obs.Undelivered, func(u adapter.Undelivered) bool { return u.Input == in })
+		if in.Kind == adapter.InputEnter && !lost {
+			ids = append(ids, in.Name)
+		}
+	}
+	return ids
+}
+
+// stillDown returns the presses among steps that were never released.
+func stillDown(steps []adapter.Step) []adapter.Input {
+	var down []adapter.Input
+	for _, s := range steps {
+		for _, in := range s.Inputs {
+			down = slices.DeleteFunc(down, func(d adapter.Input) bool { return sameControl(d, in) })
+			if isPress(in) {
+				down = append(down, in)
+			}
+		}
+	}
+	return down
+}
+
+func sameControl(a, b adapter.Input) bool { return a.Kind == b.Kind && a.Name == b.Name }
+
+func isPress(in adapter.Input) bool { return in.Down || in.Value != 0 }
+
+// noteArrival notes whether the earlier tape led to where it led before.
+func (r *run) noteArrival(png []byte) error {
+	difference, err := picture.Compare(r.resume.png, png)
+	r.note.From.Same = err == nil && difference.Same()
+	return err
+}

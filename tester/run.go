@@ -1,0 +1,143 @@
+package tester
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/report"
+)
+
+// run is the state of a session that has begun. Each phase adds to its note.
+type run struct {
+	*Session
+	journal *journal
+	note    store.Note
+	resume  *resumption
+	past    past
+	talk    *talk
+	table
+}
+
+func newRun(s *Session, recorder store.Recorder, resume *resumption) *run {
+	r := &run{Session: s, journal: &journal{recorder: recorder, onEvent: s.opts.OnEvent}, resume: resume}
+	unmeasured := store.Replay{Reason: "the session ended in an error"}
+	r.note = store.Note{
+		Session:       recorder.Entry().ID,
+		StartedAt:     store.Time{Time: time.Now()},
+		Stopped:       store.EndedError,
+		OnTheChange:   store.OnTheChange{Verdict: honesty.Unclear},
+		Circumstances: store.Circumstances{Seed: s.opts.Seed, Focus: s.opts.Focus},
+		Measurements:  store.Measurements{Repeat: unmeasured, Comparison: unmeasured},
+	}
+	return r
+}
+
+// phases is the session, in order.
+func (r *run) phases(ctx context.Context) error {
+	r.journal.phase(ctx, PhaseOpening)
+	if err := r.brief(ctx); err != nil {
+		return err
+	}
+	playErr := r.play(ctx)
+	if playErr == nil && r.live != nil {
+		playErr = r.endPlay(ctx)
+	}
+	r.leaveGame(ctx)
+	// What a model saw before the game or the browser failed is still worth having.
+	if r.note.Frames == 0 || playErr != nil && (r.note.Steps == 0 || r.talk.broken || ctx.Err() != nil) {
+		return playErr
+	}
+	return errors.Join(playErr, r.debrief(ctx, playErr))
+}
+
+// debrief asks the four questions. Nothing from an earlier session is shown
+// until the first is answered, so the tester cannot lean on it.
+func (r *run) debrief(ctx context.Context, playErr error) error {
+	if err := r.askSaw(ctx, playErr); err != nil {
+		return err
+	}
+	if playErr == nil {
+		r.measure(ctx)
+		r.compareFiles(ctx)
+	}
+	if r.note.Player == backend.PlayerScout {
+		return ctx.Err() // it has no opinions, and nothing to remember
+	}
+	for _, ask := range []func(context.Context) error{r.askChange, r.askPlan, r.askMemory} {
+		if err := ask(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish frees what the run holds and writes the note, however the run ended.
+func (r *run) finish(ctx context.Context, err error) (*report.Report, error) {
+	if err == nil {
+		err = r.journal.err
+	}
+	if err != nil {
+		r.note.Stopped, r.note.Limit, r.note.Failure = store.EndedError, "", failure(ctx, err)
+	}
+	ctx = context.WithoutCancel(ctx)
+	if cleanupErr := guard(func() error { r.cleanUp(ctx); return nil }); cleanupErr != nil {
+		r.note.Warnings = append(r.note.Warnings, cleanupErr.Error())
+	}
+	r.note.OnTheChange.Verdict = honesty.Force(r.note.OnTheChange.Verdict, r.note.Baseline > 0)
+	r.note.FinishedAt.Time = time.Now()
+
+	entry := r.journal.recorder.Entry()
+	entry.State = store.Finished
+	if commitErr := guard(func() error { return r.journal.commit(ctx, r.note) }); commitErr != nil {
+		err = errors.Join(err, commitErr)
+		r.note.Stopped, r.note.Limit, r.note.Failure = store.EndedError, "", failure(ctx, err)
+	}
+	return report.New(entry, &r.note), errors.Join(err, guard(r.journal.recorder.Close))
+}
+
+func (r *run) cleanUp(ctx context.Context) {
+	r.leaveGame(ctx)
+	if r.talk != nil {
+		r.note.Calls, r.note.Tokens = r.talk.budget.calls, r.talk.budget.used
+		for _, warning := range r.talk.budget.warnings() {
+			r.warn(ctx, warning)
+		}
+		if err := guard(r.talk.conversation.Close); err != nil {
+			r.warn(ctx, "the conversation did not close cleanly: "+err.Error())
+		}
+	}
+	r.journal.phase(ctx, PhaseSaving)
+}
+
+// failure says whose fault err is. Only a fault is the game's.
+func failure(ctx context.Context, err error) *store.Failure {
+	f := &store.Failure{Cause: store.CauseTool, Text: err.Error()}
+	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
+		f.Cause, f.Text = store.CauseGame, fault.Error()
+	} else if ctx.Err() != nil {
+		f.Cause, f.Text = store.CauseCancelled, context.Cause(ctx).Error()
+	} else if _, ok := errors.AsType[modelError](err); ok {
+		f.Cause = store.CauseModel
+	}
+	return f
+}
+
+// maxWarnings keeps a driver that warns on every call from filling the report.
+const maxWarnings = 20
+
+func (r *run) warn(ctx context.Context, text string) {
+	if len(r.note.Warnings) < maxWarnings && !slices.Contains(r.note.Warnings, text) {
+		r.note.Warnings = append(r.note.Warnings, text)
+		r.journal.emit(ctx, Event{Kind: EventWarning, Text: text})
+	}
+}
+
+func (r *run) pictures() honesty.Pictures {
+	return honesty.Pictures{Taken: r.note.Frames, PlacedFrom: r.note.PlacedFrom}
+}

@@ -1,0 +1,145 @@
+package tester
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/turn"
+	"github.com/playwitness/playwitness/store"
+)
+
+// maxParallelTwins bounds the games that are open at once.
+const maxParallelTwins = 4
+
+// twin is a run of the session's tape without one input. Whatever moves by
+// itself moves the same in both, so any difference is the input's doing.
+type twin struct {
+	identity string
+	effect   store.Effect
+	// without are the presses to leave out, each with its release.
+	without []adapter.Input
+}
+
+// twins returns a twin for each input that arrived, in order of first use.
+func (r *run) twins() []*twin {
+	var all []*twin
+	use := func(identity string, effect store.Effect, after int, press adapter.Input) {
+		i := slices.IndexFunc(all, func(t *twin) bool { return t.identity == identity })
+		if i < 0 {
+			i, all = len(all), append(all, &twin{identity: identity, effect: effect})
+		}
+		all[i].effect.After, all[i].without = append(all[i].effect.After, after), append(all[i].without, press)
+	}
+	for _, t := range r.played {
+		for _, c := range slices.Concat(t.Holds, t.Taps) {
+			use(c.Identity(), store.Effect{Input: c.Name, Guessed: c.Guessed}, t.after, c.Press)
+		}
+		if press, ok := gesturePress(t.Turn); ok {
+			use(t.String(), store.Effect{Input: t.String()}, t.after, press)
+		}
+	}
+	return all
+}
+
+// gesturePress returns the input that makes a turn the gesture it is. A click's
+// twin still moves the pointer, so that hovering is not taken for the click.
+func gesturePress(t turn.Turn) (adapter.Input, bool) {
+	button := adapter.Input{Kind: adapter.InputButton, Name: adapter.ButtonLeft, Down: true, X: t.At.X, Y: t.At.Y}
+	switch t.Verb {
+	case turn.Click, turn.Drag:
+		return button, true
+	case turn.RightClick:
+		button.Name = adapter.ButtonRight
+		return button, true
+	case turn.Move:
+		return adapter.Input{Kind: adapter.InputMove, X: t.At.X, Y: t.At.Y}, true
+	case turn.Type:
+		return adapter.Input{Kind: adapter.InputText, Text: t.Text}, true
+	}
+	return adapter.Input{}, false
+}
+
+func (r *run) runTwins(ctx context.Context, own record) []store.Effect {
+	twins := r.twins()
+	effects := make([]store.Effect, len(twins))
+	places := make(chan struct{}, 1)
+	if r.game.Traits().Concurrent {
+		places = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxParallelTwins))
+	}
+	var group sync.WaitGroup
+	for i, t := range twins {
+		places <- struct{}{}
+		group.Go(func() {
+			defer func() { <-places }()
+			effects[i] = t.effect
+			err := guard(func() error { return t.run(ctx, r.game, own, &effects[i]) })
+			if err != nil {
+				effects[i].Outcome, effects[i].Reason = store.EffectUnmeasured, r.reason(ctx, err).Error()
+			}
+		})
+	}
+	group.Wait()
+	return effects
+}
+
+var errParted = errors.New("the runs have parted")
+
+// run plays the twin until a picture differs, and fills in the effect.
+func (t *twin) run(ctx context.Context, game adapter.GameAdapter, own record, effect *store.Effect) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	tape := t.tape(own.tape)
+	if len(tape.Marks) == 0 {
+		return incomparable("no picture followed it")
+	}
+	run, err := adapter.Replay(ctx, game, tape, adapter.ReplayOptions{OnPicture: func(m adapter.Mark, png []byte) error {
+		_, d, err := own.compare(m.Picture, png)
+		if err == nil && !d.Same() {
+			effect.Outcome, effect.Picture = store.EffectChanged, m.Picture
+			return errParted
+		}
+		return err
+	}})
+	if errors.Is(err, errParted) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	effect.Outcome = store.EffectNone
+	return run.Close()
+}
+
+// tape returns the session's tape without the input, in the turns that used
+// it, and with only the marks that can differ.
+func (t *twin) tape(original *adapter.Tape) *adapter.Tape {
+	tape := *original
+	tape.Steps = slices.Clone(original.Steps)
+	// The marks are the pictures from 1, in order.
+	tape.Marks = original.Marks[t.effect.After[0]:]
+	var down []adapter.Input
+	picture := 0
+	for i, step := range tape.Steps {
+		for picture < len(original.Marks) && original.Marks[picture].Steps <= i {
+			picture++
+		}
+		used := slices.Contains(t.effect.After, picture)
+		tape.Steps[i].Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in adapter.Input) bool {
+			if j := slices.IndexFunc(down, func(d adapter.Input) bool { return sameControl(d, in) }); j >= 0 && !isPress(in) {
+				down = slices.Delete(down, j, j+1)
+				return true
+			}
+			drop := used && slices.Contains(t.without, in)
+			if drop && isPress(in) {
+				down = append(down, in)
+			}
+			return drop
+		})
+	}
+	return &tape
+}
