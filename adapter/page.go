@@ -1,5 +1,7 @@
 package adapter
 
+import "image"
+
 // Page is the document of a game that has one, as [SensePage] sees it.
 type Page struct {
 	URL string
@@ -43,6 +45,8 @@ type Element struct {
 	// Interactive is set if the element takes clicks or typing.
 	Interactive bool
 	Disabled    bool
+	// Box bounds the element, in the picture's pixels.
+	Box image.Rectangle
 	// X and Y are a point on the element, in the picture's pixels.
 	X, Y int
 	// Reachable is set if a click at X, Y lands on the element: the point is

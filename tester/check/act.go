@@ -1,0 +1,210 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/gesture"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/keys"
+)
+
+const (
+	defaultHold = 500 * time.Millisecond
+	// clickTries is how often a click starts over when its element changes
+	// under the arriving pointer.
+	clickTries = 3
+)
+
+func (s Click) run(ctx context.Context, r *runner) error {
+	for range clickTries {
+		e, err := r.locate(ctx, s.Locator, toClick)
+		if err != nil {
+			return err
+		}
+		if clicked, err := r.click(ctx, e, func() []adapter.Element { return r.candidates(s.Locator, toClick) }); clicked || err != nil {
+			return err
+		}
+	}
+	return r.blameAction("the element changed or was covered each time the pointer reached it")
+}
+
+// click follows the element through the ticks of the gesture, so that one
+// that is sliding in is not missed.
+func (r *runner) click(ctx context.Context, e adapter.Element, found func() []adapter.Element) (clicked bool, err error) {
+	r.sinceInput = len(r.incidents)
+	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(glance)) {
+		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
+			e = now[0]
+		} else if !clicked {
+			return false, nil
+		}
+		for i, in := range s.Inputs {
+			s.Inputs[i].X, s.Inputs[i].Y = e.X, e.Y
+			clicked = clicked || in.Down
+		}
+		if err := r.step(ctx, s); err != nil {
+			return clicked, err
+		}
+	}
+	return true, nil
+}
+
+func (s ClickAt) run(ctx context.Context, r *runner) error {
+	return r.input(ctx, gesture.Click(r.caps, adapter.ButtonLeft, s.X, s.Y, r.caps.Ticks(glance))...)
+}
+
+func (s Fill) run(ctx context.Context, r *runner) error {
+	e, err := r.locate(ctx, s.Locator, toFill)
+	if err != nil {
+		return err
+	}
+	if e.Type == "password" && s.Value != "" {
+		r.passwords = append(r.passwords, s.Value)
+	}
+	return r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value})
+}
+
+func (s Type) run(ctx context.Context, r *runner) error {
+	return r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
+}
+
+func (s Goto) run(ctx context.Context, r *runner) error {
+	return r.send(ctx, adapter.Input{Kind: adapter.InputGoto, Text: s.URL})
+}
+
+func (s Enter) run(ctx context.Context, r *runner) error {
+	for _, state := range r.caps.States {
+		if state.ID == s.State {
+			return r.send(ctx, adapter.Input{Kind: adapter.InputEnter, Name: s.State})
+		}
+	}
+	if len(r.caps.States) == 0 {
+		return r.blameAction("the game declares no states")
+	}
+	return testFailure("the game declares no such state, only %s",
+		some(each(r.caps.States, func(s adapter.State) string { return quote(s.ID) }), 20))
+}
+
+// send delivers an input that has no release, and lets the game react.
+func (r *runner) send(ctx context.Context, in adapter.Input) error {
+	return r.input(ctx, adapter.Step{Inputs: []adapter.Input{in}, Ticks: r.caps.Ticks(glance)})
+}
+
+func (s Wait) run(ctx context.Context, r *runner) error { return r.advance(ctx, s.For) }
+
+func (s Tap) run(ctx context.Context, r *runner) error {
+	presses, err := r.presses(s.Inputs)
+	if err != nil {
+		return err
+	}
+	return r.input(ctx, gesture.Tap(r.caps, presses, r.caps.Ticks(glance))...)
+}
+
+func (s Hold) run(ctx context.Context, r *runner) error {
+	if r.caps.Tick == 0 {
+		return Tap{Inputs: s.Inputs}.run(ctx, r)
+	}
+	presses, err := r.presses(s.Inputs)
+	if err != nil {
+		return err
+	}
+	if err := r.input(ctx, adapter.Step{Inputs: presses}); err != nil {
+		return err
+	}
+	if err := r.advance(ctx, cmp.Or(s.For, defaultHold)); err != nil {
+		return err
+	}
+	return r.step(ctx, adapter.Step{Inputs: gesture.Release(presses), Ticks: 1})
+}
+
+func (r *runner) presses(names []string) ([]adapter.Input, error) {
+	presses := make([]adapter.Input, len(names))
+	for i, name := range names {
+		var err error
+		if presses[i], err = r.press(name); err != nil {
+			return nil, err
+		}
+	}
+	return presses, nil
+}
+
+// press resolves a name as a declared action, the end of an axis, or a key.
+func (r *runner) press(name string) (adapter.Input, error) {
+	key, isKey := keys.Parse(name)
+	if i := slices.IndexFunc(r.caps.Actions, func(a adapter.Action) bool { return strings.EqualFold(a.Name, name) }); i >= 0 {
+		action := r.caps.Actions[i]
+		if action.Guessed && action.Key != key {
+			r.guess = "The game does not declare " + quote(name) + ", so its key was a guess: name the key, or bind it under actions"
+		}
+		return adapter.Input{Kind: adapter.InputAction, Name: action.Name, Down: true}, nil
+	}
+	for _, axis := range r.caps.Axes {
+		for end, value := range map[string]float64{"+": 1, "-": -1} {
+			if strings.EqualFold(axis.Name+end, name) {
+				return adapter.Input{Kind: adapter.InputAxis, Name: axis.Name, Value: value}, nil
+			}
+		}
+	}
+	if isKey {
+		return adapter.Input{Kind: adapter.InputKey, Name: string(key), Down: true}, nil
+	}
+	return adapter.Input{}, r.blameAction("%s is neither a key nor one of the game's actions (%s). Name the key, or bind it under actions",
+		quote(name), some(each(r.caps.Actions, func(a adapter.Action) string { return a.Name }), 20))
+}
+
+func (s Repeat) run(ctx context.Context, r *runner) error {
+	if s.Until != nil && r.holds(*s.Until) {
+		r.notef("%s already held before the first round, so the repeat does not show that its steps bring it about.", s.Until.wanted())
+	}
+	for round := 1; round <= s.Max; round++ {
+		for i, step := range s.Steps {
+			if err := r.do(ctx, step, fmt.Sprintf("round %d, step %d", round, i+1)); err != nil {
+				return err
+			}
+		}
+		if s.Until == nil {
+			continue
+		}
+		if done, err := s.done(ctx, r, round == s.Max); done || err != nil {
+			return err
+		}
+	}
+	return s.ranOut(r)
+}
+
+// done reports whether Until holds before the next round could begin. A spin
+// shows its result by the time its button is enabled again.
+func (s Repeat) done(ctx context.Context, r *runner, last bool) (bool, error) {
+	holds := func() bool { return r.holds(*s.Until) }
+	click, clicks := s.Steps[0].(Click)
+	var err error
+	if last {
+		_, err = r.awaitServer(ctx, cmp.Or(s.Until.Within, r.opts.Timeout), holds)
+	} else if clicks {
+		_, err = r.await(ctx, r.opts.Timeout, func() bool {
+			next := r.candidates(click.Locator, toClick)
+			return holds() || len(next) == 1 && !next[0].Disabled && next[0].Cover == ""
+		})
+	}
+	return holds(), err
+}
+
+func (s Repeat) ranOut(r *runner) error {
+	if s.Until == nil {
+		return nil
+	}
+	rounds := plain.Count(s.Max, "round")
+	f := r.unmet(*s.Until, "after "+rounds)
+	if s.Chance {
+		f = testFailure("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
+			s.Until.wanted(), rounds)
+	}
+	f.completed = true
+	return f
+}

@@ -1,0 +1,228 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+const (
+	defaultTimeout = 10 * time.Second
+	// glance is the game time between two looks at the page.
+	glance = 100 * time.Millisecond
+	// answerTimeouts is how many of Options.Timeout a server may take to answer.
+	answerTimeouts = 3
+	// maxKept bounds the requests and the incidents that a run remembers.
+	maxKept = 10_000
+)
+
+// runner takes steps on a game and remembers what the game did.
+type runner struct {
+	game   adapter.Game
+	caps   adapter.Capabilities
+	opts   Options
+	judges *judges
+	// keep saves a picture and returns its path, or nothing.
+	keep func(png []byte) string
+
+	// The game as it is now.
+	page adapter.Page
+	text []string
+
+	// What has happened since boot.
+	incidents []adapter.Incident
+	requests  []adapter.Request
+	// overflowed is set if there were more requests than are kept.
+	overflowed bool
+	// abandoned are the pending requests that the clock no longer waits for.
+	abandoned []string
+	// paced is set once part of the game is known to keep real time.
+	paced     bool
+	hooks     hookList
+	passwords []string
+	resolved  map[Locator]adapter.Element
+
+	// sinceInput is where the incidents that followed the last input begin.
+	sinceInput int
+	// guess and unlucky say why the game may not be where the checklist
+	// takes it to be, through no fault of its own.
+	guess, unlucky string
+
+	// result collects notes, looks and failures that don't end the check.
+	result   *CheckResult
+	failures []*failure
+}
+
+func newRunner(game adapter.Game, opts Options) *runner {
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	return &runner{
+		game:     game,
+		caps:     game.Capabilities(),
+		opts:     opts,
+		judges:   &judges{opts: opts},
+		keep:     func([]byte) string { return "" },
+		resolved: map[Locator]adapter.Element{},
+		result:   &CheckResult{},
+	}
+}
+
+// step takes a step, and does not return while a request is in flight. An
+// input that did not arrive, or a form that was not sent, is the test's failure.
+func (r *runner) step(ctx context.Context, s adapter.Step) error {
+	if err := r.observe(ctx, s); err != nil {
+		return err
+	}
+	awaited := func(request string) bool { return !slices.Contains(r.abandoned, request) }
+	for start := time.Now(); slices.ContainsFunc(r.page.Pending, awaited); {
+		if time.Since(start) > answerTimeouts*r.opts.Timeout {
+			r.abandoned = append(r.abandoned, filter(r.page.Pending, awaited)...)
+			break
+		}
+		if err := sleep(ctx, glance/4); err != nil {
+			return err
+		}
+		if err := r.observe(ctx, adapter.Step{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) observe(ctx context.Context, s adapter.Step) error {
+	s.Senses = r.caps.Senses & (adapter.SensePage | adapter.SenseText)
+	obs, err := r.game.Step(ctx, s)
+	r.noteIncidents(obs.Incidents)
+	if err != nil {
+		return err
+	}
+	r.text = obs.Text
+	if obs.Page != nil {
+		r.page = *obs.Page
+		r.hooks.note(r.page)
+		room := maxKept - len(r.requests)
+		r.overflowed = r.overflowed || len(r.page.Requests) > room
+		r.requests = append(r.requests, r.page.Requests[:min(room, len(r.page.Requests))]...)
+	}
+	if len(obs.Undelivered) > 0 {
+		return r.blameAction("the input did not reach the game: %s", obs.Undelivered[0].Reason)
+	}
+	return r.rejection()
+}
+
+func (r *runner) noteIncidents(incidents []adapter.Incident) {
+	for _, in := range incidents {
+		r.paced = r.paced || in.Kind == adapter.IncidentUncontrolled
+		ignored := slices.ContainsFunc(r.opts.Ignore, func(text string) bool {
+			return text != "" && (strings.Contains(in.Text, text) || strings.Contains(in.Source, text))
+		})
+		// An error thrown in every frame would otherwise crowd out the rest.
+		repeated := in.Kind != adapter.IncidentDialog && slices.Contains(r.incidents, in)
+		if !ignored && !repeated && len(r.incidents) < maxKept {
+			r.incidents = append(r.incidents, in)
+		}
+	}
+}
+
+func (r *runner) rejection() error {
+	if len(r.page.Rejected) == 0 {
+		return nil
+	}
+	fields := each(r.page.Rejected, func(rejected adapter.Rejection) string {
+		name := "a field that is not visible"
+		if e, ok := r.element(rejected.Ref); ok {
+			name = "the " + describe(e)
+		}
+		return fmt.Sprintf("%s (%s)", name, quote(rejected.Message))
+	})
+	return testFailure("the form was not sent, because the browser's validation rejected %s. Give each a valid value before this step", some(fields, 8))
+}
+
+// input takes the steps of one gesture.
+func (r *runner) input(ctx context.Context, steps ...adapter.Step) error {
+	r.sinceInput = len(r.incidents)
+	for _, s := range steps {
+		if err := r.step(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance lets game time pass, a glance at a time, so that a request made on
+// the way is waited for. The clock stays behind whatever keeps real time.
+func (r *runner) advance(ctx context.Context, d time.Duration) error {
+	for left := r.caps.Ticks(d); left > 0; {
+		ticks, start := min(left, r.caps.Ticks(glance)), time.Now()
+		if err := r.step(ctx, adapter.Step{Ticks: ticks}); err != nil {
+			return err
+		}
+		if left -= ticks; r.paced {
+			if err := sleep(ctx, time.Duration(ticks)*r.caps.Tick-time.Since(start)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// await advances the game until done, for limit of game time at most. A
+// turn-based game does not change by waiting.
+func (r *runner) await(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	for played := time.Duration(0); !done(); played += glance {
+		if played >= limit || r.caps.Tick == 0 {
+			return false, nil
+		}
+		if err := r.advance(ctx, glance); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// awaitServer is await with limit of real time too, once the game has spoken
+// to a server, whose own clock our steps do not advance.
+func (r *runner) awaitServer(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	start := time.Now()
+	ok, err := r.await(ctx, limit, done)
+	for !ok && err == nil && len(r.requests) > 0 && time.Since(start) < limit {
+		if err = sleep(ctx, glance); err == nil {
+			ok, err = r.await(ctx, glance, done)
+		}
+	}
+	return ok, err
+}
+
+func (r *runner) element(ref string) (adapter.Element, bool) {
+	i := slices.IndexFunc(r.page.Elements, func(e adapter.Element) bool { return e.Ref == ref })
+	if i < 0 {
+		return adapter.Element{}, false
+	}
+	return r.page.Elements[i], true
+}
+
+// again finds an element on the page as it is now. A Ref alone is not enough,
+// since another element may have taken its place.
+func (r *runner) again(was adapter.Element) (adapter.Element, bool) {
+	e, ok := r.element(was.Ref)
+	return e, ok && e.Tag == was.Tag && e.Name == was.Name && e.TestID == was.TestID && e.Field == was.Field
+}
+
+func (r *runner) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(r.result.Notes, note) {
+		r.result.Notes = append(r.result.Notes, note)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
