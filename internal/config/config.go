@@ -1,0 +1,269 @@
+// Package config reads playwitness.yaml.
+//
+// Variables are filled in after the YAML is parsed, so a value cannot add
+// structure. The parts that a command may have no use for are methods of
+// [Config], and only those fail on a variable that was not given.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/launch"
+	"github.com/playwitness/playwitness/internal/disk"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/internal/vars"
+	"github.com/playwitness/playwitness/keys"
+	"github.com/playwitness/playwitness/tester/check"
+	"github.com/playwitness/playwitness/tester/sweep"
+)
+
+// FileName is the config's name in a project.
+const FileName = "playwitness.yaml"
+
+const (
+	maxBytes    = 256 << 10
+	maxViewport = 8192
+)
+
+// Config is a config file. The zero value is that of an empty one.
+type Config struct {
+	Model    Model
+	Judges   Judges
+	Viewport adapter.Size
+	Actions  map[string]keys.Key
+	Ignore   []string
+	Profile  sweep.Profile
+	Allow    Allow
+	// Offline blocks the page's requests to everything but loopback.
+	Offline bool
+	// RealTime leaves the game's clock alone.
+	RealTime bool
+	// RealAutoplay makes check apply the browser's autoplay policy.
+	RealAutoplay bool `yaml:"real_autoplay"`
+	// Timeout is how long a step of a check or of the setup waits.
+	Timeout time.Duration
+	// Vars are the file's own, and over them the ones that were given.
+	Vars map[string]string `yaml:"-"`
+
+	game   optional[string]
+	launch optional[*launch.Options]
+	setup  optional[[]check.Step]
+	checks optional[[]check.Check]
+}
+
+// optional is a part of the file, with the first variable that it lacks.
+type optional[T any] struct {
+	value     T
+	undefined error
+}
+
+// Model says which model plays.
+type Model struct {
+	Backend   string
+	Name      string
+	BaseURL   string `yaml:"base_url"`
+	MaxCalls  int    `yaml:"max_calls"`
+	MaxTokens int    `yaml:"max_tokens"`
+	// Coordinates is Pixels, Grid or empty.
+	Coordinates string
+}
+
+// How a model gives a point.
+const (
+	Pixels = "pixels"
+	Grid   = "grid" // from 0 to 1000 each way
+)
+
+// Judges names the models that score looks.
+type Judges struct{ Cheap, Strong string }
+
+// Allow holds what the owner has opted in to.
+type Allow struct {
+	// Remote lets a game beyond loopback be swept.
+	Remote bool
+	// ServerWrites lets a run that wrote to a server be replayed automatically.
+	ServerWrites bool `yaml:"server_writes"`
+}
+
+// Error is a mistake in a config file.
+type Error struct {
+	Path string
+	// Line counts from 1, and is zero if the mistake is the whole file's.
+	Line int
+	Text string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %s", e.Path, plain.Line(e.Text))
+	}
+	return fmt.Sprintf("%s, line %d: %s", e.Path, e.Line, plain.Line(e.Text))
+}
+
+// Load reads the file at path, with the given values for its variables. A
+// mistake in it is an [*Error], and a missing file is fs.ErrNotExist.
+func Load(path string, given map[string]string) (*Config, error) {
+	f, err := disk.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	data, err := plain.Read(f, maxBytes)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return nil, &Error{Path: path, Text: err.Error()}
+	}
+	return parse(path, data, given)
+}
+
+// Game returns game: as written, or nothing.
+func (c *Config) Game() (string, error) { return c.game.value, c.game.undefined }
+
+// Launch returns launch:, or nil. Its Dir is as written, and so relative to
+// the project. If it has no Start, it only builds what game: names.
+func (c *Config) Launch() (*launch.Options, error) {
+	if c.launch.value == nil || c.launch.undefined != nil {
+		return nil, c.launch.undefined
+	}
+	return new(*c.launch.value), nil
+}
+
+// Setup returns the steps of setup:, for [check.Setup] with [Config.CheckOptions].
+func (c *Config) Setup() ([]check.Step, error) { return c.setup.value, c.setup.undefined }
+
+// Checks returns checks:, for [check.Run] with [Config.CheckOptions].
+func (c *Config) Checks() ([]check.Check, error) { return c.checks.value, c.checks.undefined }
+
+// CheckOptions returns what the file says about running steps. Port is the
+// launched server's, or zero.
+func (c *Config) CheckOptions(port int) check.Options {
+	opts := check.Options{Vars: c.Vars, Ignore: c.Ignore, Timeout: c.Timeout}
+	if port != 0 {
+		opts.Vars = vars.With(c.Vars, "port", fmt.Sprint(port))
+	}
+	return opts
+}
+
+// file is the top level of the YAML.
+type file struct {
+	Config
+	Game, Launch, Setup, Checks *node
+	Defaults                    *node `yaml:"vars"`
+}
+
+func parse(path string, data []byte, given map[string]string) (*Config, error) {
+	d := &decoder{path: path}
+	root, err := d.tree(data)
+	if err != nil {
+		return nil, err
+	}
+	if d.vars, err = d.variables(root.get("vars"), given); err != nil {
+		return nil, err
+	}
+	var f file
+	if err := cmp.Or(d.decode(root, &f), d.undefined, d.validate(&f.Config, root)); err != nil {
+		return nil, err
+	}
+	c := &f.Config
+	c.Vars = d.vars
+	late := []string{"unique"}
+	if f.Launch != nil {
+		late = append(late, "port")
+	}
+	err = cmp.Or(
+		readOptional(*d, &c.game, f.Game, nil, (*decoder).game),
+		readOptional(*d, &c.launch, f.Launch, []string{"port"}, (*decoder).launch),
+		readOptional(*d, &c.setup, f.Setup, late, (*decoder).steps),
+		readOptional(*d, &c.checks, f.Checks, late, (*decoder).checks),
+	)
+	if err == nil && f.Game != nil && f.Launch.get("start") != nil {
+		err = d.errorf(f.Game, "game and launch.start both say where the game is: keep one")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// readOptional reads a part with a decoder of its own. Its texts keep their
+// variables if some are late, which are those known only when it is used.
+func readOptional[T any](d decoder, part *optional[T], n *node, late []string, read func(*decoder, *node) (T, error)) (err error) {
+	if n == nil {
+		return nil
+	}
+	d.late = late
+	part.value, err = read(&d, n)
+	part.undefined = d.undefined
+	return err
+}
+
+func (d *decoder) variables(n *node, given map[string]string) (map[string]string, error) {
+	values := map[string]string{}
+	if n != nil {
+		if n.kind != mapping {
+			return nil, d.errorf(n, "vars takes names with their values, as in {theme: egypt}")
+		}
+		for _, e := range n.entries {
+			if !vars.IsName(e.key.text) || e.value.kind > scalar {
+				return nil, d.errorf(e.key, "a variable has a name of letters, digits and _, and one text as its value")
+			}
+			values[e.key.text] = e.value.text
+		}
+	}
+	maps.Copy(values, given)
+	return values, nil
+}
+
+func (d *decoder) validate(c *Config, root *node) error {
+	model, size := root.get("model"), c.Viewport
+	if c.Model.BaseURL != "" && !isHTTP(c.Model.BaseURL) {
+		return d.errorf(model.get("base_url"), "base_url has to be a whole URL, such as http://localhost:11434/v1")
+	}
+	if size != (adapter.Size{}) && (min(size.Width, size.Height) < 1 || max(size.Width, size.Height) > maxViewport) {
+		return d.errorf(root.get("viewport"), "viewport needs a width and a height, each from 1 to %d", maxViewport)
+	}
+	if slices.ContainsFunc(c.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+		return d.errorf(root.get("ignore"), "an empty text in ignore would hide every error: remove it")
+	}
+	if err := c.Profile.Validate(); err != nil {
+		return d.errorf(root.get("profile"), "%v", err)
+	}
+	return cmp.Or(
+		d.oneOf(model.get("backend"), &c.Model.Backend, "auto", "anthropic", "openai", "claude-code", "codex", "scout"),
+		d.oneOf(model.get("coordinates"), &c.Model.Coordinates, Pixels, Grid),
+	)
+}
+
+func isHTTP(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func (d *decoder) game(n *node) (game string, err error) {
+	err = d.decode(n, &game)
+	return game, err
+}
+
+func (d *decoder) launch(n *node) (*launch.Options, error) {
+	var l struct {
+		Install, Start, URL, Dir string
+		Timeout                  time.Duration
+	}
+	if err := d.decode(n, &l); err != nil {
+		return nil, err
+	}
+	switch {
+	case l.Start == "" && (l.Install == "" || l.URL != ""):
+		return nil, d.errorf(n, "launch needs start, the command that serves the game. For one that is already served, write game: URL")
+	case l.URL != "" && !strings.HasPrefix(l.URL, "${") && !strings.HasPrefix(l.URL, "http://") && !strings.HasPrefix(l.URL, "https://"):
+		return nil, d.errorf(n.get("url"), `url has to be a whole URL, such as "http://localhost:${port}"`)
+	}
+	dir, _ := d.expand(n, l.Dir)
+	return &launch.Options{Install: l.Install, Start: l.Start, URL: l.URL, Dir: dir, Timeout: l.Timeout, Vars: d.vars}, nil
+}
