@@ -58,6 +58,33 @@ func History(ctx context.Context, sessions store.SessionStore) ([]Row, error) {
 	return rows, nil
 }
 
+// Interleave joins several projects' histories into one, newest first. A row
+// with no time, such as an unreadable note's, stays beside its neighbour.
+func Interleave(histories ...[]Row) []Row {
+	type dated struct {
+		Row
+		at time.Time
+	}
+	var all []dated
+	for _, rows := range histories {
+		start := len(all)
+		var at time.Time
+		for _, row := range slices.Backward(rows) {
+			if row.StartedAt.After(at) {
+				at = row.StartedAt
+			}
+			all = append(all, dated{row, at})
+		}
+		slices.Reverse(all[start:])
+	}
+	slices.SortStableFunc(all, func(a, b dated) int { return b.at.Compare(a.at) })
+	rows := make([]Row, len(all))
+	for i, d := range all {
+		rows[i] = d.Row
+	}
+	return rows
+}
+
 func (r *Report) summary() string {
 	switch {
 	case r.State == store.Running:

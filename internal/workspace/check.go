@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/playwitness/playwitness/adapter/web/launch"
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check"
+)
+
+// Check runs the config's checks. Whatever goes wrong, it returns a report and
+// leaves it in the project, so that an earlier pass does not stand. An error
+// says why the checks could not be run, which the report says too.
+func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error) {
+	project, err := FindProject(opts)
+	if err == nil {
+		err = check.NotRun(nil, check.CauseTest, "The check was started and did not finish.").Save(project)
+	}
+	if err != nil {
+		return check.NotRun(nil, check.CauseTest, err.Error()), err
+	}
+	var checks []check.Check
+	w, err := Open(opts)
+	if err == nil {
+		checks, err = w.checks()
+	}
+	var game *Game
+	if err == nil {
+		w.Options.RealAutoplay = w.Options.RealAutoplay || w.Config.RealAutoplay
+		game, err = w.Game(ctx)
+	}
+	if err != nil {
+		report := check.NotRun(checks, launchCause(err), err.Error())
+		return report, errors.Join(err, report.Save(project))
+	}
+	defer func() {
+		// The verdict is on disk by now, and a browser that lingers does not change it.
+		if err := game.Close(); err != nil {
+			w.Options.Progress("Warning: " + err.Error())
+		}
+	}()
+	report, err := check.Run(ctx, game, checks, w.checkOptions(game, seed))
+	if errors.Is(err, check.ErrChecklist) {
+		err = wrongCall{err}
+	}
+	return report, err
+}
+
+func (w *Workspace) checks() ([]check.Check, error) {
+	checks, err := w.Config.Checks()
+	if err == nil && len(checks) == 0 {
+		err = WrongCall("there are no checks, and checking nothing is not a pass: list them under checks: in playwitness.yaml")
+	}
+	return checks, err
+}
+
+func launchCause(err error) check.Cause {
+	if failed, ok := errors.AsType[*launch.Error](err); ok && failed.Kind == launch.ErrorExited {
+		return check.CauseGame
+	}
+	return check.CauseTest
+}
+
+func (w *Workspace) checkOptions(game *Game, seed int64) check.Options {
+	opts := w.Config.CheckOptions(0)
+	if game.Server != nil {
+		opts = w.Config.CheckOptions(game.Server.Port)
+		opts.ServerErr = game.Server.Err
+	}
+	model, judges := w.ModelOptions(), w.Config.Judges
+	// The config's judges belong to the config's backend.
+	if configured := w.Config.Model.Backend; w.Options.Model.Name != "" && configured != "" && !strings.EqualFold(configured, model.Backend) {
+		judges.Cheap, judges.Strong = "", ""
+	}
+	opts.Project, opts.Seed, opts.MaxCalls, opts.MaxTokens = w.Dir, seed, model.MaxCalls, model.MaxTokens
+	opts.Judge = &lazyModel{w: w, name: judges.Cheap}
+	if cmp.Or(judges.Strong, model.Name) != cmp.Or(judges.Cheap, model.Name) {
+		opts.StrongJudge = &lazyModel{w: w, name: judges.Strong}
+	}
+	opts.OnCheck = func(c check.CheckResult) { w.Options.Progress(fmt.Sprintf("%s: %s", plain.Line(c.Name), c.Result)) }
+	return opts
+}
+
+// lazyModel looks for its model when it is first needed, since most checks need none.
+type lazyModel struct {
+	w    *Workspace
+	name string
+
+	once  sync.Once
+	model backend.ModelBackend
+	err   error
+}
+
+func (m *lazyModel) Start(ctx context.Context, opts backend.StartOptions) (backend.Conversation, error) {
+	m.once.Do(func() { m.model, m.err = m.w.Model(ctx, m.name) })
+	if m.err != nil {
+		return nil, m.err
+	}
+	return m.model.Start(ctx, opts)
+}

@@ -1,0 +1,188 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/store/filestore"
+	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/report"
+)
+
+// Play is what the caller asks of one session.
+type Play struct {
+	Turns         int
+	Change, Focus string
+	// From is SESSION or SESSION:PICTURE.
+	From string
+	Seed int64
+	// Player, if set, plays instead of the configured model.
+	Player  backend.ModelBackend
+	OnEvent func(tester.Event)
+}
+
+// Session prepares a session. The caller runs it, and then closes the game.
+func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *Game, error) {
+	from, err := parseMoment(play.From)
+	if err != nil {
+		return nil, nil, err
+	}
+	var limits ModelOptions
+	if play.Player == nil {
+		limits = w.ModelOptions()
+		if play.Player, err = w.Model(ctx, ""); err != nil {
+			// A wrong path is the first thing to fix, but no reason to launch anything.
+			return nil, nil, cmp.Or(w.probeGame(), err)
+		}
+	}
+	game, err := w.Game(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	opts := tester.Options{
+		Turns: play.Turns, Seed: play.Seed, From: from, Setup: game.Setup,
+		Change: play.Change, Changes: filestore.Changes(w.Dir), Focus: play.Focus,
+		MaxCalls: limits.MaxCalls, MaxTokens: limits.MaxTokens, Grid: limits.Grid,
+		Ignore: w.Config.Ignore, MeasureFor: w.Config.MeasureFor, ReplayWrites: w.Config.Allow.ServerWrites,
+		OnEvent: func(e tester.Event) {
+			if e.Kind == tester.EventPhase && e.Phase == tester.PhaseOpening {
+				w.remember()
+			}
+			if play.OnEvent != nil {
+				play.OnEvent(e)
+			}
+		},
+	}
+	return tester.New(game, play.Player, w.Store, opts), game, nil
+}
+
+// ParseSession reads a session's number, with or without its folder's zeros.
+func ParseSession(s string) (int, error) {
+	id, err := strconv.Atoi(strings.TrimSpace(s))
+	if err != nil || id < 1 {
+		return 0, WrongCall("%q is no session: give its number, as the history lists it", s)
+	}
+	return id, nil
+}
+
+func parseMoment(s string) (m tester.Moment, err error) {
+	if s == "" {
+		return m, nil
+	}
+	session, picture, hasPicture := strings.Cut(s, ":")
+	if m.Session, err = ParseSession(session); err != nil || !hasPicture {
+		return m, err
+	}
+	if m.Picture, err = strconv.Atoi(picture); err != nil || m.Picture < 1 {
+		return m, WrongCall("%q is no picture: give SESSION or SESSION:PICTURE, such as 3:12", picture)
+	}
+	return m, nil
+}
+
+// Report returns a session's report, or the latest's if id is zero.
+func (w *Workspace) Report(ctx context.Context, id int) (*report.Report, error) {
+	rep, err := report.Load(ctx, w.Store, id)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, WrongCall("%w (the project is %s)", err, w.Dir)
+	}
+	return rep, err
+}
+
+// Handoff returns the message that carries a session's chosen items.
+func (w *Workspace) Handoff(ctx context.Context, id int, items []string) (string, error) {
+	rep, err := w.Report(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	message, err := rep.Handoff(items...)
+	if err != nil {
+		return "", wrongCall{err}
+	}
+	return message, nil
+}
+
+// Replay plays a session's tape, on the game that it was recorded on unless
+// the caller named another.
+func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
+	rep, err := w.Report(ctx, id)
+	if err != nil {
+		return store.Replay{}, err
+	}
+	if rep.Game == "" && w.Options.Game == "" {
+		return store.Replay{Session: rep.Session, Differing: []int{}, Reason: fmt.Sprintf("session %d has no tape that can be read", rep.Session)}, nil
+	}
+	game, err := w.RecordedGame(ctx, rep.Game)
+	if err != nil {
+		return store.Replay{}, err
+	}
+	result, err := tester.Replay(ctx, game, w.Store, rep.Session)
+	return result, errors.Join(err, game.Close())
+}
+
+// ReplayText puts the outcome of [Workspace.Replay] in words.
+func ReplayText(r store.Replay) string {
+	if !r.Available {
+		return plain.Line("Not compared: "+r.Reason) + ".\n"
+	}
+	var b strings.Builder
+	if r.Identical() {
+		fmt.Fprintf(&b, "Session %d replays to the pixel: %s, all identical.\n", r.Session, plain.Count(r.Pictures, "picture"))
+	} else {
+		fmt.Fprintf(&b, "Session %d replays differently in %d of %s: %s. The runs part at picture %d.\n",
+			r.Session, len(r.Differing), plain.Count(r.Pictures, "picture"), plain.List(r.Differing), r.Differing[0])
+	}
+	if r.Chance {
+		b.WriteString("By then the game had drawn a different number of random numbers, so chance may be why.\n")
+	}
+	if r.Fault != "" {
+		fmt.Fprintf(&b, "The replay was cut short: %s\n", plain.Line(r.Fault))
+	}
+	if r.Undelivered > 0 {
+		fmt.Fprintf(&b, "%s of the tape did not arrive.\n", plain.Count(r.Undelivered, "input"))
+	}
+	switch r.Files {
+	case store.FilesSame:
+		b.WriteString("The served files have not changed.\n")
+	case store.FilesChanged:
+		fmt.Fprintf(&b, "The served files changed: %s\n", plain.Line(strings.Join(r.ChangedFiles, ", ")))
+	}
+	return b.String()
+}
+
+// Describe puts an event in words for a terminal. It is empty for one that the
+// report will show better.
+func Describe(e tester.Event) string {
+	text := plain.Clip(plain.Line(e.Text), 300)
+	switch e.Kind {
+	case tester.EventPhase:
+		return map[tester.Phase]string{
+			tester.PhaseOpening:   fmt.Sprintf("Session %d: opening the game.", e.Session),
+			tester.PhaseObserving: "Asking what it saw.",
+			tester.PhaseMeasuring: "Replaying: its own tape, the previous session's, and its own without each input.",
+			tester.PhaseJudging:   "Asking about the change.",
+			tester.PhasePlanning:  "Asking what is worth changing.",
+			tester.PhaseLearning:  "Asking what it will remember.",
+		}[e.Phase]
+	case tester.EventWords:
+		if e.Question == backend.AskTurn {
+			return fmt.Sprintf("Picture %d (%d left): %s", e.Picture, e.TurnsLeft, text)
+		}
+	case tester.EventInput:
+		return "  played: " + text
+	case tester.EventUndelivered:
+		return "  never arrived: " + text
+	case tester.EventFact:
+		return "  measured: " + text
+	case tester.EventWarning:
+		return "Warning: " + text
+	}
+	return ""
+}

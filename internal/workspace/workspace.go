@@ -1,0 +1,139 @@
+// Package workspace joins the library to a project on disk: it finds the
+// project, reads its config, and opens the game and the model that flags and
+// config name. The command and the MCP server are both thin layers over it.
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/playwitness/playwitness/adapter/web"
+	"github.com/playwitness/playwitness/backend/auto"
+	"github.com/playwitness/playwitness/internal/config"
+	"github.com/playwitness/playwitness/store/filestore"
+	"github.com/playwitness/playwitness/tester"
+)
+
+// Options is what the caller said. It wins over the config.
+type Options struct {
+	// Project and Config are a folder and a file. Empty means the default.
+	Project, Config string
+	// Game is GAME, with a path relative to the current folder.
+	Game string
+	// Vars are values for the config's variables.
+	Vars              map[string]string
+	Offline, RealTime bool
+	// RealAutoplay applies the browser's autoplay policy.
+	RealAutoplay bool
+	Model        ModelOptions
+
+	// Getenv reads the environment. Nil means an empty one.
+	Getenv func(string) string
+	// Progress gets lines that are no result. It may be nil.
+	Progress func(string)
+}
+
+// Workspace is a project, with its config read.
+type Workspace struct {
+	// Dir is the project's folder, as an absolute path.
+	Dir    string
+	Config *config.Config
+	Store  *filestore.Store
+	// Options may be changed before a game or a model is opened.
+	Options Options
+}
+
+// Open finds the project and reads its config. It writes nothing.
+func Open(opts Options) (*Workspace, error) {
+	dir, err := FindProject(opts)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(cmp.Or(opts.Config, filepath.Join(dir, config.FileName)), opts.Vars)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && opts.Config == "":
+		cfg = &config.Config{Vars: opts.Vars}
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, WrongCall("there is no config file at %s", opts.Config)
+	case err != nil:
+		return nil, wrongCall{err}
+	}
+	if opts.Getenv == nil {
+		opts.Getenv = func(string) string { return "" }
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(string) {}
+	}
+	return &Workspace{Dir: dir, Config: cfg, Store: filestore.New(dir), Options: opts}, nil
+}
+
+// buildFolder is erased by the next build, so it is never the project.
+const buildFolder = "dist"
+
+// FindProject returns the project's folder: the one named, or the nearest at
+// or above the game's that is marked as a project, or else the game's own.
+func FindProject(opts Options) (string, error) {
+	if opts.Project != "" {
+		if info, err := os.Stat(opts.Project); err != nil || !info.IsDir() {
+			return "", WrongCall("there is no project folder at %s", opts.Project)
+		}
+		return filepath.Abs(opts.Project)
+	}
+	start := "."
+	if info, err := os.Stat(opts.Game); err == nil {
+		if start = opts.Game; !info.IsDir() {
+			start = filepath.Dir(start)
+		}
+	}
+	own, err := filepath.Abs(start)
+	if err != nil {
+		return "", err
+	}
+	if filepath.Base(own) == buildFolder {
+		own = filepath.Dir(own)
+	}
+	for dir := own; ; dir = filepath.Dir(dir) {
+		if isProject(dir) {
+			return dir, nil
+		}
+		if dir == filepath.Dir(dir) {
+			return own, nil
+		}
+	}
+}
+
+func isProject(dir string) bool {
+	markers := []string{config.FileName, filepath.Join(".hearth", "tester"), "package.json"}
+	return filepath.Base(dir) != buildFolder && slices.ContainsFunc(markers, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// Path returns a path from the config or a stored file, which is relative to the project.
+func (w *Workspace) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(w.Dir, filepath.FromSlash(path))
+}
+
+type wrongCall struct{ error }
+
+func (e wrongCall) Unwrap() error { return e.error }
+
+// WrongCall returns an error that is the caller's mistake.
+func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(format, args...)} }
+
+// IsWrongCall reports whether err is a mistake in the flags or the config, or
+// no game at the path, as opposed to a job that could not be done.
+func IsWrongCall(err error) bool {
+	_, wrong := errors.AsType[wrongCall](err)
+	_, inConfig := errors.AsType[*config.Error](err)
+	return wrong || inConfig || errors.Is(err, web.ErrNoGame) || errors.Is(err, auto.ErrOptions) || errors.Is(err, tester.ErrOptions)
+}
