@@ -50,6 +50,10 @@ type Config struct {
 	RealAutoplay bool `yaml:"real_autoplay"`
 	// Timeout is how long a step of a check or of the setup waits.
 	Timeout time.Duration
+	// MeasureFor is the time that a session may spend on replays.
+	MeasureFor time.Duration `yaml:"measure_for"`
+	// Handoff is the program and arguments to which the viewer hands a plan.
+	Handoff []string
 	// Vars are the file's own, and over them the ones that were given.
 	Vars map[string]string `yaml:"-"`
 
@@ -72,6 +76,8 @@ type Model struct {
 	BaseURL   string `yaml:"base_url"`
 	MaxCalls  int    `yaml:"max_calls"`
 	MaxTokens int    `yaml:"max_tokens"`
+	// Timeout bounds one call.
+	Timeout time.Duration
 	// Coordinates is Pixels, Grid or empty.
 	Coordinates string
 }
@@ -230,6 +236,9 @@ func (d *decoder) validate(c *Config, root *node) error {
 	}
 	if slices.ContainsFunc(c.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
 		return d.errorf(root.get("ignore"), "an empty text in ignore would hide every error: remove it")
+	}
+	if n := root.get("handoff"); n != nil && n.kind != list {
+		return d.errorf(n, "handoff runs through no shell, so it takes a list of a program and its arguments, as in [claude, -p]")
 	}
 	if err := c.Profile.Validate(); err != nil {
 		return d.errorf(root.get("profile"), "%v", err)

@@ -19,6 +19,9 @@ const (
 	// clickTries is how often a click starts over when its element changes
 	// under the arriving pointer.
 	clickTries = 3
+	// minPassword is the shortest password that is masked in findings. Masking
+	// a shorter one would garble them.
+	minPassword = 4
 )
 
 func (s Click) run(ctx context.Context, r *runner) error {
@@ -64,7 +67,8 @@ func (s Fill) run(ctx context.Context, r *runner) error {
 	if err != nil {
 		return err
 	}
-	if e.Type == "password" && s.Value != "" {
+	r.typed = append(r.typed, s.Value)
+	if e.Type == "password" && len(s.Value) >= minPassword {
 		r.passwords = append(r.passwords, s.Value)
 	}
 	return r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value})

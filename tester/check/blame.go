@@ -93,29 +93,27 @@ func (r *runner) blameExpectation(format string, args ...any) *failure {
 	return f
 }
 
-// outsideCause says what this machine kept from the game, if that explains a failure.
+// outsideCause says what did not reach the game from beyond it, if that may
+// explain a failure.
 func (r *runner) outsideCause() string {
 	for _, in := range r.incidents[r.sinceInput:] {
-		if in.Kind == adapter.IncidentBlocked && in.Resource == "" && r.sinceInput > 0 {
-			return "The last input led to something that was blocked, so this says nothing about the game: " + quote(in.Text+" "+in.Source)
+		if in.Resource == "" && unreachable(in) {
+			return fmt.Sprintf("Just before, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
+				quote(in.Source), quote(in.Text))
 		}
 	}
-	return r.lostScript()
-}
-
-// lostScript names a script from elsewhere that did not arrive and was missed.
-func (r *runner) lostScript() string {
-	lost := slices.IndexFunc(r.incidents, func(in adapter.Incident) bool {
-		unreachable := in.Kind == adapter.IncidentFailedLoad && in.Foreign && !httpStatus.MatchString(in.Text)
-		return in.Resource == adapter.ResourceScript && (unreachable || in.Kind == adapter.IncidentBlocked)
-	})
-	missed := slices.ContainsFunc(r.incidents, func(in adapter.Incident) bool {
-		return in.Kind == adapter.IncidentError && strings.Contains(in.Text, "is not defined")
-	})
-	if lost >= 0 && (missed || len(r.text) == 0) {
+	lost := slices.IndexFunc(r.incidents, func(in adapter.Incident) bool { return in.Resource == adapter.ResourceScript && unreachable(in) })
+	missed := slices.ContainsFunc(r.incidents, func(in adapter.Incident) bool { return in.Kind == adapter.IncidentError && in.Foreign })
+	if lost >= 0 && missed {
 		return fmt.Sprintf("The script %s could not be reached from here, so this says nothing about the game", quote(r.incidents[lost].Source))
 	}
 	return ""
+}
+
+// unreachable reports whether something was blocked, or someone else's server
+// gave no answer at all.
+func unreachable(in adapter.Incident) bool {
+	return in.Kind == adapter.IncidentBlocked || in.Kind == adapter.IncidentFailedLoad && in.Foreign && !strings.Contains(in.Text, "HTTP ")
 }
 
 func (r *runner) unanswered() string {
@@ -134,10 +132,7 @@ func (r *runner) failedRequest() string {
 	return ""
 }
 
-var (
-	httpStatus  = regexp.MustCompile(`\b[45]\d\d\b`)
-	serverBroke = regexp.MustCompile(`\b5\d\d\b|ERR_(CONNECTION_|EMPTY_RESPONSE)`)
-)
+var serverBroke = regexp.MustCompile(`HTTP 5\d\d|ERR_CONNECTION_|ERR_EMPTY_RESPONSE`)
 
 // breaksGame reports whether an incident explains a missing element: an
 // uncaught error, a failed script, or a failure of the game's own server.
@@ -146,7 +141,7 @@ func breaksGame(in adapter.Incident) bool {
 		return false
 	}
 	return in.Kind == adapter.IncidentError || in.Resource == adapter.ResourceScript ||
-		in.Resource == "" && serverBroke.MatchString(strings.ReplaceAll(in.Text, in.Source, ""))
+		in.Resource == "" && serverBroke.MatchString(in.Text)
 }
 
 func isError(in adapter.Incident) bool {
@@ -157,16 +152,16 @@ func ownError(in adapter.Incident) bool { return isError(in) && !in.Foreign }
 
 // incidentText completes "the game had".
 func incidentText(in adapter.Incident) string {
-	source := plain.Clip(plain.Line(in.Source), 200)
-	if in.Kind == adapter.IncidentFailedLoad {
-		return fmt.Sprintf("a failed load of %s (%s)", source, quote(in.Text))
-	}
-	s := "a console error " + quote(in.Text)
-	if in.Kind == adapter.IncidentError {
-		s = "an uncaught error " + quote(in.Text)
-	}
-	if source != "" {
-		s += " at " + source
+	s := map[adapter.IncidentKind]string{
+		adapter.IncidentError: "an uncaught error ", adapter.IncidentConsole: "a console error ", adapter.IncidentFailedLoad: "a failed load ",
+	}[in.Kind] + quote(in.Text)
+	if !strings.Contains(s, in.Source) {
+		s += " at " + plain.Clip(plain.Line(in.Source), 200)
 	}
 	return s
+}
+
+// errorsOf describes the errors that keep accepts, each once.
+func (r *runner) errorsOf(keep func(adapter.Incident) bool) []string {
+	return distinct(each(filter(r.incidents, func(in adapter.Incident) bool { return isError(in) && keep(in) }), incidentText))
 }

@@ -61,8 +61,8 @@ var ErrChecklist = errors.New("the checklist is wrong")
 
 // Run opens the game and runs the checks in order, on one page. It always
 // returns a report. A failed check is no error: the error is set if the
-// checklist is wrong, the context ended, or something could not be saved or
-// closed, and the report is then never a pass.
+// checklist is wrong, the context ended, or something could not be opened,
+// saved or closed, and the report is then never a pass.
 func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Options) (*Report, error) {
 	// Whatever happens from here on, an earlier pass is gone.
 	report := NotRun(checks, CauseTest, "The check was started and did not finish.")
@@ -166,9 +166,12 @@ func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) e
 	// The date is the real one, since a server's tokens expire by it.
 	game, err := a.Open(ctx, adapter.OpenOptions{Seed: g.opts.Seed, Date: time.Now()})
 	if err != nil {
-		g.report = *NotRun(checks, asFailure(err).cause, err.Error())
-		g.checkServer("")
-		return nil
+		cause := asFailure(err).cause
+		g.report = *NotRun(checks, cause, err.Error())
+		if g.checkServer("") || cause == CauseGame {
+			return nil
+		}
+		return err
 	}
 	r := newRunner(game, g.opts)
 	r.keep = g.folder.keep
@@ -185,7 +188,7 @@ func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) e
 	}
 	g.checkServer("")
 	g.report.MissingHooks, g.report.Usage = r.hooks.missing, r.judges.used
-	g.report.Errors = each(filter(r.incidents, ownError), incidentText)
+	g.report.Errors = r.errorsOf(ownError)
 	return game.Close()
 }
 

@@ -103,8 +103,15 @@ func (r *runner) subjects(s Expect) []adapter.Element {
 // shows reports whether the text is on the screen, or in a dialog that the
 // last input raised. It may run across neighbouring pieces.
 func (r *runner) shows(l Locator) bool {
-	pieces := append(each(r.page.Elements, func(e adapter.Element) string { return e.Text }), r.text...)
-	pieces = append(pieces, strings.Join(r.text, " "))
+	pieces := slices.Clone(r.text)
+	// What we typed into a field is not the game saying it.
+	for _, e := range r.page.Elements {
+		if i := slices.Index(pieces, e.Value); i >= 0 && e.Type != "" && slices.Contains(r.typed, e.Value) {
+			pieces = slices.Delete(pieces, i, i+1)
+		}
+	}
+	pieces = append(pieces, strings.Join(pieces, " "))
+	pieces = append(pieces, each(r.page.Elements, func(e adapter.Element) string { return e.Text })...)
 	for _, in := range r.incidents[r.sinceInput:] {
 		if in.Kind == adapter.IncidentDialog {
 			pieces = append(pieces, in.Text)
@@ -164,16 +171,15 @@ func describeState(e adapter.Element) string {
 }
 
 func (ExpectCleanConsole) run(_ context.Context, r *runner) error {
-	if foreign := filter(r.incidents, func(in adapter.Incident) bool { return isError(in) && in.Foreign }); len(foreign) > 0 {
-		r.notef("Not counted, since it is someone else's: %s.", some(each(foreign, incidentText), 3))
+	if lost := r.errorsOf(unreachable); len(lost) > 0 {
+		r.notef("Not counted, since this machine could not reach the server: %s.", some(lost, 3))
 	}
-	own := filter(r.incidents, ownError)
-	if len(own) == 0 {
-		return nil
+	if own := r.errorsOf(ownError); len(own) > 0 {
+		return gameFailure("the game had %s", some(own, 5)).goOn()
 	}
-	f := gameFailure("the game had %s", some(each(own, incidentText), 5))
-	if outside := r.lostScript(); outside != "" {
-		f.cause, f.text = CauseTest, f.text+". "+outside
+	if others := r.errorsOf(func(in adapter.Incident) bool { return !unreachable(in) }); len(others) > 0 {
+		return testFailure("the page had %s. That comes from someone else's script or server, so the game may not be at fault. If it does not matter, add it to ignore",
+			some(others, 5)).goOn()
 	}
-	return f.goOn()
+	return nil
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-// WriteText writes the report for a person to read.
-func (r *Report) WriteText(w io.Writer) error {
+// Text returns the report for a person to read.
+func (r *Report) Text() string {
 	var b strings.Builder
 	for _, c := range r.Checks {
 		fmt.Fprintf(&b, "%-8s %s%s\n", c.Result, plain.Line(c.Name), c.scores())
@@ -37,8 +36,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		fmt.Fprintf(&b, "Saved in %s.\n", r.Folder)
 	}
 	fmt.Fprintf(&b, "%s. %s\n", strings.ToUpper(string(r.Verdict)), r.Summary)
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
 }
 
 func (c CheckResult) scores() string {
@@ -107,9 +105,9 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes the report as JUnit XML. The game's failure is a failure
+// JUnit returns the report as JUnit XML. The game's failure is a failure
 // there, and the test's is an error.
-func (r *Report) WriteJUnit(w io.Writer) error {
+func (r *Report) JUnit() ([]byte, error) {
 	suite := junitSuite{Name: "playwitness check", Timestamp: r.FinishedAt.Format(time.RFC3339)}
 	for _, c := range r.Checks {
 		suite.add(c, filter(r.Findings, func(f Finding) bool { return c.Result == Failed && f.Check == c.Name }))
@@ -123,10 +121,9 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		Suite   junitSuite
 	}{Suite: suite}, "", "  ")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
-	return err
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, data), nil
 }
 
 func (s *junitSuite) add(c CheckResult, findings []Finding) {

@@ -4,58 +4,52 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/playwitness/playwitness/honesty"
 )
+
+// quotedSpace stands for white space in a quotation while a reply is split,
+// so that no statement can begin inside one.
+const quotedSpace = "\uE000"
 
 var (
-	decoration = strings.NewReplacer("*", "", "_", "", "`", "", "#", "")
-	quotation  = regexp.MustCompile(`"[^"]*"|“[^”]*”`)
-	listMark   = regexp.MustCompile(`^\s*([-+•]|\d+[.)])\s+`)
+	quotation = regexp.MustCompile(`"[^"\n]*"|“[^”]*”`)
+	space     = regexp.MustCompile(`\s+`)
 
-	// A marker counts at the start of a line or after the end of a sentence.
-	issueMarker = regexp.MustCompile(`(?i)(?:^|[.!?]\s+)issues?(?: \d+)?\s*:\s*(.*)`)
-	scoreMarker = regexp.MustCompile(`(?i)(?:^|[.!?]\s+)score\s*:\s*(?:([1-5])(?:\s*(?:/|out of)\s*5)?|(can(?:not|'t|’t) tell))` +
-		`(?:\s*$|[.,;](?:\s+\D|\s*$)|\s+[-–—(]\s*[^\d\s])`)
-	noIssue = regexp.MustCompile(`(?i)^(none|nothing|n/a)?\.?$`)
-
-	pickAnswer = regexp.MustCompile(`(?i)^(?:(?:pick|element|answer)\s*:\s*)?\[?(\d{1,4}|none)\]?\.?$`)
+	scoreAnswer = regexp.MustCompile(`(?i)^(?:([1-5])(?:\s*(?:/|out of)\s*5)?|can(?:not|'t|’t) tell)(?:\.?$|[.,;]\s+\D|\s+[-–—(]\s*[^\d\s])`)
+	noIssue     = regexp.MustCompile(`(?i)^(none|nothing|n/a)?\.?$`)
+	pickAnswer  = regexp.MustCompile(`(?i)^\[?(\d{1,4}|none)\]?\.?$`)
 )
 
-// replyLines returns the lines of a reply without their Markdown.
-func replyLines(reply string) []string {
-	var lines []string
-	for line := range strings.Lines(reply) {
-		if line = strings.TrimSpace(listMark.ReplaceAllString(decoration.Replace(line), "")); line != "" {
-			lines = append(lines, line)
-		}
+func statements(reply string, markers ...string) []honesty.Statement {
+	reply = quotation.ReplaceAllStringFunc(reply, func(s string) string { return space.ReplaceAllString(s, quotedSpace) })
+	all := honesty.Statements(reply, markers...)
+	for i := range all {
+		all[i].Text = strings.ReplaceAll(all[i].Text, quotedSpace, " ")
 	}
-	return lines
+	return all
 }
 
-// readJudgement reads a judge's reply, and never guesses. A score counts
-// neither in a quotation nor in an issue, and two different ones are no answer.
-// Nor is a score that the screen shows too, in a reply that also has prose:
-// the judge may only be repeating it.
+// readJudgement reads a judge's reply, and never guesses: two different scores
+// are no answer. A score that the screen shows too counts only at the very
+// start, since further on the judge may be repeating what it sees.
 func readJudgement(reply, screen string) Judgement {
 	j := Judgement{Reply: reply, Answer: AnswerUnreadable}
-	answers, prose := map[int]bool{}, false
-	for _, line := range replyLines(reply) {
-		unquoted := quotation.ReplaceAllStringFunc(line, func(s string) string { return strings.Repeat("x", len(s)) })
-		if at := issueMarker.FindStringSubmatchIndex(unquoted); at != nil {
-			if issue := line[at[2]:]; !noIssue.MatchString(issue) {
-				j.Issues = append(j.Issues, issue)
-			}
-			unquoted = unquoted[:at[0]]
-		}
-		found := scoreMarker.FindAllStringSubmatch(unquoted, -1)
-		for _, m := range found {
+	screen = strings.ReplaceAll(normal(screen), " ", "")
+	scores := map[int]bool{}
+	for i, s := range statements(reply, "SCORE", "ISSUE") {
+		m := scoreAnswer.FindStringSubmatch(s.Text)
+		switch {
+		case s.Marker == "ISSUE" && !noIssue.MatchString(s.Text):
+			j.Issues = append(j.Issues, s.Text)
+		case s.Marker != "SCORE" || s.Head != "" || m == nil:
+		case i == 0 || m[1] == "" || !containsWhole(screen, "score:"+m[1]):
 			j.Score, _ = strconv.Atoi(m[1]) // Zero is "cannot tell".
-			answers[j.Score] = true
+			scores[j.Score] = true
 		}
-		prose = prose || unquoted != "" && !strings.HasPrefix(strings.ToLower(unquoted), "score")
 	}
-	echo := prose && containsWhole(strings.ReplaceAll(normal(screen), " ", ""), "score:"+strconv.Itoa(j.Score))
 	switch {
-	case len(answers) != 1 || echo && j.Score > 0:
+	case len(scores) != 1:
 		j.Score = 0
 	case j.Score == 0:
 		j.Answer = AnswerCannotTell
@@ -65,15 +59,16 @@ func readJudgement(reply, screen string) Judgement {
 	return j
 }
 
-// readPick returns the number that a reply picks, zero for none, and whether
-// it gives exactly one answer, from 1 to n.
+// readPick returns the number that a reply picks, or zero for none, and
+// whether it gives exactly one answer, up to n. A number alone is an answer.
 func readPick(reply string, n int) (int, bool) {
-	pick, answers := 0, map[int]bool{}
-	for _, line := range replyLines(reply) {
-		if m := pickAnswer.FindStringSubmatch(line); m != nil {
+	pick, picks := 0, map[int]bool{}
+	all := statements(reply, "PICK", "ELEMENT")
+	for _, s := range all {
+		if m := pickAnswer.FindStringSubmatch(s.Text); m != nil && (s.Marker != "" || len(all) == 1) {
 			pick, _ = strconv.Atoi(m[1]) // Zero is "none".
-			answers[pick] = true
+			picks[pick] = true
 		}
 	}
-	return pick, len(answers) == 1 && pick <= n
+	return pick, len(picks) == 1 && pick <= n
 }

@@ -39,13 +39,17 @@ type runner struct {
 	requests  []adapter.Request
 	// overflowed is set if there were more requests than are kept.
 	overflowed bool
-	// abandoned are the pending requests that the clock no longer waits for.
+	// abandoned are the endpoints that the clock no longer waits for.
 	abandoned []string
 	// paced is set once part of the game is known to keep real time.
-	paced     bool
-	hooks     hookList
-	passwords []string
-	resolved  map[Locator]adapter.Element
+	paced bool
+	// online is set once the game has spoken to a server.
+	online bool
+	hooks  hookList
+	// typed are the values that fields were given, and passwords the secret ones.
+	typed, passwords []string
+	// resolved are the elements found by part of a name, or by a model.
+	resolved map[Locator]adapter.Element
 
 	// sinceInput is where the incidents that followed the last input begin.
 	sinceInput int
@@ -77,10 +81,10 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 	if err := r.observe(ctx, s); err != nil {
 		return err
 	}
-	awaited := func(request string) bool { return !slices.Contains(r.abandoned, request) }
+	awaited := func(request string) bool { return !slices.Contains(r.abandoned, endpoint(request)) }
 	for start := time.Now(); slices.ContainsFunc(r.page.Pending, awaited); {
 		if time.Since(start) > answerTimeouts*r.opts.Timeout {
-			r.abandoned = append(r.abandoned, filter(r.page.Pending, awaited)...)
+			r.abandoned = append(r.abandoned, each(r.page.Pending, endpoint)...)
 			break
 		}
 		if err := sleep(ctx, glance/4); err != nil {
@@ -91,6 +95,12 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 		}
 	}
 	return nil
+}
+
+// endpoint drops the query, which differs from one long poll to the next.
+func endpoint(request string) string {
+	request, _, _ = strings.Cut(request, "?")
+	return request
 }
 
 func (r *runner) observe(ctx context.Context, s adapter.Step) error {
@@ -104,6 +114,7 @@ func (r *runner) observe(ctx context.Context, s adapter.Step) error {
 	if obs.Page != nil {
 		r.page = *obs.Page
 		r.hooks.note(r.page)
+		r.online = r.online || len(r.page.Requests) > 0
 		room := maxKept - len(r.requests)
 		r.overflowed = r.overflowed || len(r.page.Requests) > room
 		r.requests = append(r.requests, r.page.Requests[:min(room, len(r.page.Requests))]...)
@@ -117,11 +128,12 @@ func (r *runner) observe(ctx context.Context, s adapter.Step) error {
 func (r *runner) noteIncidents(incidents []adapter.Incident) {
 	for _, in := range incidents {
 		r.paced = r.paced || in.Kind == adapter.IncidentUncontrolled
+		r.online = r.online || in.Kind == adapter.IncidentServerWrite
 		ignored := slices.ContainsFunc(r.opts.Ignore, func(text string) bool {
 			return text != "" && (strings.Contains(in.Text, text) || strings.Contains(in.Source, text))
 		})
 		// An error thrown in every frame would otherwise crowd out the rest.
-		repeated := in.Kind != adapter.IncidentDialog && slices.Contains(r.incidents, in)
+		repeated := slices.Contains(r.incidents[r.sinceInput:], in)
 		if !ignored && !repeated && len(r.incidents) < maxKept {
 			r.incidents = append(r.incidents, in)
 		}
@@ -189,7 +201,7 @@ func (r *runner) await(ctx context.Context, limit time.Duration, done func() boo
 func (r *runner) awaitServer(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
 	start := time.Now()
 	ok, err := r.await(ctx, limit, done)
-	for !ok && err == nil && len(r.requests) > 0 && time.Since(start) < limit {
+	for !ok && err == nil && r.online && time.Since(start) < limit {
 		if err = sleep(ctx, glance); err == nil {
 			ok, err = r.await(ctx, glance, done)
 		}
