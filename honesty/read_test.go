@@ -1,0 +1,219 @@
+package honesty_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/honesty"
+)
+
+func TestVerdictIsExactOrUnclear(t *testing.T) {
+	for want, replies := range map[honesty.Verdict][]string{
+		honesty.Better: {
+			"VERDICT: better", "3) **Verdict**: Better.", "**VERDICT: better**", "> verdict: `better`", "### Verdict:\nbetter",
+			"CHANGE: a wider bridge. VERDICT: better. WHY: I crossed it", "VERDICT: better\r\nVERDICT: BETTER\r\n",
+			"```\nVERDICT: better\n```", "<think>VERDICT: worse</think>VERDICT: better", "VERDICT: worse?\n</think>\nVERDICT: better",
+		},
+		honesty.Worse:        {"VERDICT: <better or worse>\nVERDICT: worse", "- __Verdict:__ _worse_"},
+		honesty.NoDifference: {"VERDICT: no difference", "VERDICT: No-Difference", `VERDICT: "no real difference"`},
+		honesty.Unclear: {
+			"", "It got better.", "VERDICT:", "VERDICT: not better", "VERDICT: hardly any worse", "VERDICT: better?", "VERDICT: slightly better",
+			"VERDICT: better. Except for the boss.", "VERDICT: worse\nVERDICT: better", "VERDICT: first-session", "VERDICT: ~~better~~",
+			"My last VERDICT: better", "Verdict last time: better", "<think>VERDICT: better", "VERDICT: better | worse | no difference",
+		},
+	} {
+		for _, reply := range replies {
+			assert.Equal(t, want, honesty.ReadChange(reply).Verdict, "%q", reply)
+		}
+	}
+	assert.Equal(t, "no better, sadly", honesty.ReadChange("VERDICT: no better, sadly").Said)
+}
+
+func TestWorseIsAnsweredOnlyInSoManyWords(t *testing.T) {
+	for reply, want := range map[string]string{
+		"WORSE: nothing":                           "nothing",
+		"* **Worse:** the timer is hidden":         "the timer is hidden",
+		"WORSE:\n- the timer\n- the map\n\nThanks": "- the timer - the map",
+		"WORSE:\nWHY: no reason":                   "",
+		"WORSE: <anything that got worse>":         "",
+		"VERDICT: worse":                           "",
+		"Worse things have happened: not here":     "",
+	} {
+		assert.Equal(t, honesty.Regression{Answered: want != "", Text: want}, honesty.ReadChange(reply).Regression, "%q", reply)
+	}
+}
+
+func TestWhere(t *testing.T) {
+	for reply, want := range map[string]honesty.Where{
+		"WHERE: pictures 4 and 6.":       {Frames: []int{4, 6}},
+		"WHERE: Not reached, I fell":     {NotReached: true},
+		"WHERE: in level 2":              {Said: "in level 2"},
+		"CHANGE: it forgot to say where": {},
+	} {
+		assert.Equal(t, want, honesty.ReadChange(reply).Where, "%q", reply)
+	}
+}
+
+func TestCitations(t *testing.T) {
+	for reply, want := range map[string][]int{
+		"BUG 4: it sticks":                        {4},
+		"2. **Bug (frames 2, 5 & 7):** it sticks": {2, 5, 7},
+		"bug 2 to 4: it sticks":                   {2, 3, 4},
+		"BUG 2 – 4: it sticks":                    {2, 3, 4},
+		"BUG in picture 6 — it sticks":            {6},
+		"BUG 3 (the shop): it sticks":             {3},
+		"BUG 3, 3, A: it sticks":                  {3},
+		"🐞 BUG 3:\n  it sticks":                   {3},
+		"It is bad. BUG 8: it sticks":             {8},
+		"BUG 99999999999999999999: it sticks":     {1 << 30},
+		"BUG: it sticks":                          nil,
+		"BUG A: it sticks":                        nil,
+		"BUG #1: it sticks":                       nil,
+		"BUG on floor 3: it sticks":               nil,
+		"BUG (x=1, y=2): it sticks":               nil,
+	} {
+		plan := honesty.ReadPlan(reply)
+		assert.Equal(t, []honesty.Proposal{{Kind: honesty.Bug, Text: "it sticks", Evidence: want}}, plan.Proposals, "%q", reply)
+		assert.Empty(t, plan.Unread, "%q", reply)
+	}
+}
+
+func TestTextSurvivesReading(t *testing.T) {
+	for _, text := range []string{
+		"error: x is undefined", "I pressed left. Nothing.", "2 * 3 * 4 shows as __proto__", "<img src=x onerror=alert(1)>",
+		"it stops. Saw nothing after that: odd",
+	} {
+		seen := honesty.ReadSeen("SAW 2: " + text)
+		assert.Equal(t, []honesty.Observation{{Frame: 2, Text: text}}, seen.Observations)
+	}
+	assert.Equal(t, "error: 5 lives", honesty.ReadPlan("BUG 3 - error: 5 lives").Proposals[0].Text)
+}
+
+func TestWhatCannotBeReadIsCounted(t *testing.T) {
+	const read = "IDEA 1: a map\n"
+	for line, unread := range map[string]bool{
+		"| Bug | 2 | it falls |":         true,
+		"In picture 4 the floor is gone": true,
+		"BUG 3 it falls":                 true,
+		"BUG 1 (picture 7): it falls":    true,
+		"BUG 5-3: it falls":              true,
+		"Bugs: the floor is gone":        true,
+		"SAW 2: it falls":                true,
+		"## Bugs and ideas":              false,
+		"**Bugs**":                       false,
+		"Here is what I saw:":            false,
+		"I found no bugs.":               false,
+		"BUG: none":                      false,
+		"BUG <pictures>: <what broke>":   false,
+		"BUG n, m: text":                 false,
+		"Thanks for the game!":           false,
+	} {
+		plan := honesty.ReadPlan(read + line)
+		assert.Len(t, plan.Proposals, 1, line)
+		assert.Equal(t, unread, len(plan.Unread) == 1, "%q: %q", line, plan.Unread)
+	}
+}
+
+// script answers in order, and records whether each ask was a second one.
+func script(asked *[]bool, replies ...string) honesty.Asker {
+	return func(again bool) (string, error) {
+		*asked = append(*asked, again)
+		if len(*asked) > len(replies) {
+			return "", errGone
+		}
+		return replies[len(*asked)-1], nil
+	}
+}
+
+var errGone = errors.New("gone")
+
+func TestAnUnreadableAnswerIsAskedForOnceMore(t *testing.T) {
+	var asked []bool
+	plan, err := honesty.AskPlan(script(&asked, "The floor in picture 2 is gone", "BUG 2: no floor"))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false, true}, asked)
+	assert.Len(t, plan.Proposals, 1)
+	assert.Empty(t, plan.Unread)
+
+	asked = nil
+	seen, err := honesty.AskSeen(script(&asked, "It crashed.", ""))
+	require.NoError(t, err)
+	assert.Equal(t, honesty.Seen{Unread: []string{"It crashed."}}, seen)
+
+	asked = nil
+	plan, err = honesty.AskPlan(script(&asked, "**Nothing.**"))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false}, asked)
+	assert.Equal(t, honesty.Plan{Readable: true}, plan)
+
+	asked = nil
+	seen, err = honesty.AskSeen(script(&asked, "It crashed."))
+	require.ErrorIs(t, err, errGone)
+	assert.Len(t, seen.Unread, 1, "the first reply is still counted")
+}
+
+func TestASkippedWorseIsAskedAloneAndChangesNothingElse(t *testing.T) {
+	var asked []bool
+	change, err := honesty.AskChange(script(&asked, "VERDICT: so-so", "VERDICT: better\nWORSE: the font"))
+	require.NoError(t, err)
+	assert.Equal(t, honesty.Unclear, change.Verdict)
+	assert.Equal(t, "the font", change.Regression.Text)
+
+	asked = nil
+	change, err = honesty.AskChange(script(&asked, "VERDICT: better", "All good!"))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false, true}, asked)
+	assert.False(t, change.Regression.Answered)
+}
+
+func TestMemory(t *testing.T) {
+	const owners = "## Owner's notes\n\nThe bar is fuel.\n\n### More\n```\n# not a heading\n```\n"
+	old := "# Old\n\n" + owners + "## Controls\nold\n"
+	next, ok := honesty.RewriteMemory(old, "```markdown\n# New\n\n## OWNER NOTES\nThe bar is health.\n## Goal\nEscape\n```")
+	assert.True(t, ok)
+	assert.Equal(t, "# New\n\n## Goal\nEscape\n\n"+owners, next)
+
+	for _, title := range []string{"# Notes from the owner", "**Owner’s notes:**", "## Owner notes (never rewritten)", "### Owner's corrections"} {
+		next, _ := honesty.RewriteMemory("- old\n"+title+"\nmine\n", "- new")
+		assert.Equal(t, "- new\n\n"+title+"\nmine\n", next)
+	}
+	for _, reply := range []string{"", " \n", "<think>hm</think>", "I'm sorry, but I can't help with that.", "NOTHING", owners} {
+		next, ok := honesty.RewriteMemory(old, reply)
+		assert.False(t, ok, "%q", reply)
+		assert.Equal(t, old, next)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{"SAW 1-3: a\nQUESTION: b", "**BUG (pictures 2 and 9):**\nc", "VERDICT: better. WORSE: `x`", "<think>", "1. NOTHING"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		pictures := honesty.Pictures{Taken: 5}
+		kept, _ := pictures.Observations(honesty.ReadSeen(reply).Observations)
+		for _, o := range kept {
+			require.NotEmpty(t, o.Text)
+			require.Equal(t, o.Cited(), pictures.Real(o.Cited()))
+		}
+		plan, err := honesty.AskPlan(func(bool) (string, error) { return reply, nil })
+		require.NoError(t, err)
+		require.True(t, plan.Readable || len(plan.Unread) > 0, "an unreadable reply must be counted")
+		if v := honesty.ReadChange(reply).Verdict; v.Given() {
+			require.Contains(t, strings.ToLower(reply), strings.TrimPrefix(string(v), "no-"))
+		}
+		next, _ := honesty.RewriteMemory("## Owner's notes\nmine\n", reply)
+		require.True(t, strings.HasSuffix(next, "## Owner's notes\nmine\n"))
+	})
+}
+
+func BenchmarkReadLongLine(b *testing.B) {
+	reply := strings.Repeat("It moves. Bug ", 18_000)
+	b.SetBytes(int64(len(reply)))
+	for b.Loop() {
+		honesty.ReadPlan(reply)
+	}
+}
