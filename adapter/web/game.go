@@ -1,0 +1,200 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+// game is one run. The caller's goroutine owns it, apart from the three parts
+// that also take the browser's events and have locks of their own.
+type game struct {
+	tab  *tab
+	site *site
+	opts Options
+
+	incidents *incidents
+	network   *network
+	documents *documents
+
+	caps      adapter.Capabilities
+	extent    extent
+	keyboard  keyboard
+	mouse     mouse
+	draws     int
+	lastMap   *adapter.Map
+	digests   map[string]string
+	closeOnce sync.Once
+}
+
+// extent is what measuring the booted page found.
+type extent struct {
+	adapter.Size
+	// Alive is set if the page runs a loop or shows any text.
+	Alive bool
+}
+
+func openGame(ctx context.Context, b *browser, opts Options, open adapter.OpenOptions) (*game, error) {
+	t, err := b.takeTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := &game{tab: t, site: b.site, opts: opts, digests: map[string]string{}}
+	g.incidents = watchIncidents(t, open.Answers)
+	g.network = watchNetwork(t, g.incidents, opts.Offline)
+	g.documents = watchDocuments(t, g.incidents)
+	if err := g.boot(ctx, open); err != nil {
+		return nil, errors.Join(err, g.Close())
+	}
+	return g, nil
+}
+
+func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
+	if err := g.configure(ctx, open); err != nil {
+		return err
+	}
+	if err := g.load(ctx); err != nil {
+		return err
+	}
+	if err := g.warmUp(ctx); err != nil {
+		return err
+	}
+	var declared declaration
+	if err := errors.Join(g.ask(ctx, "describe", nil, &declared), g.ask(ctx, "measure", nil, &g.extent)); err != nil {
+		return err
+	}
+	if script := g.incidents.missedLibrary(); script != "" && !g.extent.Alive {
+		return fmt.Errorf("the game cannot start without %s, which could not be fetched from here. That is not the game's fault: "+
+			"allow the network, or serve a copy with the game", script)
+	}
+	g.caps = declared.capabilities(g.opts.Actions, open.Keys)
+	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.browser.renderer()
+	return nil
+}
+
+func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
+	date := open.Date
+	if date.IsZero() {
+		date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
+	}
+	script, err := agentScript(pageConfig{
+		Seed:     [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
+		Date:     date.UnixMilli(),
+		RealTime: g.opts.RealTime,
+		Autoplay: !g.opts.RealAutoplay,
+		Served:   g.site.root != "",
+	})
+	if err != nil {
+		return err
+	}
+	width, height := open.Viewport.Width, open.Viewport.Height
+	commands := []command{
+		{method: "Page.addScriptToEvaluateOnNewDocument", params: params{"source": script}},
+		{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": cmp.Or(open.TimeZone, "UTC")}},
+		{method: "Emulation.setDeviceMetricsOverride", params: params{
+			"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": false,
+		}},
+	}
+	if !g.opts.RealTime {
+		commands = append(commands,
+			command{method: "Animation.enable"},
+			command{method: "Animation.setPlaybackRate", params: params{"playbackRate": 0}})
+	}
+	return g.tab.sendAll(ctx, commands...)
+}
+
+// load navigates to the game and waits for its document.
+func (g *game) load(ctx context.Context) error {
+	status, failure, err := g.navigate(ctx, g.site.url.String())
+	switch {
+	case err != nil:
+		return err
+	case status >= 500:
+		return &adapter.Fault{Kind: adapter.FaultLoad, Text: fmt.Sprintf("its page answered HTTP %d", status)}
+	case status >= 400:
+		return fmt.Errorf("%w at %s: it answered HTTP %d", ErrNoGame, g.site.location, status)
+	case failure != "":
+		return fmt.Errorf("%w at %s: %s. Is its server running?", ErrNoGame, g.site.location, failure) //nolint:revive,staticcheck // it is a question
+	}
+	return nil
+}
+
+// warmUp runs the game until its loader has gone quiet. It goes in blocks, so
+// that one more asset seldom changes the frame at which a run starts.
+func (g *game) warmUp(ctx context.Context) error {
+	const halfBlock, maxBlocks = 6, 25
+	if _, err := g.advance(ctx, runRequest{Paint: true}); err != nil {
+		return err
+	}
+	for range maxBlocks {
+		var seen report
+		for range 2 {
+			var err error
+			if seen, err = g.advance(ctx, runRequest{Ticks: halfBlock}); err != nil {
+				return err
+			}
+		}
+		if g.opts.RealTime && !g.network.busy() || !g.opts.RealTime && !seen.Loading {
+			break
+		}
+	}
+	return nil
+}
+
+// ask calls an operation of the page's agent.
+func (g *game) ask(ctx context.Context, operation string, argument, answer any) error {
+	call, err := json.Marshal([]any{operation, argument})
+	if err != nil {
+		return err
+	}
+	result, err := g.tab.play(ctx, g.opts.HangAfter, "Runtime.evaluate", params{
+		"expression": "__playwitness.invoke(" + string(call) + ")", "awaitPromise": true,
+	})
+	if err != nil {
+		return err
+	}
+	if thrown, ok := member[string](result, "exceptionDetails", "exception", "description"); ok {
+		first, _, _ := strings.Cut(thrown, "\n")
+		return fmt.Errorf("our script in the page failed in %s, which says nothing about the game: %s", operation, clip(first))
+	}
+	text, _ := member[string](result, "result", "value") // anything else fails to decode
+	if err := json.Unmarshal([]byte(text), answer); err != nil {
+		return fmt.Errorf("read the page's answer to %s: %w", operation, err)
+	}
+	return nil
+}
+
+// Capabilities implements [adapter.Game].
+func (g *game) Capabilities() adapter.Capabilities { return g.caps }
+
+// Picture implements [adapter.Game]. It comes from the compositor, since a
+// WebGL canvas reads back black.
+func (g *game) Picture(ctx context.Context) ([]byte, error) {
+	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
+		return nil, err
+	}
+	result, err := g.tab.await(ctx, g.tab.post(command{method: "Page.captureScreenshot", params: params{"optimizeForSpeed": true}}), callTimeout)
+	if err != nil {
+		return nil, fmt.Errorf("take a picture: %w", err)
+	}
+	data, _ := member[string](result, "data")
+	png, err := base64.StdEncoding.DecodeString(data)
+	if err != nil || len(png) == 0 {
+		return nil, errors.Join(errors.New("the browser's picture is unreadable"), err)
+	}
+	return png, nil
+}
+
+// Close implements [adapter.Game].
+func (g *game) Close() (err error) {
+	g.closeOnce.Do(func() { err = g.tab.close() })
+	return err
+}

@@ -1,0 +1,7 @@
+//go:build unix
+
+package web
+
+import "syscall"
+
+func leaveGroup(attr *syscall.SysProcAttr) { attr.Setpgid = true }

@@ -1,0 +1,5 @@
+package web
+
+import "syscall"
+
+func leaveGroup(attr *syscall.SysProcAttr) { attr.CreationFlags |= syscall.CREATE_NEW_PROCESS_GROUP }

@@ -1,0 +1,193 @@
+package web
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/playwitness/playwitness/keys"
+)
+
+// The protocol's modifier bits.
+const (
+	modAlt = 1 << iota
+	modControl
+	modMeta
+	modShift
+)
+
+// keyboard is a US keyboard.
+type keyboard struct {
+	// held is the key that each input holds down. Several may share a key,
+	// which is down while any of them is.
+	held map[string]keys.Key
+	// sent are the events of the input that is being delivered.
+	sent []string
+}
+
+func (k *keyboard) isDown(key keys.Key) bool {
+	return slices.Contains(slices.Collect(maps.Values(k.held)), key)
+}
+
+func (k *keyboard) modifiers() (bits int) {
+	for _, key := range k.held {
+		switch strings.TrimSuffix(string(key), "Right") {
+		case "Alt":
+			bits |= modAlt
+		case "Control":
+			bits |= modControl
+		case "Meta":
+			bits |= modMeta
+		case "Shift":
+			bits |= modShift
+		}
+	}
+	return bits
+}
+
+// hold has an input hold a key down, or let go of the one that it holds.
+func (g *game) hold(ctx context.Context, holder string, key keys.Key, down bool) error {
+	k := &g.keyboard
+	old := k.held[holder]
+	if down && old == key {
+		return nil
+	}
+	delete(k.held, holder)
+	if old != "" && !k.isDown(old) {
+		if err := g.keyEvent(ctx, describeKey(old, k.modifiers()), false); err != nil {
+			return err
+		}
+	}
+	if !down {
+		return nil
+	}
+	already := k.isDown(key)
+	if k.held == nil {
+		k.held = map[string]keys.Key{}
+	}
+	if k.held[holder] = key; already {
+		return nil
+	}
+	return g.keyEvent(ctx, describeKey(key, k.modifiers()), true)
+}
+
+// typeText presses a key for each character, since games read keys more often
+// than they have a text field.
+func (g *game) typeText(ctx context.Context, text string) error {
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		key, character := keys.Key(unicode.ToUpper(r)), string(r)
+		switch r {
+		case '\n':
+			key, character = "Enter", ""
+		case '\t':
+			key, character = "Tab", ""
+		case ' ':
+			key = "Space"
+		}
+		if err := g.stroke(ctx, key, character); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stroke presses and releases a key, which gives character if there is one.
+func (g *game) stroke(ctx context.Context, key keys.Key, character string) error {
+	e := describeKey(key, 0)
+	if character != "" {
+		e.key, e.text = character, character
+		if character != strings.ToLower(character) {
+			e.modifiers = modShift
+		}
+	}
+	if err := g.keyEvent(ctx, e, true); err != nil {
+		return err
+	}
+	return g.keyEvent(ctx, e, false)
+}
+
+func (g *game) keyEvent(ctx context.Context, e keyFacts, down bool) error {
+	p := params{
+		"type": "keyUp", "key": e.key, "code": e.code, "windowsVirtualKeyCode": e.keyCode,
+		"modifiers": e.modifiers, "location": e.location, "isKeypad": e.location == 3,
+	}
+	seen := "keyup"
+	if down {
+		seen, p["type"] = "keydown", "rawKeyDown"
+		if e.text != "" && e.modifiers&^modShift == 0 {
+			p["type"], p["text"], p["unmodifiedText"] = "keyDown", e.text, e.text
+		}
+	}
+	g.keyboard.sent = append(g.keyboard.sent, seen+e.code)
+	return g.input(ctx, "Input.dispatchKeyEvent", p)
+}
+
+// keyFacts are the fields of a KeyboardEvent, and the text that the key types.
+type keyFacts struct {
+	key, code, text              string
+	keyCode, location, modifiers int
+}
+
+// Characters at the same index share a key.
+const (
+	unshiftedKeys = "1234567890`-=[]\\;',./"
+	shiftedKeys   = "!@#$%^&*()~_+{}|:\"<>?"
+)
+
+func describeKey(key keys.Key, modifiers int) keyFacts {
+	e := keyFacts{key: string(key), code: key.Code(), modifiers: modifiers}
+	e.keyCode = keyCode(e.code)
+	if key.Shifted() {
+		e.modifiers |= modShift
+	}
+	pad, onPad := strings.CutPrefix(e.code, "Numpad")
+	switch {
+	case utf8.RuneCountInString(e.key) == 1:
+		if e.modifiers&modShift == 0 {
+			e.key = strings.ToLower(e.key)
+		} else if i := strings.Index(unshiftedKeys, e.key); i >= 0 {
+			e.key = shiftedKeys[i : i+1]
+		}
+	case key == "Space":
+		e.key = " "
+	case onPad:
+		e.key, e.location = strings.NewReplacer("Add", "+", "Subtract", "-", "Multiply", "*", "Divide", "/", "Decimal", ".").Replace(pad), 3
+	case strings.HasPrefix(e.code, "Arrow"):
+	case strings.HasSuffix(e.code, "Left"):
+		e.location = 1
+	case strings.HasSuffix(e.code, "Right"):
+		e.key, e.location = strings.TrimSuffix(e.key, "Right"), 2
+	}
+	if e.key == "Enter" {
+		e.text = "\r"
+	} else if utf8.RuneCountInString(e.key) == 1 {
+		e.text = e.key
+	}
+	return e
+}
+
+var keyCodes = map[string]int{
+	"Backspace": 8, "Tab": 9, "Enter": 13, "NumpadEnter": 13, "CapsLock": 20, "Escape": 27, "Space": 32,
+	"ShiftLeft": 16, "ShiftRight": 16, "ControlLeft": 17, "ControlRight": 17, "AltLeft": 18, "AltRight": 18, "MetaLeft": 91,
+	"PageUp": 33, "PageDown": 34, "End": 35, "Home": 36, "Insert": 45, "Delete": 46,
+	"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40,
+	"NumpadMultiply": 106, "NumpadAdd": 107, "NumpadSubtract": 109, "NumpadDecimal": 110, "NumpadDivide": 111,
+	"Semicolon": 186, "Equal": 187, "Comma": 188, "Minus": 189, "Period": 190, "Slash": 191, "Backquote": 192,
+	"BracketLeft": 219, "Backslash": 220, "BracketRight": 221, "Quote": 222,
+}
+
+// keyCode returns the legacy KeyboardEvent.keyCode, which many games still read.
+func keyCode(code string) int {
+	if letter, ok := strings.CutPrefix(code, "Key"); ok {
+		return int(letter[0])
+	}
+	family := strings.TrimRight(code, "0123456789")
+	if n, err := strconv.Atoi(code[len(family):]); err == nil {
+		return map[string]int{"Digit": 48, "Numpad": 96, "F": 111}[family] + n
+	}
+	return keyCodes[code]
+}

@@ -1,0 +1,211 @@
+/**
+ * Installs the agent that the Go side drives, in every frame and before any
+ * of the game's scripts.
+ * @param {AgentConfig} config
+ */
+function installAgent(config) {
+  // A frame's first document and the next can share one window.
+  if (window.__playwitness) return void window.__playwitness.relisten();
+  const isTop = window.parent === window;
+  const parentAgent = isTop ? undefined : agentOf(window.parent);
+  const base = makeBase(config);
+  /** @type {Pump} */
+  const pump = parentAgent?.pump() ?? makePump();
+  /** @type {Moment} */
+  const moment = isTop ? resumeMoment(base, () => moment) : (parentAgent?.childMoment() ?? { frame: 0, salt: -1 });
+  const chance = makeChance(base, moment);
+  const time = config.realTime ? realTime(base) : steppedTime(base, pump, moment.frame);
+  const input = watchInput(base, time.beforeInput);
+  const shim = makeShimReader();
+  const readText = watchText(time.frame);
+  let leaving = false;
+  let births = 0;
+  guardPage(base);
+  if (isTop) watchNavigation(base, () => (leaving = true));
+
+  /**
+   * Calls each child in turn, and returns their answers.
+   * @param {string} operation
+   * @param {unknown} [argument]
+   */
+  async function askChildren(operation, argument) {
+    const answers = [];
+    for (const child of frames.children()) answers.push(await frames.call(child, operation, argument));
+    return answers.filter((answer) => answer !== undefined);
+  }
+  /** @type {<T>(look: () => T) => T} */
+  const quietly = (look) => chance.quietly(() => time.quietly(look));
+
+  /** @type {FrameAgent} */
+  const agent = {
+    relisten: base.relisten,
+    pump: () => pump,
+    adopt: (child) => frames.adopt(child),
+    childMoment: () => ({ frame: moment.frame, salt: moment.salt * 31 + ++births }),
+
+    /** Runs the given frame, and reports whether it had to wait for anything. */
+    async tick(frame) {
+      chance.reseed((moment.frame = frame));
+      const waited = await time.tick(frame);
+      base.beat();
+      return (await askChildren("tick", frame)).includes(true) || waited;
+    },
+
+    /** Lets everything land that is due at this moment. */
+    async rest(paint) {
+      await time.rest(paint);
+      await askChildren("rest", paint);
+      focusGame(base);
+    },
+
+    /** Returns what has happened, and what is sensed; report in step.go. */
+    async report(senses) {
+      const report = {
+        draws: chance.takeDraws(),
+        arrived: input.takeArrived(),
+        loading: time.takeNovel(),
+        world: shim.present() ? quietly(() => shim.sense(senses)) : undefined,
+        text: senses.text ? readText() : [],
+      };
+      for (const child of frames.children()) {
+        const holder = senses.text && frames.elementOf(child);
+        const theirs = await frames.call(child, "report", { ...senses, text: holder && isOnScreen(holder) });
+        if (!theirs) continue;
+        report.draws += theirs.draws;
+        report.arrived.push(...theirs.arrived);
+        report.loading ||= theirs.loading;
+        report.world ??= theirs.world;
+        report.text.push(...theirs.text);
+      }
+      return report;
+    },
+
+    /** Advances by up to the requested ticks, and stops early for the Go side to wait too. */
+    async run(/** @type {RunRequest} */ { ticks, paint, senses = {} }) {
+      let done = 0;
+      if (config.realTime) done = await time.pass(ticks);
+      else {
+        await pump.turn();
+        for (let waited = false; done < ticks && !waited && !leaving; done++) waited = await agent.tick(moment.frame + 1);
+      }
+      if (!leaving) await agent.rest(paint);
+      if (done < ticks) senses = {};
+      const report = { ...(await agent.report(senses)), done, leaving, page: senses.page ? await agent.page() : undefined };
+      leaving = false;
+      return report;
+    },
+
+    /** Returns what the first frame with anything to say declares. */
+    describe: async () => (shim.present() ? quietly(shim.describe) : (await askChildren("describe"))[0]),
+
+    /** Returns why a state was not entered, or "". */
+    enter: async (id) => (shim.present() ? shim.enter(id, () => time.rest(false)) : (await askChildren("enter", id))[0]),
+
+    measure: () => ({ ...measureGame(), alive: time.looping() || readText().length > 0 }),
+
+    /** Calls an operation for the Go side, which gets JSON. */
+    invoke: async ([operation, argument]) => JSON.stringify((await agent[operation](argument)) ?? null),
+  };
+  Object.defineProperty(window, "__playwitness", { value: agent });
+  const frames = linkFrames(base, agent);
+  Object.assign(agent, pageOperations(base, frames));
+}
+
+/**
+ * Returns the moment that the previous document left, and leaves `current`
+ * for the next. It lies in storage only while no game code runs.
+ * @param {Base} base
+ * @param {() => Moment} current
+ * @returns {Moment}
+ */
+function resumeMoment(base, current) {
+  const key = "__playwitness";
+  if (window.origin === "null") return { frame: 0, salt: 0 };
+  const storage = window.sessionStorage;
+  const left = storage.getItem(key);
+  storage.removeItem(key);
+  const leave = () => storage.setItem(key, JSON.stringify({ frame: current().frame, salt: current().salt + 1 }));
+  base.listen("pagehide", leave);
+  return left ? JSON.parse(left) : { frame: 0, salt: 0 };
+}
+
+/**
+ * Time that moves only in `tick`.
+ * @param {Base & {beat(): void}} base
+ * @param {Pump} pump
+ * @param {number} born
+ */
+function steppedTime(base, pump, born) {
+  const clock = makeClock(base, pump, born);
+  const holds = makeHolds(base, pump, clock);
+  const motion = makeMotion(base);
+  let frame = born;
+  holdLoads(base, holds);
+  holdAudio(base, clock, holds);
+
+  async function paint() {
+    await motion.paint();
+    await pump.task();
+  }
+
+  return {
+    frame: () => frame,
+    looping: clock.looping,
+    quietly: clock.quietly,
+    takeNovel: holds.takeNovel,
+    pass: async (/** @type {number} */ ticks) => ticks,
+    beforeInput() {
+      clock.forgive();
+      motion.flush();
+    },
+    /** @param {number} next */
+    async tick(next) {
+      frame = next;
+      motion.advance(clock.now() + tickMillis);
+      if (motion.isEventDue()) await paint();
+      await clock.advance(next);
+      // One time source: the hook drives only a game with no loop of its own.
+      const { advanceTime } = window;
+      if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
+      return holds.settle();
+    },
+    /** @param {boolean} mustPaint */
+    async rest(mustPaint) {
+      for (let round = 0; round < 4; round++, mustPaint = false) {
+        // The task lets the browser report rejections, and start what was asked of it.
+        motion.flush();
+        await pump.task();
+        await holds.settle();
+        motion.flush();
+        if (!motion.needsPaint() && !mustPaint) break;
+        await paint();
+      }
+    },
+  };
+}
+
+/**
+ * Time that is left alone.
+ * @param {Base & {beat(): void}} base
+ * @returns {ReturnType<typeof steppedTime>}
+ */
+function realTime(base) {
+  return {
+    frame: () => Math.floor(base.real.now() / tickMillis),
+    looping: () => true,
+    quietly: (look) => look(),
+    takeNovel: () => false,
+    beforeInput() {},
+    tick: async () => false,
+    rest: async () => {},
+    /** Waits for the ticks, and for two frames of a game too slow to keep up, so that it sees a tap. */
+    async pass(ticks) {
+      const end = base.real.now() + ticks * tickMillis;
+      for (let frames = 0; frames < Math.min(ticks, 2) || base.real.now() < end; frames++) {
+        await new Promise(base.real.requestAnimationFrame);
+        base.beat();
+      }
+      return ticks;
+    },
+  };
+}

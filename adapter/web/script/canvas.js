@@ -1,0 +1,157 @@
+/**
+ * A piece of text on a canvas, at a point in the canvas's pixels. It fades as
+ * things are painted over it.
+ * @typedef {{text: string, x: number, y: number, frame: number, opacity: number}} Writing
+ */
+
+/**
+ * Follows text from the 2D canvas on which it is drawn, through copies and
+ * textures, and returns a function that lists what a canvas plausibly shows.
+ * @param {() => number} frame
+ */
+function watchCanvases(frame) {
+  const maxWritings = 500;
+  /** @type {WeakMap<object, Writing[]>} */
+  const writings = new WeakMap();
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {string} text
+   * @param {number} left
+   * @param {number} top
+   */
+  function write(context, text, left, top) {
+    const { canvas } = context;
+    const { a, b, c, d, e, f } = context.getTransform();
+    const [x, y] = [a * left + c * top + e, b * left + d * top + f];
+    if (!(context.globalAlpha > 0 && x > -canvas.width && x < canvas.width * 1.5 && y > -32 && y < canvas.height + 32)) return;
+    // A shadow or an outline repeats the text, and a counter overwrites itself.
+    const replaced = (/** @type {Writing} */ old) =>
+      Math.abs(old.x - x) < 4 && Math.abs(old.y - y) < 4 && (old.text === text || old.frame !== frame());
+    const kept = (writings.get(canvas) ?? []).filter((old) => !replaced(old)).slice(-maxWritings);
+    const within = (/** @type {number} */ n, /** @type {number} */ size) => Math.min(Math.max(n, 0), size);
+    kept.push({ text, x: within(x, canvas.width), y: within(y, canvas.height), frame: frame(), opacity: 1 });
+    writings.set(canvas, kept);
+  }
+
+  /**
+   * Fades the text under a rectangle. Painting, unlike clearing, spares what
+   * was written in this frame, which keeps the cost off a game's sprites.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number[]} rectangle
+   * @param {(() => number) | undefined} opacity undefined to clear
+   */
+  function cover(context, [left, top, width, height], opacity) {
+    const list = writings.get(context.canvas);
+    if (!list?.length || (opacity && list[0].frame === frame())) return;
+    const { a, b, c, d, e, f } = context.getTransform();
+    const [x0, y0] = [a * left + c * top + e, b * left + d * top + f];
+    const [x1, y1] = [x0 + a * width + c * height, y0 + b * width + d * height];
+    let covered = false;
+    for (const writing of list) {
+      if ((writing.x - x0) * (writing.x - x1) > 0 || (writing.y - y0) * (writing.y - y1) > 0) continue;
+      if (opacity && writing.frame === frame()) continue;
+      writing.opacity *= 1 - (opacity ? opacity() * context.globalAlpha : 1);
+      covered = true;
+    }
+    if (covered) writings.set(context.canvas, list.filter((writing) => writing.opacity > 0.1));
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {any[]} args those of drawImage
+   */
+  function copy(context, [image, ...numbers]) {
+    const theirs = writings.get(image);
+    if (!theirs?.length && !writings.get(context.canvas)?.length) return;
+    const whole = [0, 0, image.width, image.height];
+    const [from, to] = numbers.length === 8 ? [numbers.slice(0, 4), numbers.slice(4)] : [whole, [...numbers, image.width, image.height]];
+    cover(context, to, () => 1);
+    for (const { text, x, y } of theirs ?? []) {
+      const [u, v] = [(x - from[0]) / from[2], (y - from[1]) / from[3]];
+      if (u >= 0 && u <= 1 && v >= 0 && v <= 1) write(context, text, to[0] + u * to[2], to[1] + v * to[3]);
+    }
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  const fillOpacity = ({ fillStyle }) => (typeof fillStyle === "string" ? Number(/^rgba.*, (.*)\)$/.exec(fillStyle)?.[1] ?? 1) : 1);
+
+  for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
+    for (const name of ["fillText", "strokeText"]) afterDrawing(prototype, name, (context, [text, x, y]) => write(context, String(text), x, y));
+    afterDrawing(prototype, "clearRect", (context, args) => cover(context, args, undefined));
+    afterDrawing(prototype, "fillRect", (context, args) => cover(context, args, () => fillOpacity(context)));
+    afterDrawing(prototype, "drawImage", copy);
+    for (const name of ["reset", "putImageData"]) afterDrawing(prototype, name, (context) => writings.delete(context.canvas));
+  }
+  for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
+    for (const name of ["width", "height"]) wrapSetter(prototype, name, (canvas) => writings.delete(canvas));
+  }
+
+  const written = (/** @type {object} */ canvas) => (writings.get(canvas) ?? []).map((writing) => writing.text);
+  const textured = watchTextures(frame, written);
+  return (/** @type {HTMLCanvasElement} */ canvas) => written(canvas).concat(textured(canvas));
+}
+
+/**
+ * Calls `after` after a drawing method. These run thousands of times a frame,
+ * where a plain function costs much less than a proxy.
+ * @param {any} prototype
+ * @param {string} name
+ * @param {(context: any, args: any[]) => void} after
+ */
+function afterDrawing(prototype, name, after) {
+  const original = prototype[name];
+  if (!original) return;
+  prototype[name] = function (/** @type {any[]} */ ...args) {
+    original.apply(this, args);
+    after(this, args);
+  };
+}
+
+/**
+ * Follows text into WebGL textures. It counts as shown if its texture was
+ * bound for a draw in the last frame that drew anything.
+ * @param {() => number} frame
+ * @param {(canvas: object) => string[]} written
+ */
+function watchTextures(frame, written) {
+  /** @typedef {{unit: number, bound: Map<number, object>, drawn: Set<object>, frame: number}} Stage */
+  /** @type {WeakMap<object, Stage>} by canvas */
+  const stages = new WeakMap();
+  /** @type {WeakMap<object, string[]>} by texture */
+  const texts = new WeakMap();
+
+  /** @param {WebGLRenderingContext} gl */
+  function stageOf({ canvas }) {
+    let stage = stages.get(canvas);
+    if (!stage) stages.set(canvas, (stage = { unit: 0, bound: new Map(), drawn: new Set(), frame: -1 }));
+    return stage;
+  }
+  /** @param {WebGLRenderingContext} gl */
+  function begin(gl) {
+    const stage = stageOf(gl);
+    if (stage.frame !== frame()) stage.drawn.clear();
+    stage.frame = frame();
+    return stage;
+  }
+
+  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+    afterDrawing(prototype, "activeTexture", (gl, [unit]) => (stageOf(gl).unit = unit - gl.TEXTURE0));
+    afterDrawing(prototype, "bindTexture", (gl, [target, texture]) => target === gl.TEXTURE_2D && stageOf(gl).bound.set(stageOf(gl).unit, texture));
+    afterDrawing(prototype, "deleteTexture", (_, [texture]) => texts.delete(texture));
+    afterDrawing(prototype, "clear", begin);
+    for (const name of ["texImage2D", "texSubImage2D"]) {
+      afterDrawing(prototype, name, (gl, args) => {
+        const texture = stageOf(gl).bound.get(stageOf(gl).unit);
+        if (texture) texts.set(texture, written(args.at(-1)));
+      });
+    }
+    for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"]) {
+      afterDrawing(prototype, name, (gl) => {
+        const { bound, drawn } = begin(gl);
+        bound.forEach((texture) => texts.get(texture)?.length && drawn.add(texture));
+      });
+    }
+  }
+  return (/** @type {object} */ canvas) => [...(stages.get(canvas)?.drawn ?? [])].flatMap((texture) => texts.get(texture) ?? []);
+}

@@ -1,0 +1,187 @@
+/** The length of a tick in milliseconds. */
+const tickMillis = 1000 / 60;
+
+/**
+ * Replaces the page's clocks and timers with ones that move only in `advance`.
+ * @param {Base} base
+ * @param {Pump} pump
+ * @param {number} born the frame at which this document began
+ */
+function makeClock(base, pump, born) {
+  /** @typedef {{due: number, depth: number, every?: number, run: () => void}} Timer */
+  /** @type {Map<number, Timer>} */
+  const timers = new Map();
+  /** @type {Map<number, FrameRequestCallback>} */
+  const frameCallbacks = new Map();
+  const origin = base.config.date + born * tickMillis;
+  const { read, set, peek, forgive, quietly } = makeDial();
+  let lastID = 0;
+  let depth = 0;
+  let inFrame = false;
+  let looping = false;
+
+  /**
+   * @param {() => void} run
+   * @param {unknown} delay
+   * @param {boolean} [repeats]
+   */
+  function after(run, delay, repeats) {
+    // As in a browser, timers that chain are at least 4 ms apart.
+    const wait = Math.max(Number(delay) | 0, depth > 5 || repeats ? 4 : 0);
+    timers.set(++lastID, { due: peek() + wait, depth: depth + 1, every: repeats ? wait : undefined, run });
+    looping ||= wait <= 50 && (repeats || depth > 5);
+    return lastID;
+  }
+
+  /** @param {() => void} run */
+  function call(run) {
+    forgive();
+    try {
+      run();
+    } catch (error) {
+      reportError(error);
+    }
+    return pump.turn();
+  }
+
+  /**
+   * Runs the timers that are due by `end`, then the frame callbacks.
+   * @param {number} end
+   */
+  async function runUntil(end) {
+    for (;;) {
+      let nextID = 0;
+      /** @type {Timer | undefined} */
+      let next;
+      timers.forEach((timer, id) => {
+        if (timer.due <= end + 1e-6 && (!next || timer.due < next.due)) [next, nextID] = [timer, id];
+      });
+      if (!next) break;
+      set(next.due);
+      if (next.every) next.due += next.every;
+      else timers.delete(nextID);
+      depth = next.depth;
+      await call(next.run);
+    }
+    depth = 0;
+    set(end);
+    inFrame = true;
+    for (const [id, callback] of [...frameCallbacks]) {
+      if (frameCallbacks.delete(id)) await call(() => callback(end));
+    }
+    inFrame = false;
+  }
+
+  /** @param {boolean} repeats */
+  const timerFunction =
+    (repeats) =>
+    (/** @type {unknown} */ handler, /** @type {unknown} */ delay, /** @type {unknown[]} */ ...args) =>
+      after(typeof handler === "function" ? () => handler.apply(window, args) : () => (0, eval)(String(handler)), delay, repeats);
+  const cancel = (/** @type {unknown} */ id) => void timers.delete(Number(id));
+  const requestFrame = (/** @type {FrameRequestCallback} */ callback) => {
+    looping ||= inFrame;
+    frameCallbacks.set(++lastID, callback);
+    return lastID;
+  };
+  const cancelFrame = (/** @type {number} */ id) => void frameCallbacks.delete(id);
+  Object.assign(window, {
+    setTimeout: timerFunction(false),
+    setInterval: timerFunction(true),
+    clearTimeout: cancel,
+    clearInterval: cancel,
+    requestAnimationFrame: requestFrame,
+    webkitRequestAnimationFrame: requestFrame,
+    cancelAnimationFrame: cancelFrame,
+    webkitCancelAnimationFrame: cancelFrame,
+    requestIdleCallback(/** @type {IdleRequestCallback} */ callback) {
+      const run = () => {
+        const deadline = read() + 8;
+        callback({ didTimeout: false, timeRemaining: () => Math.max(0, deadline - read()) });
+      };
+      return after(run, tickMillis);
+    },
+    cancelIdleCallback: cancel,
+  });
+  wrapMethod(/** @type {any} */ (window).Scheduler?.prototype, "postTask", (_, __, [task, options]) =>
+    new Promise((resolve) => after(() => resolve(0), options?.delay)).then(() => {
+      options?.signal?.throwIfAborted();
+      return task();
+    }),
+  );
+
+  Performance.prototype.now = read;
+  wrapGetter(Performance.prototype, "timeOrigin", () => origin);
+  wrapGetter(AnimationTimeline.prototype, "currentTime", peek);
+  /** @type {WeakMap<Event, number>} */
+  const stamps = new WeakMap();
+  wrapGetter(Event.prototype, "timeStamp", (event) => stamps.get(event) ?? (stamps.set(event, peek()), peek()));
+  replaceCalendar(() => Math.floor(origin + read()));
+
+  return {
+    after,
+    cancel,
+    call,
+    forgive,
+    quietly,
+    now: peek,
+    /** Reports whether the game has run a loop of its own. */
+    looping: () => looping,
+    /** @param {number} frame */
+    advance: (frame) => runUntil((frame - born) * tickMillis),
+  };
+}
+
+/** @typedef {ReturnType<typeof makeClock>} Clock */
+
+/**
+ * The dial is the time that the game reads. It creeps forward under code that
+ * keeps reading it, which would otherwise wait for ever for time to pass.
+ */
+function makeDial() {
+  const freeReads = 100;
+  const spinReads = 50_000;
+  let time = 0;
+  let shown = 0;
+  let reads = 0;
+  return {
+    read() {
+      // Within a frame at first, since a game may well read it for each of its sprites.
+      const extra = Math.max(0, ++reads - freeReads);
+      const creep = (tickMillis * extra) / (extra + 500) + Math.max(0, reads - spinReads) / 100;
+      return (shown = Math.max(shown, time + creep));
+    },
+    peek: () => time,
+    set: (/** @type {number} */ to) => void (time = Math.max(time, to)),
+    /** Starts the count of reads afresh, for a new callback. */
+    forgive: () => void (reads = 0),
+    /**
+     * Calls `look` and forgets that it read the time.
+     * @template T
+     * @param {() => T} look
+     */
+    quietly(look) {
+      const before = [shown, reads];
+      try {
+        return look();
+      } finally {
+        [shown, reads] = before;
+      }
+    },
+  };
+}
+
+/**
+ * Makes everything that knows today's date get it from `now`.
+ * @param {() => number} now
+ */
+function replaceCalendar(now) {
+  const RealDate = window.Date;
+  RealDate.now = now;
+  window.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+    construct: (original, args, target) => Reflect.construct(original, args.length ? args : [now()], target),
+    apply: () => new RealDate(now()).toString(),
+  });
+  const formats = Intl.DateTimeFormat.prototype;
+  wrapGetter(formats, "format", (_, original) => (date = now()) => original()(date));
+  wrapMethod(formats, "formatToParts", (original, self, [date = now()]) => original.call(self, date));
+}

@@ -1,0 +1,297 @@
+/**
+ * Makes a hold of everything that a script can start and then wait for. What
+ * the browser loads by itself, such as fonts and modules, the Go side watches.
+ * @param {Base} base
+ * @param {Holds} holds
+ */
+function holdLoads(base, holds) {
+  /**
+   * Returns a hold's name and limit for a URL.
+   * @param {unknown} address
+   * @returns {[string, number]}
+   */
+  function source(address) {
+    const url = URL.parse(String(address), document.baseURI);
+    if (!url?.protocol.startsWith("http")) return ["data", patience.local];
+    return [url.origin + url.pathname, base.config.served && url.origin === location.origin ? patience.local : patience.server];
+  }
+  holdFetches(holds, source);
+  holdRequests(holds, source);
+  holdElements(holds, source);
+  holdComputations(holds);
+  holdDatabases(holds);
+  holdPeers(holds);
+}
+
+/** @typedef {(address: unknown) => [string, number]} Source */
+
+/**
+ * @param {Holds} holds
+ * @param {Source} source
+ */
+function holdFetches(holds, source) {
+  wrapMethod(window, "fetch", (original, self, args) =>
+    holds.promise(...source(args[0]?.url ?? args[0]), Reflect.apply(original, self, args)),
+  );
+  for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
+    wrapMethod(Response.prototype, name, (original, self) => holds.promise(...source(self.url || "data:"), original.call(self)));
+  }
+  /** @type {WeakMap<object, string>} the URL behind a body, and behind its reader */
+  const urls = new WeakMap();
+  wrapGetter(Response.prototype, "body", (response, original) => {
+    const body = original();
+    const endless = /event-stream|ndjson/.test(response.headers.get("content-type"));
+    if (body && response.url && !endless) urls.set(body, response.url);
+    return body;
+  });
+  wrapMethod(ReadableStream.prototype, "getReader", (original, stream, args) => {
+    const reader = Reflect.apply(original, stream, args);
+    const url = urls.get(stream);
+    if (url && !args[0]?.mode) readAhead(reader, (work) => holds.promise(...source(url), work));
+    return reader;
+  });
+}
+
+/**
+ * Makes a reader return what arrives promptly as one chunk, since where the
+ * network splits a file differs from run to run.
+ * @param {ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>>} reader
+ * @param {(work: Promise<any>) => Promise<any>} hold
+ */
+function readAhead(reader, hold) {
+  const read = reader.read.bind(reader);
+  /** @type {ReturnType<typeof read> | undefined} */
+  let pending;
+  async function gather() {
+    const first = await (pending ?? read());
+    if (first.done) return first;
+    const chunks = [first.value];
+    const pause = AbortSignal.timeout(1000);
+    const paused = new Promise((resolve) => (pause.onabort = () => resolve(undefined)));
+    for (let next; (next = await Promise.race([(pending = read()), paused]))?.value; ) chunks.push(next.value);
+    const value = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+    chunks.reduce((at, chunk) => (value.set(chunk, at), at + chunk.length), 0);
+    return { done: false, value };
+  }
+  reader.read = () => hold(gather());
+}
+
+/**
+ * Makes the browser's own events of some types go to `taken` and not to the game.
+ * @param {EventTarget} target
+ * @param {string[]} types
+ * @param {(event: any) => void} taken
+ * @returns {() => void} undoes it
+ */
+function divertEvents(target, types, taken) {
+  const done = new AbortController();
+  const divert = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    event.stopImmediatePropagation();
+    taken(event);
+  };
+  for (const type of types) target.addEventListener(type, divert, { capture: true, signal: done.signal });
+  return () => done.abort();
+}
+
+/**
+ * @param {Holds} holds
+ * @param {Source} source
+ */
+function holdRequests(holds, source) {
+  /** @type {WeakMap<XMLHttpRequest, {url: unknown, async: boolean, abandon?: () => void}>} */
+  const opened = new WeakMap();
+  const requests = XMLHttpRequest.prototype;
+  for (const name of ["open", "abort"]) {
+    wrapMethod(requests, name, (original, request, args) => {
+      opened.get(request)?.abandon?.();
+      if (name === "open") opened.set(request, { url: args[1], async: args.length < 3 || Boolean(args[2]) });
+      return Reflect.apply(original, request, args);
+    });
+  }
+  wrapMethod(requests, "send", (original, request, args) => {
+    Reflect.apply(original, request, args);
+    const state = opened.get(request);
+    if (!state?.async) return;
+    const finish = holds.start(...source(state.url));
+    /** @type {Map<string, ProgressEvent>} the last of each type, in their order */
+    const events = new Map();
+    const restore = divertEvents(request, ["readystatechange", "progress", "load", "error", "timeout", "loadend"], (event) => {
+      events.delete(event.type);
+      events.set(event.type, event);
+      if (event.type !== "loadend") return;
+      restore();
+      finish(() => events.forEach((last, type) => request.dispatchEvent(new ProgressEvent(type, last))));
+    });
+    state.abandon = () => (restore(), events.clear(), finish());
+  });
+}
+
+/**
+ * @param {Holds} holds
+ * @param {Source} source
+ */
+function holdElements(holds, source) {
+  /** @type {WeakMap<Element, () => void>} */
+  const abandon = new WeakMap();
+  wrapSetter(HTMLImageElement.prototype, "src", (image) => {
+    abandon.get(image)?.();
+    if (!image.getAttribute("src") || image.loading === "lazy" || image.ownerDocument !== document) return;
+    const finish = holds.start(...source(image.src));
+    let current = true;
+    const restore = divertEvents(image, ["load", "error"], ({ type }) => {
+      restore();
+      finish(() => current && image.dispatchEvent(new Event(type)));
+    });
+    abandon.set(image, () => ((current = false), restore(), finish()));
+  });
+
+  /** @param {HTMLMediaElement} media */
+  function holdMedia(media) {
+    abandon.get(media)?.();
+    if (!media.getAttribute("src") && !media.querySelector("source")) return;
+    const finish = holds.start("media", patience.peer);
+    const types = ["error", "abort", media.preload === "auto" ? "canplaythrough" : "suspend"];
+    for (const type of types) media.addEventListener(type, () => finish(), { capture: true, once: true });
+    abandon.set(media, finish);
+  }
+  wrapSetter(HTMLMediaElement.prototype, "src", holdMedia);
+  wrapMethod(HTMLMediaElement.prototype, "load", (original, media) => (original.call(media), holdMedia(media)));
+  wrapClass("Audio", holdMedia);
+
+  // An empty hold ends the run of frames, so that the Go side waits for the file.
+  const interrupt = (/** @type {any} */ element) => holds.start(...source(element.src ?? element.href))();
+  wrapSetter(HTMLScriptElement.prototype, "src", interrupt);
+  wrapSetter(HTMLIFrameElement.prototype, "src", interrupt);
+  wrapSetter(HTMLLinkElement.prototype, "href", interrupt);
+}
+
+/** @param {Holds} holds */
+function holdComputations(holds) {
+  const scope = /** @type {any} */ (window);
+  /** @type {[any, string][]} */
+  const promising = [
+    [window, "createImageBitmap"],
+    [WebAssembly, "compile compileStreaming instantiate instantiateStreaming"],
+    [HTMLImageElement.prototype, "decode"],
+    [OffscreenCanvas.prototype, "convertToBlob"],
+    [Blob.prototype, "arrayBuffer bytes text"],
+    [FontFace.prototype, "load"],
+    [Object.getPrototypeOf(document.fonts), "load"],
+    [scope.AudioWorklet && Worklet.prototype, "addModule"],
+    [scope.SubtleCrypto?.prototype, "decrypt deriveBits deriveKey digest encrypt importKey sign verify"],
+    [scope.CacheStorage?.prototype, "has match open"],
+    [scope.Cache?.prototype, "match put"],
+    [scope.GPU?.prototype, "requestAdapter"],
+    [scope.StorageManager?.prototype, "estimate persist persisted"],
+  ];
+  for (const [owner, names] of promising) {
+    for (const name of names.split(" ")) {
+      wrapMethod(owner, name, (original, self, args) => holds.promise(name, patience.local, Reflect.apply(original, self, args)));
+    }
+  }
+  wrapMethod(BaseAudioContext.prototype, "decodeAudioData", (original, context, [data, decoded, failed]) => {
+    const result = holds.promise("decodeAudioData", patience.local, original.call(context, data));
+    if (decoded || failed) result.then(decoded, failed ?? (() => {}));
+    return result;
+  });
+  wrapMethod(HTMLCanvasElement.prototype, "toBlob", (original, canvas, [callback, ...rest]) => {
+    original.call(canvas, (/** @type {Blob} */ blob) => finish(() => callback(blob)), ...rest);
+    const finish = holds.start("toBlob", patience.local);
+  });
+  for (const name of ["readAsArrayBuffer", "readAsBinaryString", "readAsDataURL", "readAsText"]) {
+    wrapMethod(FileReader.prototype, name, (original, reader, args) => {
+      Reflect.apply(original, reader, args);
+      holdUntil(holds.start(name, patience.local), reader, ["loadend"]);
+    });
+  }
+}
+
+/**
+ * Finishes a hold at the first of some events, which the game gets as usual.
+ * @param {() => void} finish
+ * @param {EventTarget} target
+ * @param {string[]} types
+ */
+function holdUntil(finish, target, types) {
+  const done = new AbortController();
+  for (const type of types) target.addEventListener(type, () => (done.abort(), finish()), { signal: done.signal });
+}
+
+/**
+ * A database's events cannot be put off, since its transactions live only as
+ * long as the event; it keeps them in order itself.
+ * @param {Holds} holds
+ */
+function holdDatabases(holds) {
+  /** @type {[object, string, string[]][]} */
+  const starters = [
+    [IDBFactory.prototype, "open", ["success", "error", "blocked"]],
+    [IDBFactory.prototype, "deleteDatabase", ["success", "error", "blocked"]],
+    [IDBDatabase.prototype, "transaction", ["complete", "abort"]],
+  ];
+  for (const [owner, name, ends] of starters) {
+    wrapMethod(owner, name, (original, self, args) => {
+      const started = Reflect.apply(original, self, args);
+      holdUntil(holds.start("IndexedDB", patience.local), started, ends);
+      return started;
+    });
+  }
+}
+
+/**
+ * A worker or a socket may answer what it is sent, so the clock waits until
+ * one fails to. Messages within the page need only a task.
+ * @param {Holds} holds
+ */
+function holdPeers(holds) {
+  /** @type {WeakMap<object, {name: string, unanswered: ((deliver?: () => void) => void)[]}>} */
+  const peers = new WeakMap();
+  /**
+   * @param {EventTarget} target
+   * @param {string} name
+   */
+  function meet(target, name) {
+    /** @type {(() => void)[]} */
+    const unanswered = [];
+    peers.set(target, { name, unanswered });
+    target.addEventListener("message", () => unanswered.shift()?.());
+    for (const type of ["error", "close"]) target.addEventListener(type, () => hangUp(target));
+  }
+  const hangUp = (/** @type {object} */ target) => peers.get(target)?.unanswered.splice(0).forEach((finish) => finish());
+  /** @param {object} target */
+  function expectAnswer(target) {
+    const peer = peers.get(target);
+    if (peer && peer.unanswered.length < 64) peer.unanswered.push(holds.start(peer.name, patience.peer));
+  }
+
+  wrapClass("Worker", (worker, [url]) => {
+    meet(worker, "a worker");
+    // A worker made on the spot is often a test of the browser, which reports unasked.
+    if (!String(url).startsWith("blob:")) return;
+    const finish = holds.start("a new worker", patience.peer);
+    holdUntil(finish, worker, ["message", "error"]);
+    wrapMethod(worker, "postMessage", (original, self, args) => (finish(), Reflect.apply(original, self, args)));
+  });
+  wrapClass("WebSocket", (socket, args) => {
+    if (isReloadChannel(args)) return;
+    meet(socket, socket.url);
+    holdUntil(holds.start(socket.url, patience.server), socket, ["open", "error", "close"]);
+  });
+  wrapMethod(Worker.prototype, "terminate", (original, worker) => (hangUp(worker), original.call(worker)));
+  for (const [owner, name] of /** @type {[object, string][]} */ ([[Worker.prototype, "postMessage"], [WebSocket.prototype, "send"]])) {
+    wrapMethod(owner, name, (original, self, args) => (Reflect.apply(original, self, args), expectAnswer(self)));
+  }
+  for (const owner of [MessagePort.prototype, window]) {
+    wrapMethod(owner, "postMessage", (original, self, args) => (holds.expectMessage(), Reflect.apply(original, self, args)));
+  }
+}
+
+/**
+ * Reports whether a socket that is being opened is a dev server's.
+ * @param {unknown[]} args
+ */
+function isReloadChannel([url, protocols]) {
+  const signs = /vite-(hmr|ping)|webpack-(hmr|dev-server)|\/_next\/|livereload|browser-sync|sockjs-node|\/_bun\/hmr/;
+  return signs.test(`${url} ${protocols} ${new Error().stack}`);
+}

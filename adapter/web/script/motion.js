@@ -1,0 +1,112 @@
+/**
+ * Moves what the browser animates by itself. The Go side has stopped the
+ * document's timeline, so an animation stays where it is put.
+ *
+ * Some events come only from a real frame of the browser, which may or may not
+ * fall between two steps. `paint` forces one whenever such an event is due.
+ * @param {Base} base
+ */
+function makeMotion(base) {
+  /** @type {WeakRef<ShadowRoot>[]} */
+  let shadows = [];
+  /** @type {Set<Element>} elements under a ResizeObserver or an IntersectionObserver */
+  const observed = new Set();
+  /** @type {Set<Animation>} */
+  let known = new Set();
+  const drawings = document.getElementsByTagName.bind(document, "svg");
+  /** @type {{x: number, y: number} | undefined} */
+  let pointer;
+  /** @type {unknown[]} */
+  let layout = [0, 0];
+  let eventDue = false;
+
+  wrapMethod(Element.prototype, "attachShadow", (original, host, args) => {
+    const root = Reflect.apply(original, host, args);
+    shadows.push(new WeakRef(root));
+    return root;
+  });
+  for (const observer of [ResizeObserver, IntersectionObserver]) {
+    wrapMethod(observer.prototype, "observe", (original, self, args) => {
+      Reflect.apply(original, self, args);
+      observed.add(args[0]);
+      eventDue = true;
+    });
+  }
+  base.listen("pointermove", (event) => event.isTrusted && (pointer = { x: event.clientX, y: event.clientY }));
+
+  /** Listing them also brings styles up to date, which starts any transitions. */
+  function animations() {
+    shadows = shadows.filter((root) => root.deref());
+    return document.getAnimations().concat(shadows.flatMap((root) => root.deref()?.getAnimations() ?? []));
+  }
+
+  /** @param {Animation} animation */
+  function isHeard(animation) {
+    if (animation instanceof CSSTransition) return base.hears(/transition/i);
+    return animation instanceof CSSAnimation ? base.hears(/animation/i) : true;
+  }
+
+  /** @param {Animation} animation */
+  function move(animation) {
+    if (animation.playState !== "running" || !(animation.timeline instanceof DocumentTimeline) || !animation.effect) return;
+    const before = animation.effect.getComputedTiming();
+    const time = Number(animation.currentTime) + tickMillis * animation.playbackRate;
+    const ends = animation.playbackRate > 0 ? time >= Number(before.endTime) - 1e-3 : animation.playbackRate < 0 && time <= 0;
+    if (ends) animation.finish();
+    else animation.currentTime = time;
+    if (ends || animation.effect.getComputedTiming().currentIteration !== before.currentIteration) eventDue ||= isHeard(animation);
+  }
+
+  /** Returns what a real frame would compare with the last, to send events. */
+  function measure() {
+    /** @type {unknown[]} */
+    const facts = [window.scrollX, window.scrollY];
+    if (pointer) facts.push(document.elementFromPoint(pointer.x, pointer.y));
+    for (const element of observed) {
+      if (!element.isConnected) continue;
+      const { x, y, width, height } = element.getBoundingClientRect();
+      facts.push(x, y, width, height);
+    }
+    return facts;
+  }
+
+  return {
+    /** Brings styles up to date, so that a real frame has nothing to add. */
+    flush: () => void animations(),
+    /**
+     * Moves everything by a tick.
+     * @param {number} now
+     */
+    advance(now) {
+      const current = animations();
+      if (current.length || known.size) {
+        for (const animation of current) {
+          if (!known.has(animation)) eventDue ||= base.hears(/animationstart|transition(run|start)/i);
+          move(animation);
+        }
+        known = new Set(current);
+      }
+      for (const svg of /** @type {Iterable<SVGSVGElement>} */ (drawings())) {
+        if (!svg.querySelector("animate, animateMotion, animateTransform, set")) continue;
+        svg.pauseAnimations();
+        svg.setCurrentTime(now / 1000);
+      }
+    },
+    isEventDue: () => eventDue,
+    /** Lays the page out, and reports whether a real frame has events to send. */
+    needsPaint() {
+      document.documentElement?.getBoundingClientRect();
+      const before = layout;
+      layout = measure();
+      return eventDue || layout.length !== before.length || layout.some((fact, i) => fact !== before[i]);
+    },
+    /** Waits for a real frame, or a moment if the browser gives this document none. */
+    paint() {
+      eventDue = false;
+      return new Promise((resolve) => {
+        base.real.requestAnimationFrame(resolve);
+        base.real.setTimeout(resolve, window === window.top ? 5000 : 100);
+      });
+    },
+  };
+}

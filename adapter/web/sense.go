@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/gamestate"
+)
+
+// senses is an adapter.Sense as the page's agent has it.
+type senses struct {
+	Scene    bool `json:"scene,omitempty"`
+	Events   bool `json:"events,omitempty"`
+	Entities bool `json:"entities,omitempty"`
+	Map      bool `json:"map,omitempty"`
+	Stats    bool `json:"stats,omitempty"`
+	Text     bool `json:"text,omitempty"`
+	Page     bool `json:"page,omitempty"`
+}
+
+func (s *senses) fields() map[adapter.Sense]*bool {
+	return map[adapter.Sense]*bool{
+		adapter.SenseScene: &s.Scene, adapter.SenseEvents: &s.Events, adapter.SenseEntities: &s.Entities,
+		adapter.SenseMap: &s.Map, adapter.SenseStats: &s.Stats, adapter.SenseText: &s.Text, adapter.SensePage: &s.Page,
+	}
+}
+
+func wanted(set adapter.Sense) (s senses) {
+	for sense, field := range s.fields() {
+		*field = set.Has(sense)
+	}
+	return s
+}
+
+func (s senses) set() (set adapter.Sense) {
+	for sense, field := range s.fields() {
+		if *field {
+			set |= sense
+		}
+	}
+	return set
+}
+
+// world is what the game's hooks returned; see script/shim.js.
+type world struct {
+	Scene    string
+	Events   []string
+	Entities []adapter.Entity
+	Map      *struct {
+		adapter.Map
+		Cells string
+		// Same stands for the map that was sent last.
+		Same bool
+	}
+	// Stats and State are JSON, from stats() and render_game_to_text().
+	Stats, State string
+}
+
+func (g *game) keepMap(w *world) {
+	if w.Map == nil || w.Map.Same {
+		return
+	}
+	grid := w.Map.Map
+	grid.Solid = make([]bool, len(w.Map.Cells))
+	for i := range grid.Solid {
+		grid.Solid[i] = w.Map.Cells[i] == '1'
+	}
+	g.lastMap = &grid
+}
+
+func (g *game) observe(ctx context.Context, want adapter.Sense, seen report, obs *adapter.Observation) (err error) {
+	w := seen.World
+	obs.Scene, obs.Events, obs.Entities = w.Scene, w.Events, w.Entities
+	if w.Map != nil {
+		obs.Map = g.lastMap
+	}
+	if want.Has(adapter.SenseStats) {
+		obs.Stats, obs.Labels = readStats(w.State, w.Stats)
+	}
+	if len(seen.Text) > 0 {
+		obs.Text = seen.Text
+	}
+	if want.Has(adapter.SensePage) {
+		obs.Page = g.page(seen.Page)
+	}
+	if want.Has(adapter.SenseFiles) {
+		obs.Files, err = g.files(ctx)
+	}
+	return err
+}
+
+// readStats names the values in some JSON texts, of which the later win. Text
+// that is not a JSON object or array becomes the label "state".
+func readStats(texts ...string) (map[string]float64, map[string]string) {
+	stats, labels := map[string]float64{}, map[string]string{}
+	for _, text := range texts {
+		if text == "" {
+			continue
+		}
+		var state any
+		if json.Unmarshal([]byte(text), &state) != nil {
+			state = clip(text)
+		}
+		switch state.(type) {
+		case map[string]any, []any:
+		default:
+			state = map[string]any{"state": state}
+		}
+		numbers, words := gamestate.Flatten(state)
+		maps.Copy(stats, numbers)
+		maps.Copy(labels, words)
+	}
+	for name, label := range labels {
+		if marked, ok := strings.CutPrefix(label, "\x00"); ok { // NaN or an infinity
+			if value, err := strconv.ParseFloat(marked, 64); err == nil {
+				stats[name] = value
+				delete(labels, name)
+			}
+		}
+	}
+	return stats, labels
+}
+
+// files returns the digests of what the run has loaded.
+func (g *game) files(ctx context.Context) (map[string]string, error) {
+	for name, file := range g.network.takeLoaded() {
+		digest, ok := g.digest(ctx, file)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if ok {
+			g.digests[name] = digest
+		}
+	}
+	return maps.Clone(g.digests), nil
+}
+
+// cacheBusting matches what a dev server adds to a file and changes by itself.
+var cacheBusting = regexp.MustCompile(`[?&](t=\d{10,}|v=[0-9a-f]{8})\b|(?m)^//# sourceMappingURL=data:.*`)
+
+// digest fails for a file that has been deleted, or that the browser has not kept.
+func (g *game) digest(ctx context.Context, file loadedFile) (string, bool) {
+	if server := g.tab.browser.server; server != nil {
+		return server.digest(file.url)
+	}
+	var response struct {
+		Body          string
+		Base64Encoded bool
+	}
+	if g.tab.sendAll(ctx, command{"Network.getResponseBody", params{"requestId": file.requestID}, &response}) != nil {
+		return "", false
+	}
+	body, err := base64.StdEncoding.DecodeString(response.Body)
+	if !response.Base64Encoded || err != nil {
+		body = cacheBusting.ReplaceAll([]byte(response.Body), nil)
+	}
+	sum := sha256.Sum256(body)
+	return shortDigest(sum[:]), true
+}
+
+func shortDigest(sum []byte) string { return hex.EncodeToString(sum[:12]) }

@@ -1,0 +1,188 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// fileServer serves a game's folder to the browser, on loopback.
+type fileServer struct {
+	site   *site
+	addr   string
+	server *http.Server
+	served chan error
+}
+
+func serveFiles(site *site) (*fileServer, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("serve the game on loopback: %w", err)
+	}
+	s := &fileServer{site: site, addr: listener.Addr().String(), served: make(chan error, 1)}
+	s.server = &http.Server{Handler: s, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)}
+	go func() { s.served <- s.server.Serve(listener) }()
+	return s, nil
+}
+
+func (s *fileServer) close() error {
+	err := s.server.Close()
+	if served := <-s.served; !errors.Is(served, http.ErrServerClosed) {
+		return errors.Join(err, served)
+	}
+	return err
+}
+
+func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// Only our browser asks for this host on this port, so no other site can
+	// get a browser to read the folder.
+	if r.Host != servedHost {
+		http.Error(w, "unknown host", http.StatusForbidden)
+		return
+	}
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		http.Error(w, "this server only has files", http.StatusMethodNotAllowed)
+		return
+	}
+	file, name, err := s.open(r.URL.Path)
+	if errors.Is(err, errIsFolder) {
+		folder := url.URL{Path: path.Clean(r.URL.Path) + "/", RawQuery: r.URL.RawQuery}
+		http.Redirect(w, r, folder.String(), http.StatusFound)
+		return
+	} else if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	s.describe(w.Header(), name, file)
+	http.ServeContent(w, r, "", time.Time{}, file)
+}
+
+func (s *fileServer) describe(header http.Header, name string, file *os.File) {
+	mediaType, encoding := typeOf(name)
+	head := make([]byte, 2)
+	n, _ := file.ReadAt(head, 0) // a short file is no gzip
+	if encoding == "gzip" && !bytes.Equal(head[:n], []byte{0x1f, 0x8b}) {
+		encoding = ""
+	}
+	header.Set("Content-Type", mediaType)
+	if encoding != "" {
+		header.Set("Content-Encoding", encoding)
+	}
+	if s.site.isolated {
+		// For SharedArrayBuffer. With credentialless, scripts on a CDN still load.
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Cross-Origin-Embedder-Policy", "credentialless")
+	}
+}
+
+var errIsFolder = errors.New("it is a folder")
+
+// open opens the file at a URL's path, if the game may have it.
+func (s *fileServer) open(urlPath string) (*os.File, string, error) {
+	name := strings.TrimPrefix(path.Clean("/"+urlPath), "/")
+	if strings.HasSuffix(urlPath, "/") {
+		name = path.Join(name, "index.html")
+	}
+	// Links are followed first, so that none leads to what is not allowed.
+	root, err := filepath.EvalSymlinks(s.site.root)
+	if err != nil {
+		return nil, "", err
+	}
+	target, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(name)))
+	if err != nil {
+		return nil, "", err
+	}
+	rel, err := filepath.Rel(root, target)
+	if err != nil {
+		return nil, "", err
+	}
+	if isFile(filepath.Join(target, "index.html")) && s.allows(path.Join(name, "index.html")) {
+		return nil, "", errIsFolder
+	}
+	if !s.allows(name) || !s.allows(filepath.ToSlash(rel)) || !isFile(target) {
+		return nil, "", fs.ErrPermission
+	}
+	file, err := os.OpenInRoot(root, rel)
+	return file, name, err
+}
+
+// allows keeps the game from dot files and, above its page's own folder, from
+// whatever is not plainly an asset.
+func (s *fileServer) allows(name string) bool {
+	name = strings.Replace(name, "node_modules/.pnpm/", "node_modules/", 1) // where pnpm's links lead
+	hidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.HasPrefix(part, ".") })
+	if name == s.site.entry {
+		return true
+	}
+	if hidden || strings.Contains(name, `\`) {
+		return false
+	}
+	dir := path.Dir(s.site.entry)
+	_, asset := mediaTypes[strings.ToLower(path.Ext(name))]
+	return dir == "." || strings.HasPrefix(name, dir+"/") || asset
+}
+
+// digest returns a digest of the file behind a URL.
+func (s *fileServer) digest(address string) (string, bool) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "", false
+	}
+	file, _, err := s.open(u.Path)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return shortDigest(hash.Sum(nil)), err == nil
+}
+
+// typeOf returns a file's media type and content encoding. Unity names its
+// compressed files game.wasm.br. Another .gz file is the game's to unpack.
+func typeOf(name string) (mediaType, encoding string) {
+	name = strings.ToLower(name)
+	ext := path.Ext(name)
+	inner := path.Ext(strings.TrimSuffix(name, ext))
+	if slices.Contains([]string{".js", ".wasm", ".data", ".json", ".pck", ".mem"}, inner) {
+		if encoding = map[string]string{".gz": "gzip", ".br": "br"}[ext]; encoding != "" {
+			ext = inner
+		}
+	}
+	if mediaType, ok := mediaTypes[ext]; ok {
+		return mediaType, encoding
+	}
+	return binary, encoding
+}
+
+const binary = "application/octet-stream"
+
+// mediaTypes are the assets that games load. The mime package would ask the
+// system, and Windows' registry often has scripts down as plain text.
+var mediaTypes = map[string]string{
+	".html": "text/html", ".htm": "text/html", ".css": "text/css",
+	".js": "text/javascript", ".mjs": "text/javascript", ".cjs": "text/javascript", ".wasm": "application/wasm",
+	".json": "application/json", ".webmanifest": "application/manifest+json", ".xml": "application/xml",
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp",
+	".avif": "image/avif", ".svg": "image/svg+xml", ".ico": "image/x-icon", ".bmp": "image/bmp",
+	".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".oga": "audio/ogg", ".opus": "audio/ogg", ".wav": "audio/wav",
+	".m4a": "audio/mp4", ".aac": "audio/aac", ".flac": "audio/flac", ".mp4": "video/mp4", ".webm": "video/webm",
+	".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf", ".otf": "font/otf",
+	".gltf": "model/gltf+json", ".glb": "model/gltf-binary", ".tmx": "application/xml",
+	".obj": binary, ".mtl": binary, ".fbx": binary, ".bin": binary, ".ktx2": binary, ".hdr": binary, ".pck": binary, ".data": binary,
+	".atlas": binary, ".fnt": binary, ".tmj": binary, ".ldtk": binary, ".glsl": binary, ".vert": binary, ".frag": binary,
+}

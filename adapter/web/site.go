@@ -1,0 +1,188 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// servedHost is where the browser finds a game on disk. The browser is told
+// which port stands behind it, so the game sees the same URL in every run.
+const servedHost = "localhost"
+
+// site is where a game is.
+type site struct {
+	location string   // for people
+	url      *url.URL // for the browser
+
+	// For a game on disk:
+	root     string // the folder that is served
+	entry    string // the page, as a slash-separated path under root
+	isolated bool   // whether to ask for cross-origin isolation
+}
+
+var entryPages = []string{"index.html", "game/index.html", "dist/index.html", "public/index.html"}
+
+func locate(location string) (*site, error) {
+	if scheme, _, ok := strings.Cut(location, "://"); ok {
+		return locateURL(location, strings.ToLower(scheme))
+	}
+	if location == "" {
+		return nil, fmt.Errorf("%w: name a folder, an HTML file or a URL", ErrNoGame)
+	}
+	abs, err := filepath.Abs(location)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(abs)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%w at %s: there is no such file or folder%s", ErrNoGame, location, missingHint(location))
+	case err != nil:
+		return nil, fmt.Errorf("%w at %s: %w", ErrNoGame, location, err)
+	case info.IsDir():
+		return locateFolder(abs)
+	case !isPage(abs):
+		return nil, fmt.Errorf("%w at %s: it is not an HTML file. Name the game's page or its folder", ErrNoGame, location)
+	}
+	return locatePage(abs, abs, enclosingProject(filepath.Dir(abs)))
+}
+
+func missingHint(location string) string {
+	host, _, _ := strings.Cut(location, ":")
+	switch {
+	case host == "localhost" || host == "127.0.0.1":
+		return ". For a server, write http://" + location
+	case strings.Contains(location, "?"):
+		return ". Only a URL can carry a query"
+	}
+	return ""
+}
+
+func isPage(name string) bool {
+	ext := strings.ToLower(filepath.Ext(name))
+	return ext == ".html" || ext == ".htm"
+}
+
+func locateURL(location, scheme string) (*site, error) {
+	u, err := url.Parse(location)
+	switch {
+	case scheme != "http" && scheme != "https":
+		return nil, fmt.Errorf("%w at %s: a web game is a folder, an HTML file or an http(s) URL", ErrNoGame, location)
+	case err != nil:
+		return nil, fmt.Errorf("%w at that URL: %w", ErrNoGame, errors.Unwrap(err))
+	case u.Hostname() == "":
+		return nil, fmt.Errorf("%w at %s: the URL has no host", ErrNoGame, location)
+	}
+	if u.User != nil {
+		location = u.Redacted()
+	}
+	// As the browser will spell it.
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
+	return &site{location: location, url: u}, nil
+}
+
+func locateFolder(dir string) (*site, error) {
+	for _, entry := range entryPages {
+		if page := filepath.Join(dir, filepath.FromSlash(entry)); isFile(page) {
+			return locatePage(dir, page, dir)
+		}
+	}
+	if hasBuildScript(dir) {
+		return nil, unbuilt(dir, dir, "it has a build script and no built page")
+	}
+	hint := "Name the game's HTML file or its URL"
+	if entries, err := os.ReadDir(dir); err != nil {
+		hint = err.Error()
+	} else {
+		for _, entry := range entries {
+			if isPage(entry.Name()) {
+				hint = "Did you mean " + filepath.Join(dir, entry.Name()) + "?"
+				break
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w at %s: it has none of %s. %s", ErrNoGame, dir, strings.Join(entryPages, ", "), hint)
+}
+
+// locatePage returns the site of a page, whose files lie at most as high as limit.
+func locatePage(location, page, limit string) (*site, error) {
+	found, err := survey(page, limit)
+	if err != nil {
+		return nil, fmt.Errorf("%w at %s: %w", ErrNoGame, location, err)
+	}
+	if found.unbuilt != "" {
+		return nil, unbuilt(location, filepath.Dir(page), found.unbuilt)
+	}
+	entry, err := filepath.Rel(found.root, page)
+	if err != nil {
+		return nil, err
+	}
+	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), isolated: !found.embedsOthers}
+	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: "/" + s.entry}
+	if path.Base(s.entry) == "index.html" {
+		s.url.Path = strings.TrimSuffix(s.url.Path, "index.html") // as routers expect
+	}
+	return s, nil
+}
+
+func (s *site) origin() string { return s.url.Scheme + "://" + s.url.Host }
+
+func (s *site) remote() bool { return !isLoopback(s.origin()) }
+
+// owns reports whether a URL is on the game's origin.
+func (s *site) owns(address string) bool {
+	return address == s.origin() || strings.HasPrefix(address, s.origin()+"/") || s.url.User != nil && originOf(address) == s.origin()
+}
+
+// serves reports whether a URL is on our own file server.
+func (s *site) serves(address string) bool { return s.root != "" && s.owns(address) }
+
+// foreign reports whether a URL is someone else's.
+func (s *site) foreign(address string) bool {
+	host := hostOf(address)
+	return host != "" && !isLoopback(address) && host != s.url.Hostname() && !strings.HasSuffix(host, "."+strings.TrimPrefix(s.url.Hostname(), "www."))
+}
+
+// relative spells a URL of the game's own without its origin, which may differ
+// from run to run. A line number may follow the URL.
+func (s *site) relative(address string) string {
+	rest, ok := strings.CutPrefix(address, s.origin()+"/")
+	if !ok {
+		return address
+	}
+	if unescaped, err := url.PathUnescape(rest); err == nil {
+		rest = unescaped
+	}
+	// A folder stands for its page.
+	end := strings.IndexAny(rest+"?", "?#:")
+	if end == 0 || rest[end-1] == '/' {
+		rest = rest[:end] + "index.html" + rest[end:]
+	}
+	return rest
+}
+
+// scrub removes the game's origin from a message.
+func (s *site) scrub(text string) string { return strings.ReplaceAll(text, s.origin()+"/", "/") }
+
+func hostOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	u, err := url.Parse("//" + authority)
+	if err != nil {
+		return authority
+	}
+	return u.Hostname()
+}
+
+func isLoopback(address string) bool {
+	host := hostOf(address)
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && ip.IsLoopback()
+}

@@ -1,0 +1,277 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+// callTimeout bounds a call that runs none of the game's code, or that waits
+// for our software renderer. Running out of it is never the game's fault.
+const callTimeout = 3 * time.Minute
+
+var (
+	errRunClosed = errors.New("the run is closed")
+	errTabGone   = errors.New("the browser's tab crashed or was killed, which may or may not be the game's doing")
+	// errReplaced is the error of a call whose document went away under it.
+	errReplaced = errors.New("the page navigated")
+)
+
+// params are the parameters of a DevTools command.
+type params = map[string]any
+
+// tab is a page in a browser context of its own. Playwright opens and closes
+// it. Everything in between goes through its DevTools session, where an input
+// or a step is a single message.
+type tab struct {
+	browser *browser
+	context playwright.BrowserContext
+	page    playwright.Page
+	session playwright.CDPSession
+	frameID string // the top frame's
+
+	life  context.Context // ends with the tab, and says why
+	end   context.CancelCauseFunc
+	beats chan struct{} // signs of life from the page
+}
+
+// takeTab returns a blank tab. From the second on, it opens the next ahead.
+func (b *browser) takeTab(ctx context.Context) (*tab, error) {
+	b.mu.Lock()
+	opening := b.spare
+	b.spare = nil
+	b.opens++
+	ahead := b.opens > 1
+	b.mu.Unlock()
+	if opening == nil {
+		opening = spawn(b, b.newTab)
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	t, err := opening.wait(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		b.keepSpare(opening)
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("open a tab: %w", b.explain(err))
+	case ahead:
+		b.keepSpare(spawn(b, b.newTab))
+	}
+	return t, nil
+}
+
+func (b *browser) keepSpare(opening *future[*tab]) {
+	b.mu.Lock()
+	surplus := b.spare
+	b.spare = opening
+	b.mu.Unlock()
+	if surplus != nil {
+		spawn(b, func() (struct{}, error) {
+			t, err := surplus.wait(b.life)
+			if err == nil {
+				err = t.close()
+			}
+			return struct{}{}, err
+		})
+	}
+}
+
+// explain replaces the error of a call that failed because the browser has gone.
+func (b *browser) explain(err error) error {
+	if cause := context.Cause(b.life); cause != nil {
+		return cause
+	}
+	return err
+}
+
+func (b *browser) newTab() (_ *tab, err error) {
+	t := &tab{browser: b, beats: make(chan struct{}, 1)}
+	t.context, err = b.chromium.NewContext(playwright.BrowserNewContextOptions{
+		NoViewport:      new(true),
+		Locale:          new("en-US"),
+		AcceptDownloads: new(false),
+		ServiceWorkers:  playwright.ServiceWorkerPolicyBlock,
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.life, t.end = context.WithCancelCause(b.life)
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, t.close())
+		}
+	}()
+	if t.page, err = t.context.NewPage(); err != nil {
+		return nil, err
+	}
+	t.page.OnCrash(func(playwright.Page) { t.end(errTabGone) })
+	if t.session, err = t.context.NewCDPSession(t.page); err != nil {
+		return nil, err
+	}
+	var tree struct {
+		FrameTree struct{ Frame struct{ ID string } }
+	}
+	err = t.sendAll(b.life,
+		command{method: "Page.getFrameTree", result: &tree},
+		command{method: "Page.enable"},
+		command{method: "Runtime.enable"},
+		command{method: "Network.enable", params: params{"maxPostDataSize": maxBody}},
+		command{method: "Runtime.addBinding", params: params{"name": "__playwitnessTell"}},
+		command{method: "Fetch.enable", params: params{"patterns": []params{{"resourceType": "Document"}}}},
+	)
+	t.frameID = tree.FrameTree.Frame.ID
+	return t, err
+}
+
+// close ends the tab, also while its script runs on.
+func (t *tab) close() error {
+	t.end(errRunClosed)
+	closing := spawn(t.browser, func() (struct{}, error) { return struct{}{}, t.context.Close() })
+	ctx, cancel := context.WithTimeout(t.browser.life, callTimeout)
+	defer cancel()
+	if _, err := closing.wait(ctx); err != nil && !errors.Is(err, playwright.ErrTargetClosed) && t.browser.life.Err() == nil {
+		return fmt.Errorf("close the tab: %w", err)
+	}
+	return nil
+}
+
+// command is a DevTools command, and where to decode its result, if anywhere.
+type command struct {
+	method string
+	params params
+	result any
+}
+
+// post sends a command and does not wait for it.
+func (t *tab) post(c command) *future[any] {
+	return spawn(t.browser, func() (any, error) { return t.session.Send(c.method, c.params) })
+}
+
+// sendAll sends commands that run none of the game's code, in any order.
+func (t *tab) sendAll(ctx context.Context, commands ...command) error {
+	calls := make([]*future[any], len(commands))
+	for i, c := range commands {
+		calls[i] = t.post(c)
+	}
+	for i, c := range commands {
+		result, err := t.await(ctx, calls[i], callTimeout)
+		if errors.Is(err, errSilent) {
+			err = fmt.Errorf("the browser did not answer in %s", callTimeout)
+		}
+		if err == nil && c.result != nil {
+			err = decode(result, c.result)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.method, err)
+		}
+	}
+	return nil
+}
+
+var errSilent = errors.New("no sign of life")
+
+// await waits for a call until the page has given no sign of life for too long.
+func (t *tab) await(ctx context.Context, call *future[any], limit time.Duration) (any, error) {
+	// Short waits are added up, so that a machine that was asleep or a process
+	// that was stopped does not count as silence.
+	const slices = 20
+	ticker := time.NewTicker(limit / slices)
+	defer ticker.Stop()
+	for silent := 0; silent <= slices; {
+		select {
+		case <-call.done:
+			return call.value, t.explain(call.err)
+		case <-t.beats:
+			silent = 0
+		case <-ticker.C:
+			silent++
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-t.life.Done():
+			return nil, context.Cause(t.life)
+		}
+	}
+	return nil, errSilent
+}
+
+func (t *tab) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := context.Cause(t.life); cause != nil {
+		return cause
+	}
+	for _, sign := range []string{"context was destroyed", "navigated or closed", "find default execution context", "Promise was collected"} {
+		if strings.Contains(err.Error(), sign) {
+			return errReplaced
+		}
+	}
+	if errors.Is(err, playwright.ErrTargetClosed) {
+		return errBrowserGone
+	}
+	return err
+}
+
+func (t *tab) beat() { signal(t.beats) }
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// play sends a command that runs the game's code, and so may never return.
+func (t *tab) play(ctx context.Context, hangAfter time.Duration, method string, p params) (any, error) {
+	result, err := t.await(ctx, t.post(command{method: method, params: p}), hangAfter)
+	if !errors.Is(err, errSilent) {
+		return result, err
+	}
+	// The silence is the game's only if the browser itself still answers.
+	if _, err := t.await(ctx, t.post(command{method: "Browser.getVersion"}), hangAfter); errors.Is(err, errSilent) {
+		return nil, errors.New("the browser stopped answering, which says nothing about the game")
+	} else if err != nil {
+		return nil, err
+	}
+	return nil, &adapter.Fault{Kind: adapter.FaultHang, Text: fmt.Sprintf("no frame was completed in %s", hangAfter)}
+}
+
+// on handles a DevTools event. Handlers run in order, on the goroutine that
+// also delivers results, so they never wait for one.
+func on[T any](t *tab, event string, handle func(T)) {
+	t.session.On(event, func(raw any) {
+		var value T
+		if err := decode(raw, &value); err != nil {
+			t.end(fmt.Errorf("read the browser's %s event: %w", event, err))
+			return
+		}
+		handle(value)
+	})
+}
+
+// decode turns the maps that playwright-go hands over into a struct.
+func decode(raw, into any) error {
+	data, err := json.Marshal(raw)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
+// member returns what lies at a path in such maps, without decode's copying.
+func member[T any](raw any, path ...string) (value T, ok bool) {
+	for _, name := range path {
+		object, _ := raw.(map[string]any)
+		raw = object[name]
+	}
+	value, ok = raw.(T)
+	return value, ok
+}

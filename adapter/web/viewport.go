@@ -1,0 +1,56 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+const (
+	defaultWidth, defaultHeight = 960, 540
+	maxFitWidth, maxFitHeight   = 1600, 1200
+	maxSide                     = 4096
+)
+
+func checkViewport(size adapter.Size) error {
+	if size == (adapter.Size{}) || min(size.Width, size.Height) > 0 && max(size.Width, size.Height) <= maxSide {
+		return nil
+	}
+	return fmt.Errorf("the viewport is %dx%d, and each side must be from 1 to %d", size.Width, size.Height, maxSide)
+}
+
+// viewport returns the size of a run, or zero if the game has yet to be measured.
+func (a *Adapter) viewport(asked adapter.Size) adapter.Size {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return cmp.Or(asked, a.opts.Viewport, a.fitted)
+}
+
+// openFitted opens the game in a viewport that shows all of it. A game that
+// needs a larger one is opened again rather than resized, so that it boots as
+// it will in a replay.
+func (a *Adapter) openFitted(ctx context.Context, b *browser, opts adapter.OpenOptions) (*game, error) {
+	opts.Viewport = adapter.Size{Width: defaultWidth, Height: defaultHeight}
+	g, err := openGame(ctx, b, a.opts, opts)
+	if err != nil {
+		return nil, err
+	}
+	fit := adapter.Size{
+		Width:  min(max(g.extent.Width, defaultWidth), maxFitWidth),
+		Height: min(max(g.extent.Height, defaultHeight), maxFitHeight),
+	}
+	a.mu.Lock()
+	a.fitted = fit
+	a.mu.Unlock()
+	if fit == opts.Viewport {
+		return g, nil
+	}
+	if err := errors.Join(g.Close(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	opts.Viewport = fit
+	return openGame(ctx, b, a.opts, opts)
+}
