@@ -1,0 +1,191 @@
+package viewer
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester"
+)
+
+// maxEvents is many times the events of the longest session, in bytes.
+const maxEvents = 64 << 20
+
+// feed is a session as far as its events have been read.
+type feed struct {
+	Session int
+	Cards   []*card
+	// Shown is the card of the latest picture, and Before the one ahead of it.
+	Shown, Before *card
+	Phase         tester.Phase
+	// Turn is zero until the first has been answered.
+	Turn, TurnsLeft int
+
+	files  fs.FS
+	offset int64
+}
+
+// card is a turn, or a phase outside play. Only the last card ever changes.
+type card struct {
+	Index int
+	Title string
+	Turn  int
+	// Picture is the one that the turn answered, or zero, and Size its size.
+	Picture int
+	Size    image.Point
+
+	// Words are what it said in a turn. Answers are its replies to a question,
+	// to which no honesty rule has been applied yet.
+	Words, Answers []string
+	Input          string
+	Points         [][2]int
+
+	Undelivered, Facts, Warnings []string
+}
+
+// read takes in the events that were written since the last call. A line
+// without its end is still being written, and is left for the next.
+func (f *feed) read() error {
+	file, err := f.files.Open(store.EventsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // none yet, or Hearth played the session
+	} else if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+
+	if err := skip(file, f.offset); err != nil {
+		return err
+	}
+	rest := &io.LimitedReader{R: file, N: maxEvents - f.offset}
+	for lines := bufio.NewReader(rest); ; {
+		line, err := lines.ReadBytes('\n')
+		switch {
+		case errors.Is(err, io.EOF) && rest.N == 0:
+			return fmt.Errorf("%s is above the limit of %d MiB, so the rest is not shown", store.EventsFile, maxEvents>>20)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+		f.offset += int64(len(line))
+		var e tester.Event
+		if json.Unmarshal(line, &e) != nil {
+			e = tester.Event{Kind: tester.EventWarning, Text: "a line of " + store.EventsFile + " cannot be read"}
+		}
+		f.add(e)
+	}
+}
+
+func skip(file fs.File, n int64) error {
+	if seeker, ok := file.(io.Seeker); ok {
+		_, err := seeker.Seek(n, io.SeekStart)
+		return err
+	}
+	_, err := io.CopyN(io.Discard, file, n)
+	return err
+}
+
+func (f *feed) add(e tester.Event) {
+	if e.Turn > 0 {
+		f.Turn, f.TurnsLeft = e.Turn, e.TurnsLeft
+	}
+	switch e.Kind {
+	case tester.EventPhase:
+		if f.Phase = e.Phase; e.Phase != tester.PhasePlaying && e.Phase != tester.PhaseSaving {
+			f.next(f.Doing())
+		}
+	case tester.EventPicture:
+		c := f.next(fmt.Sprintf("Picture %d", e.Picture))
+		c.Picture, c.Size = e.Picture, f.sizeOf(e.Picture)
+		f.Shown, f.Before = c, f.Shown
+	case tester.EventWords:
+		if words := strings.TrimSpace(e.Text); e.Question == backend.AskTurn {
+			c := f.turn(e.Turn)
+			c.Words = append(c.Words, words)
+		} else {
+			f.last().Answers = append(f.last().Answers, words)
+		}
+	case tester.EventInput:
+		c := f.turn(e.Turn)
+		c.Input, c.Points = e.Text, e.Points
+	case tester.EventUndelivered:
+		f.last().Undelivered = append(f.last().Undelivered, e.Text)
+	case tester.EventFact:
+		f.last().Facts = append(f.last().Facts, e.Text)
+	case tester.EventWarning:
+		f.last().Warnings = append(f.last().Warnings, e.Text)
+	}
+}
+
+func (f *feed) next(title string) *card {
+	c := &card{Index: len(f.Cards), Title: title}
+	f.Cards = append(f.Cards, c)
+	return c
+}
+
+func (f *feed) last() *card {
+	if len(f.Cards) == 0 {
+		return f.next(f.Doing())
+	}
+	return f.Cards[len(f.Cards)-1]
+}
+
+// turn returns the card of a turn, which has its own even if its picture failed.
+func (f *feed) turn(n int) *card {
+	c := f.last()
+	if c.Turn != 0 && c.Turn != n {
+		c = f.next("No picture")
+	}
+	c.Turn = n
+	return c
+}
+
+// sizeOf returns zero for a picture that cannot be read, which the page says.
+func (f *feed) sizeOf(picture int) image.Point {
+	file, err := f.files.Open(store.FrameFile(picture))
+	if err != nil {
+		return image.Point{}
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+
+	size, err := png.DecodeConfig(file)
+	if err != nil {
+		return image.Point{}
+	}
+	return image.Pt(size.Width, size.Height)
+}
+
+// Turns is the budget of turns, as it stands.
+func (f *feed) Turns() int { return f.Turn + f.TurnsLeft }
+
+// Doing says what the session is at.
+func (f *feed) Doing() string {
+	switch f.Phase {
+	case "", tester.PhaseOpening:
+		return "Opening the game"
+	case tester.PhasePlaying:
+		return "Playing"
+	case tester.PhaseObserving:
+		return "Writing down what it saw"
+	case tester.PhaseMeasuring:
+		return "Measuring, by replays"
+	case tester.PhaseJudging:
+		return "Judging the change"
+	case tester.PhasePlanning:
+		return "Choosing what is worth changing"
+	case tester.PhaseLearning:
+		return "Rewriting its memory"
+	case tester.PhaseSaving:
+		return "Saving its note"
+	}
+	return sentence(f.Phase)
+}

@@ -1,0 +1,201 @@
+package viewer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester"
+)
+
+// patience is how long a form waits to hear how what it started went. After
+// that, the page that follows shows it.
+const patience = 2 * time.Second
+
+// stage is how far a press of Play has got.
+type stage int
+
+const (
+	idle      stage = iota // Play was never pressed, or that is over
+	preparing              // the host is making the session
+	running
+	tidying // the game is being closed
+)
+
+// play is one press of Play. The viewer's mu guards it.
+type play struct {
+	playState
+	session *tester.Session
+	cancel  context.CancelCauseFunc
+}
+
+// playState is what the page shows of a play.
+type playState struct {
+	stage    stage
+	stopping bool
+	change   string
+	// problem is a failure that is in no report. It is old news once the project
+	// has a session above latest.
+	problem error
+	latest  int
+}
+
+func (p *play) stop() {
+	switch p.stage {
+	case preparing:
+		p.stopping = true
+		p.cancel(errEnded)
+	case running:
+		p.stopping = true
+		p.session.Stop()
+	}
+}
+
+func (v *Viewer) playState(project Project) playState {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if p := v.plays[project.key()]; p != nil {
+		return p.playState
+	}
+	return playState{}
+}
+
+func (v *Viewer) startPlay(visit *visit) error {
+	if err := visit.open(); err != nil {
+		return err
+	}
+	change := visit.typed("change")
+	err := v.begin(visit.ctx(), visit.Project, change)
+	if err == nil {
+		err = v.awaitSession(visit.ctx(), visit.Project)
+	}
+	if err != nil {
+		return showLiveWith(visit, change, err)
+	}
+	redirect(visit.w, visit.Link(""))
+	return nil
+}
+
+// begin starts a play in the background, unless the project is busy.
+func (v *Viewer) begin(ctx context.Context, project Project, change string) error {
+	if project.Play == nil {
+		return refuse(http.StatusConflict, "this project cannot be played from this page")
+	}
+	busy := fmt.Errorf("%w: wait for it to end, or stop it", store.ErrBusy)
+	latest, err := latestSession(ctx, project.Store)
+	if err != nil {
+		return err
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	switch last := v.plays[project.key()]; {
+	case v.closing:
+		return errShutdown
+	case latest.State == store.Running || last != nil && last.stage != idle:
+		return busy
+	}
+	p := &play{playState: playState{stage: preparing, change: change, latest: latest.ID}}
+	ctx, p.cancel = context.WithCancelCause(v.life)
+	v.plays[project.key()] = p
+	v.work.Go(func() {
+		defer p.cancel(nil)
+		problem := v.run(ctx, project, p)
+		v.update(func() { p.stage, p.session, p.problem = idle, nil, problem })
+	})
+	return nil
+}
+
+// run returns what went wrong, unless the session's report says it.
+func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
+	session, closer, err := project.Play(ctx, p.change)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil // it was stopped, which is no failure
+	case err != nil:
+		return refusal{http.StatusUnprocessableEntity, "no session began: " + err.Error()}
+	}
+	v.update(func() { p.stage, p.session = running, session })
+	rep, err := session.Run(ctx)
+	v.update(func() {
+		if p.stage = tidying; rep != nil {
+			p.latest, p.change = rep.Session, ""
+		}
+	})
+	switch {
+	case rep == nil && ctx.Err() == nil:
+		err = refusal{http.StatusUnprocessableEntity, "no session began: " + err.Error()}
+	case rep == nil || noted(ctx, project.Store, rep.Session):
+		err = nil
+	}
+	if closer != nil {
+		if closeErr := closer.Close(); closeErr != nil {
+			err = errors.Join(err, fmt.Errorf("the game did not close cleanly: %w", closeErr))
+		}
+	}
+	return err
+}
+
+// noted reports whether a session's note was saved, which a full disk prevents.
+func noted(ctx context.Context, sessions store.SessionStore, id int) bool {
+	latest, err := latestSession(context.WithoutCancel(ctx), sessions)
+	return err == nil && (latest.ID > id || latest.State == store.Finished)
+}
+
+func (v *Viewer) update(change func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	change()
+}
+
+// awaitSession gives a play a moment to begin its session or to fail.
+func (v *Viewer) awaitSession(ctx context.Context, project Project) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for ctx.Err() == nil {
+		state := v.playState(project)
+		if state.stage == idle {
+			return state.problem
+		}
+		if latest, err := latestSession(ctx, project.Store); err != nil || latest.ID > state.latest {
+			break // the page shows either
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return nil
+}
+
+func (v *Viewer) stopPlay(visit *visit) error {
+	if err := visit.open(); err != nil {
+		return err
+	}
+	ours := false
+	v.update(func() {
+		if p := v.plays[visit.Key()]; p != nil && p.stage != idle {
+			ours = true
+			if p.stop(); visit.form.Has("now") {
+				p.cancel(errEnded)
+			}
+		}
+	})
+	if !ours {
+		if latest, err := latestSession(visit.ctx(), visit.Project.Store); err != nil {
+			return err
+		} else if latest.State == store.Running {
+			return showLiveWith(visit, "", refuse(http.StatusConflict, "session %d was not stopped, because it was not started here", latest.ID))
+		}
+	}
+	redirect(visit.w, visit.Link(""))
+	return nil
+}
+
+// latestSession returns the zero entry if there is no session.
+func latestSession(ctx context.Context, sessions store.SessionStore) (store.Entry, error) {
+	entries, err := sessions.Sessions(ctx)
+	if err != nil || len(entries) == 0 {
+		return store.Entry{}, err
+	}
+	return entries[len(entries)-1], nil
+}
