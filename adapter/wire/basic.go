@@ -146,15 +146,12 @@ func (r *basicRun) refresh(ctx context.Context, cmd string) error {
 }
 
 func (r *basicRun) readRender(w *adapter.World) (err error) {
-	if r.now.Render == nil {
+	if r.now.Render == nil || strings.Trim(*r.now.Render, "\r\n") == "" {
 		return nil
 	}
 	var tiles []string
 	for row := range strings.Lines(*r.now.Render) {
 		tiles = append(tiles, strings.TrimRight(row, "\r\n"))
-	}
-	if len(tiles) == 0 {
-		return nil
 	}
 	if w.Map, err = tileMap(tiles, r.cols, r.rows); err != nil {
 		return violation("step", err)

@@ -108,7 +108,7 @@ func (r *extendedRun) advance(ctx context.Context, inputs []fields, refusals []*
 		if !u.Index.within(0, number(len(inputs)-1)) {
 			return violation("advance", fmt.Errorf(`"undelivered" has the index %v, for %s counted from 0`, u.Index, plain.Count(len(inputs), "input")))
 		}
-		*refusals[int(u.Index)] = cmp.Or(plain.Clip(plain.Line(u.Reason), 300), "the game refused it")
+		*refusals[int(u.Index)] = cmp.Or(brief(u.Reason), "the game refused it")
 	}
 	if err := p.sense(want, obs); err != nil {
 		return violation("advance", err)

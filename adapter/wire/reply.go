@@ -49,7 +49,14 @@ func (s *status) raised() bool { return !s.ok() && (s.Crash || s.Trace != "") }
 func (s *status) message() string { return cmp.Or(s.Error, "no reason was given") }
 
 // summary is the message, fit to be part of an error of ours.
-func (s *status) summary() string { return plain.Clip(plain.Line(s.message()), 300) }
+func (s *status) summary() string {
+	if s.Source == "" {
+		return brief(s.message())
+	}
+	return brief(s.message()) + " (" + brief(s.Source) + ")"
+}
+
+func brief(text string) string { return plain.Clip(plain.Line(text), 300) }
 
 func (s *status) incident() adapter.Incident {
 	return adapter.Incident{Kind: adapter.IncidentError, Text: s.message(), Source: s.Source, Stack: s.Trace}
@@ -78,7 +85,8 @@ func decode(line []byte, into reply) error {
 	}
 	err = json.Unmarshal(line, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q must be %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], describe(wrong.Type))
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return fmt.Errorf("in %q, %s is wanted and there is a JSON %s", field, describe(wrong.Type), wrong.Value)
 	}
 	if err != nil {
 		return err
@@ -164,7 +172,7 @@ func (n *number) UnmarshalJSON(text []byte) error {
 	}
 	f, ok := parseNumber(string(text))
 	if !ok {
-		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[float64]()}
+		return &json.UnmarshalTypeError{Value: "value of another type", Type: reflect.TypeFor[float64]()}
 	}
 	*n = number(f)
 	return nil

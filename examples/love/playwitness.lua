@@ -180,6 +180,13 @@ local function takeClock(epoch)
     -- A frame limiter sleeps until the clock has moved.
     sleep = function(seconds) run.time = run.time + math.max(seconds, 0) end,
   })
+  -- Some games step by the display's rate, and a virtual display has none.
+  local getMode = love.window.getMode
+  function love.window.getMode()
+    local width, height, flags = getMode()
+    flags.refreshrate = TICK_RATE
+    return width, height, flags
+  end
   override(os, {
     clock = now,
     time = function(t) return t and time(t) or epoch + math.floor(run.time) end,
@@ -187,27 +194,88 @@ local function takeClock(epoch)
   })
 end
 
+-- Games wait for a sound to end, so sounds play in silence on the game's clock.
+local function takeSound()
+  local Source = love.audio and debug.getregistry().Source
+  if not Source then
+    return
+  end
+  local cues = setmetatable({}, { __mode = "k" })
+  local function cue(source)
+    local c = cues[source] or { at = 0, playing = false }
+    local length = source:getDuration()
+    if c.playing then
+      c.at = c.at + (run.time - c.since) * source:getPitch()
+    end
+    if length > 0 and c.at >= length then
+      c.playing = c.playing and source:isLooping()
+      c.at = c.playing and c.at % length or 0
+    end
+    cues[source], c.since = c, run.time
+    return c
+  end
+  local function scale(source, unit)
+    return unit == "samples" and source:getDuration("samples") / source:getDuration() or 1
+  end
+  override(Source, {
+    play = function(source) cue(source).playing = true return true end,
+    pause = function(source) cue(source).playing = false end,
+    stop = function(source) cues[source] = nil end,
+    isPlaying = function(source) return cue(source).playing end,
+    tell = function(source, unit) return cue(source).at * scale(source, unit) end,
+    seek = function(source, at, unit) cue(source).at = at / scale(source, unit) end,
+    release = constant(true), -- a released source could not be asked for its length
+  })
+  local function playing()
+    local sources = {}
+    for source in pairs(cues) do
+      sources[#sources + 1] = source:isPlaying() and source or nil
+    end
+    return sources
+  end
+  -- These take sources or a list of them, and none stands for all that play.
+  local function each(method)
+    return function(...)
+      local sources = select("#", ...) == 0 and playing() or type(...) == "table" and ... or { ... }
+      for _, source in ipairs(sources) do
+        Source[method](source)
+      end
+      return sources
+    end
+  end
+  override(love.audio, {
+    play = each("play"),
+    pause = each("pause"),
+    stop = each("stop"),
+    getActiveSourceCount = function() return #playing() end,
+  })
+end
+
 local function takeChance(seed)
   seed = seed % 2 ^ 52
+  -- A game that seeds from the clock wants chance, and one that names a number
+  -- wants that sequence.
+  local function seeding(f)
+    return function(...)
+      if ... == os.time() then
+        return f(os.time() + seed)
+      end
+      return f(...)
+    end
+  end
   local function take(module, draw, reseed)
-    local realDraw, realReseed = module[draw], module[reseed]
-    realReseed(seed)
+    local realDraw = module[draw]
+    module[reseed](seed)
+    module[reseed] = seeding(module[reseed])
     module[draw] = function(...)
       run.draws = run.draws + 1
       return realDraw(...)
-    end
-    -- A game that seeds from the clock wants chance, and one that names a
-    -- number wants that sequence.
-    module[reseed] = function(first, ...)
-      if first == os.time() or first == run.time and first > 0 then
-        first = first + seed
-      end
-      return realReseed(first, ...)
     end
   end
   take(math, "random", "randomseed")
   if love.math then
     take(love.math, "random", "setRandomSeed")
+    love.math.newRandomGenerator = seeding(love.math.newRandomGenerator)
   end
 end
 
@@ -712,6 +780,7 @@ if jit then
 end
 takeClock(tonumber(reset.time) or 0)
 takeChance(tonumber(reset.seed) or 0)
+takeSound()
 takeOrder()
 takeStorage()
 takeScreen()

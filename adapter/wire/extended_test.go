@@ -1,0 +1,172 @@
+package wire_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/wire"
+	"github.com/playwitness/playwitness/keys"
+)
+
+func TestResetCarriesTheOptionsAndDeclaresTheGame(t *testing.T) {
+	s := extended().serve(t)
+	a := s.adapter(wire.Options{Actions: map[string]keys.Key{"jump": "Z", "fire": "X", "steer-": "Q"}})
+	g, err := a.Open(t.Context(), adapter.OpenOptions{
+		Seed: 7, Date: time.Unix(1000, 0), Viewport: adapter.Size{Width: 64, Height: 48},
+		Keys: map[string]keys.Key{"fire": "C"},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		`{"cmd":"hello","protocol":1}`,
+		`{"cmd":"reset","height":48,"seed":7,"time":1000,"timeZone":"UTC","width":64}`,
+	}, s.heard())
+	assert.Equal(t, adapter.Capabilities{
+		Tick:     20 * time.Millisecond,
+		Actions:  []adapter.Action{{Name: "jump", Key: "Z"}, {Name: "taunt"}, {Name: "fire", Key: "C"}},
+		Axes:     []adapter.Axis{{Name: "steer", Plus: "D", Minus: "Q"}, {Name: "throttle"}},
+		States:   []adapter.State{{ID: "boss"}},
+		Keyboard: true, Pointer: true, Pictures: true,
+		Viewport: adapter.Size{Width: 320, Height: 200},
+		Senses: adapter.SenseScene | adapter.SenseEvents | adapter.SenseEntities | adapter.SenseMap |
+			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles,
+	}, g.Capabilities())
+	require.NoError(t, g.Close())
+}
+
+func TestABadDeclarationNamesItsFault(t *testing.T) {
+	for _, c := range []struct{ cmd, members, want string }{
+		{"hello", `"protocol": 2`, "protocol 2 and this Playwitness speaks 1"},
+		{"reset", `"tickRate": 0.016`, "ticks a second"},
+		{"reset", `"tickRate": NaN`, "ticks a second"},
+		{"reset", `"tickRate": "60"`, `in "tickRate", a number is wanted`},
+		{"reset", `"pictures": true`, `need a "width" and a "height"`},
+		{"reset", `"actions": [{}]`, "every action needs a name"},
+		{"reset", `"actions": {}`, `in "actions", an array is wanted`},
+		{"reset", `"actions": ["left"]`, `in "actions", an object is wanted`},
+		{"reset", `"states": [{"id": "a"}, {"id": "a"}]`, `the state "a" is declared twice`},
+		{"reset", `"keyboard": true, "actions": [{"name": "a", "key": "jump"}]`, `"jump" is not a key`},
+		{"reset", `"actions": [{"name": "a", "key": "x"}]`, `needs "keyboard": true`},
+		{"reset", `"axes": [` + strings.Repeat(`{"name": "a"},`, 1000) + `{}]`, "limit of 1000"},
+	} {
+		a := extended().with(c.cmd, `{"ok": true, `+c.members+`}`).serve(t).adapter(wire.Options{})
+		_, err := a.Open(t.Context(), adapter.OpenOptions{})
+		requireOurs(t, c.want, err)
+	}
+}
+
+func TestInputsOnTheWire(t *testing.T) {
+	s := extended().serve(t)
+	axis := func(name string, value float64) adapter.Input {
+		return adapter.Input{Kind: adapter.InputAxis, Name: name, Value: value}
+	}
+	obs, err := s.open(t, wire.Options{}).Step(t.Context(), adapter.Step{Ticks: 2, Senses: adapter.SenseStats | adapter.SensePage, Inputs: []adapter.Input{
+		press("jump"), press("taunt"),
+		axis("steer", 1), axis("steer", 0.5), axis("steer", -1), axis("steer", 0), axis("throttle", 0),
+		{Kind: adapter.InputKey, Name: "?"},
+		{Kind: adapter.InputMove},
+		{Kind: adapter.InputButton, Name: adapter.ButtonRight, X: 3, Y: 4, Down: true},
+		{Kind: adapter.InputText, Text: "a\n\"b"},
+		{Kind: adapter.InputEnter, Name: "boss"},
+	}})
+	require.NoError(t, err)
+	assert.Empty(t, obs.Undelivered)
+	heard := s.heard()
+	require.Len(t, heard, 1)
+	assert.JSONEq(t, `{"cmd": "advance", "ticks": 2, "senses": ["state"], "inputs": [
+		{"kind": "key", "name": "Space", "code": "Space", "shift": false, "down": true},
+		{"kind": "action", "name": "taunt", "down": true},
+		{"kind": "key", "name": "D", "code": "KeyD", "shift": false, "down": true},
+		{"kind": "key", "name": "D", "code": "KeyD", "shift": false, "down": false},
+		{"kind": "key", "name": "A", "code": "KeyA", "shift": false, "down": true},
+		{"kind": "key", "name": "A", "code": "KeyA", "shift": false, "down": false},
+		{"kind": "axis", "name": "throttle", "value": 0},
+		{"kind": "key", "name": "?", "code": "Slash", "shift": true, "down": false},
+		{"kind": "move", "x": 0, "y": 0},
+		{"kind": "button", "name": "right", "x": 3, "y": 4, "down": true},
+		{"kind": "text", "text": "a\n\"b"},
+		{"kind": "enter", "name": "boss"}]}`, heard[0])
+}
+
+func TestUndeliveredInputsKeepTheirPlaces(t *testing.T) {
+	g := extended().with("advance", `{"ok": true, "undelivered": [{"index": 1, "reason": "mute"}]}`).serve(t).open(t, wire.Options{})
+	inputs := []adapter.Input{press("fly"), press("jump"), press("taunt"), {Kind: adapter.InputAxis, Name: "throttle", Value: 2}}
+	obs, err := g.Step(t.Context(), adapter.Step{Inputs: inputs})
+	require.NoError(t, err)
+	assert.Equal(t, []adapter.Undelivered{
+		{Input: inputs[0], Reason: "the game declares no such action"},
+		{Input: inputs[2], Reason: "mute"},
+		{Input: inputs[3], Reason: "an axis runs from -1 to 1"},
+	}, obs.Undelivered)
+}
+
+func TestALongStepIsSplitSoThatSlowIsNotHung(t *testing.T) {
+	s := extended().with("advance", `{"ok": true, "incidents": [{"text": "oops"}]}`).serve(t)
+	obs, err := s.open(t, wire.Options{}).Step(t.Context(), adapter.Step{Inputs: []adapter.Input{press("taunt")}, Ticks: 65, Senses: adapter.SenseScene})
+	require.NoError(t, err)
+	assert.Len(t, obs.Incidents, 3)
+	assert.Equal(t, []string{
+		`{"cmd":"advance","inputs":[{"down":true,"kind":"action","name":"taunt"}],"senses":[],"ticks":30}`,
+		`{"cmd":"advance","inputs":[],"senses":[],"ticks":30}`,
+		`{"cmd":"advance","inputs":[],"senses":["scene"],"ticks":5}`,
+	}, s.heard())
+}
+
+func TestEverySense(t *testing.T) {
+	g := extended().with("advance", `{"ok": true, "draws": 4, "scene": "cave", "events": ["hit"], "text": ["HP 3"], "files": {"a": "1"},`+
+		` "incidents": [{"kind": "console", "text": "odd", "source": "a.gd:1"}], "state": {"hp": 3},`+
+		` "entities": [{"id": "1", "tags": ["player"], "x": Infinity, "y": 2}, {"id": "2", "alive": false}],`+
+		` "map": {"originX": -8, "cellSize": 16, "cols": 2, "rows": 1, "solid": [true, false]}}`).serve(t).open(t, wire.Options{})
+	always := adapter.Observation{Draws: 4, Incidents: []adapter.Incident{{Kind: adapter.IncidentConsole, Text: "odd", Source: "a.gd:1"}}}
+	obs, err := g.Step(t.Context(), adapter.Step{})
+	require.NoError(t, err)
+	assert.Equal(t, always, obs, "what was not wanted is left out")
+
+	want := always
+	want.Text, want.Files = []string{"HP 3"}, map[string]string{"a": "1"}
+	want.World = adapter.World{
+		Scene: "cave", Events: []string{"hit"}, Stats: map[string]float64{"hp": 3}, Labels: map[string]string{},
+		Entities: []adapter.Entity{{ID: "1", Tags: []string{"player"}, X: math.Inf(1), Y: 2, Alive: true}, {ID: "2"}},
+		Map:      &adapter.Map{OriginX: -8, CellSize: 16, Cols: 2, Rows: 1, Solid: []bool{true, false}},
+	}
+	obs, err = g.Step(t.Context(), adapter.Step{Senses: everything})
+	require.NoError(t, err)
+	assert.Equal(t, want, obs)
+}
+
+func TestABadAdvanceNamesItsFault(t *testing.T) {
+	for members, want := range map[string]string{
+		`"ok": false, "error": "busy"`:                               `the game refused "advance": busy`,
+		`"ok": true, "undelivered": [{"index": 1}]`:                  "the index 1, for 1 input counted from 0",
+		`"ok": true, "entities": [{"id": 5}]`:                        `in "id", a string is wanted`,
+		`"ok": true, "map": {"cols": 2, "rows": 2, "solid": [true]}`: `2x2 cells, and "solid" has 1`,
+		`"ok": true, "map": {"cols": 1e9, "rows": 1e9}`:              "the limit is 2048",
+		`"ok": true, "map": {"cellSize": -1, "tiles": ["#"]}`:        `a positive "cellSize"`,
+	} {
+		_, err := extended().with("advance", "{"+members+"}").serve(t).open(t, wire.Options{}).Step(t.Context(), move("jump"))
+		requireOurs(t, want, err)
+	}
+}
+
+func TestAnExtendedCrash(t *testing.T) {
+	g := extended().with("advance", `{"ok": false, "crash": true, "error": "nil", "source": "a.lua:2", "trace": "in f",`+
+		` "incidents": [{"kind": "console", "text": "odd"}]}`).serve(t).open(t, wire.Options{})
+	obs, err := g.Step(t.Context(), move("jump"))
+	requireFault(t, adapter.FaultGone, err)
+	assert.Equal(t, []adapter.Incident{
+		{Kind: adapter.IncidentConsole, Text: "odd"},
+		{Kind: adapter.IncidentError, Text: "nil", Source: "a.lua:2", Stack: "in f"},
+	}, obs.Incidents)
+}
+
+func TestAPictureMustBeAPNG(t *testing.T) {
+	for _, png := range []string{"", "not base64!", "/9j/4AAQSkZJRgAB"} {
+		_, err := extended().with("picture", `{"ok": true, "png": "`+png+`"}`).serve(t).open(t, wire.Options{}).Picture(t.Context())
+		requireOurs(t, "not a PNG file in base64", err)
+	}
+}
