@@ -26,7 +26,7 @@ func (r *Report) Handoff(ids ...string) (string, error) {
 		kind  honesty.Kind
 		title string
 	}{{honesty.Bug, bugsTitle}, {honesty.Suggestion, preferencesTitle}} {
-		title := "\n" + group.title + ":\n"
+		title := "\n" + group.title + "\n"
 		for _, item := range r.items(group.kind) {
 			if !chosen[item.ID] {
 				continue

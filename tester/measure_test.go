@@ -1,0 +1,187 @@
+package tester_test
+
+import (
+	"context"
+	"image/color"
+	"io/fs"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/adaptertest"
+	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/backend/backendtest"
+	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester"
+)
+
+func redBuild() *adaptertest.Fake { return &adaptertest.Fake{Color: color.RGBA{R: 255, A: 255}} }
+
+func TestTwinsAreNotFooledByAnAnimatedBackground(t *testing.T) {
+	r := newRig(t)
+	r.game.Animated = true
+	rep := r.play(turns("TAP: wave", "HOLD: right", "HOLD: Z", "HOLD: lift+", "HOLD: lift-", "CLICK: 20, 20", "TYPE: hi"), tester.Options{})
+	assert.True(t, rep.Repeat.Identical())
+	assert.Equal(t, []store.Effect{
+		{Input: "wave", After: []int{1, 3}, Outcome: store.EffectNone},
+		{Input: "right", After: []int{2}, Outcome: store.EffectChanged, Picture: 3},
+		{Input: "lift+", After: []int{4}, Outcome: store.EffectChanged, Picture: 5},
+		{Input: "lift-", After: []int{5}, Outcome: store.EffectChanged, Picture: 6},
+		{Input: "click 20, 20", After: []int{6}, Outcome: store.EffectChanged, Picture: 7},
+		{Input: `type "hi"`, After: []int{7}, Outcome: store.EffectChanged, Picture: 8},
+	}, rep.Effects)
+	assert.Contains(t, r.prompt(backend.AskPlan, 0), "wave changed no picture at the moments when you used it")
+	assert.Contains(t, r.prompt(backend.AskPlan, 0), "right did something")
+	assert.Contains(t, rep.Text(), "Other moments were not tried")
+}
+
+func TestThePreviousInputsAreReplayedOnTodaysBuild(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("HOLD: right", "HOLD: left for 100ms"), tester.Options{Seed: 5})
+	r.game = redBuild()
+	rep := r.play(with(turns(), backendtest.Script{backend.AskPlan: {"BUG A: too red"}}), tester.Options{})
+
+	c := rep.Comparison
+	assert.Equal(t, []int{1, 2, 3}, c.Differing)
+	assert.Equal(t, store.FilesChanged, c.Files)
+	assert.Less(t, c.Pairs[0].Region[2], 40, "only the square differs")
+	assert.Equal(t, r.file(1, store.FrameFile(2)), r.file(2, c.Pairs[1].Before))
+
+	assert.Empty(t, r.model.Messages(backend.AskSaw)[0].Pictures)
+	shown := r.model.Messages(backend.AskChange)[0].Pictures
+	require.Len(t, shown, 6)
+	assert.Equal(t, "Pair A, after", shown[1].Label)
+	assert.Empty(t, rep.Plan)
+	assert.Equal(t, 1, rep.Dropped.Proposals)
+}
+
+func TestAVerdictOverIdenticalPicturesStandsWithThatFactBesideIt(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("HOLD: right"), tester.Options{})
+	rep := r.play(turns(), tester.Options{})
+	assert.Contains(t, rep.Text(), "Better than session 1, the tester says.\n  That is only its word: the inputs of session 1 gave identical pictures")
+	assert.Contains(t, rep.Text(), "The served files did not change")
+}
+
+func TestABuildThatNowHangsOnTheOldInputsIsAResult(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("WAIT", "TAP: wave"), tester.Options{})
+	r.on("wave", func(int, adapter.Input, *adapter.Observation) error { return &adapter.Fault{Kind: adapter.FaultHang} })
+	rep := r.play(turns(), tester.Options{})
+	assert.Equal(t, []int{3}, rep.Comparison.Differing)
+	assert.Contains(t, rep.Comparison.Fault, "hung")
+}
+
+// drifting is a game that runs a little further on every run.
+type drifting struct {
+	adapter.GameAdapter
+	runs *int
+	edit func(*adapter.Capabilities)
+}
+
+func (d drifting) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	game, err := d.GameAdapter.Open(ctx, opts)
+	if err == nil && d.runs != nil {
+		*d.runs++
+		_, err = game.Step(ctx, adapter.Step{Ticks: *d.runs})
+	}
+	return edited{game, d.edit}, err
+}
+
+type edited struct {
+	adapter.Game
+	edit func(*adapter.Capabilities)
+}
+
+func (g edited) Capabilities() adapter.Capabilities {
+	caps := g.Game.Capabilities()
+	if g.edit != nil {
+		g.edit(&caps)
+	}
+	return caps
+}
+
+func TestAGameThatDoesNotRepeatProvesNothing(t *testing.T) {
+	r := newRig(t)
+	r.game.Animated = true
+	rep, err := tester.New(drifting{GameAdapter: r.game, runs: new(int)}, &backendtest.Model{Script: turns("TAP: wave")}, r.sessions, tester.Options{}).Run(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, store.EndedDone, rep.Stopped)
+	assert.Equal(t, store.EffectUnmeasured, rep.Effects[0].Outcome)
+	assert.Contains(t, rep.Text(), "not repeatable")
+
+	next := r.play(turns(), tester.Options{})
+	assert.False(t, next.Comparison.Available)
+	assert.Equal(t, store.FilesSame, next.Comparison.Files)
+}
+
+func TestARunThatWroteToAServerIsReplayedOnlyIfAllowed(t *testing.T) {
+	r := newRig(t)
+	writes := 0
+	r.on("wave", func(_ int, _ adapter.Input, obs *adapter.Observation) error {
+		writes++
+		obs.Incidents = []adapter.Incident{{Kind: adapter.IncidentServerWrite, Text: "POST /score"}}
+		return nil
+	})
+	assert.Contains(t, r.play(turns("TAP: wave"), tester.Options{}).Repeat.Reason, "wrote to a server")
+	assert.Contains(t, r.play(turns(), tester.Options{}).Comparison.Reason, "wrote to a server")
+	assert.Equal(t, 1, writes)
+	assert.True(t, r.play(turns("TAP: wave"), tester.Options{ReplayWrites: true}).Repeat.Identical())
+}
+
+func TestTheReplaysShareOneBudget(t *testing.T) {
+	r := newRig(t)
+	r.game.OnStep = func(ctx context.Context, run int, _ adapter.Step, _ *adapter.Observation) error {
+		if run > 1 {
+			<-ctx.Done()
+		}
+		return ctx.Err()
+	}
+	rep := r.play(turns("TAP: left"), tester.Options{MeasureFor: time.Millisecond})
+	assert.Equal(t, "the time for replays ran out", rep.Repeat.Reason)
+	assert.Equal(t, "the time for replays ran out", rep.Effects[0].Reason)
+	assert.Equal(t, store.MemoryRewritten, rep.Memory)
+}
+
+func TestReplay(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("HOLD: right"), tester.Options{Seed: 9})
+
+	same, err := tester.Replay(t.Context(), r.game, r.sessions, 1)
+	require.NoError(t, err)
+	assert.Equal(t, store.Replay{Available: true, Session: 1, Pictures: 2, Differing: []int{}, Files: store.FilesSame}, same)
+
+	changed, err := tester.Replay(t.Context(), redBuild(), r.sessions, 1)
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 2}, changed.Differing)
+
+	other, err := tester.Replay(t.Context(), drifting{GameAdapter: redBuild(), edit: func(c *adapter.Capabilities) { c.Renderer = "another GPU" }}, r.sessions, 1)
+	require.NoError(t, err)
+	assert.False(t, other.Available)
+	assert.Contains(t, other.Reason, "another renderer")
+	assert.Empty(t, other.Differing)
+
+	_, err = tester.Replay(t.Context(), r.game, r.sessions, 2)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestFromGoesOnWhereAnEarlierTapeGotTo(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("HOLD: right", "ENTER: summit"), tester.Options{Seed: 3})
+
+	rep := r.play(turns("WAIT", "TAP: right"), tester.Options{From: tester.Moment{Session: 1, Picture: 2}})
+	assert.Equal(t, &store.From{Session: 1, Picture: 2, Same: true}, rep.From)
+	assert.Equal(t, int64(3), rep.Seed)
+	assert.Zero(t, rep.PlacedFrom)
+	assert.Equal(t, r.file(2, store.FrameFile(1)), r.file(2, store.FrameFile(2)), "the old hold was released")
+	assert.Equal(t, 3, rep.Effects[0].Picture, "the twin keeps the earlier session's presses")
+
+	assert.Equal(t, 1, r.play(turns(), tester.Options{From: tester.Moment{Session: 1}}).PlacedFrom)
+	assert.Equal(t, 1, r.play(turns(), tester.Options{From: tester.Moment{Session: 3}}).PlacedFrom, "through two tapes")
+
+	r.game = redBuild()
+	assert.False(t, r.play(turns(), tester.Options{From: tester.Moment{Session: 2}}).From.Same)
+}
