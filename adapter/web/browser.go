@@ -174,9 +174,8 @@ const renderingFlags = `
 	--disable-threaded-animation --disable-threaded-scrolling --disable-smooth-scrolling
 	--disable-new-content-rendering-timeout --disable-gpu-watchdog --disable-lcd-text`
 
-// steppedFlags stop animated images, and spare a picture the wait for a
-// display's next refresh.
-const steppedFlags = `--blink-settings=imageAnimationPolicy=2 --disable-frame-rate-limit --disable-gpu-vsync`
+// steppedFlags stop animated images.
+const steppedFlags = `--blink-settings=imageAnimationPolicy=2`
 
 // quietFlags add to Playwright's in keeping the browser off the network.
 const quietFlags = `--disable-sync --disable-domain-reliability --no-pings --dns-prefetch-disable`
