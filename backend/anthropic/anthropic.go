@@ -7,6 +7,7 @@ package anthropic
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"strings"
 	"time"
 
@@ -67,14 +68,7 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 		AuthFix: "set " + keyVariable + " to a valid key",
 	}
 	d := &driver{Client: chat.NewClient(), model: cmp.Or(b.opts.Model, defaultModel), system: opts.System}
-	d.messages = sdk.NewClient(
-		option.WithoutEnvironmentDefaults(),
-		option.WithBaseURL(base.String()),
-		option.WithAPIKey(key),
-		option.WithHTTPClient(d.Client),
-		option.WithMaxRetries(0), // the SDK would obey a Retry-After of any length
-		option.WithRequestTimeout(cfg.Timeout),
-	).Messages
+	d.connect(base, key, cfg.Timeout)
 	return chat.New(d, cfg), nil
 }
 
@@ -82,6 +76,24 @@ type driver struct {
 	*chat.Client
 	messages      sdk.MessageService
 	model, system string
+}
+
+func (d *driver) connect(base *url.URL, key string, timeout time.Duration) {
+	options := []option.RequestOption{
+		option.WithoutEnvironmentDefaults(),
+		option.WithBaseURL(base.String()),
+		option.WithHTTPClient(d.Client),
+		option.WithMaxRetries(0), // the SDK would obey a Retry-After of any length
+		option.WithRequestTimeout(timeout),
+	}
+	if key != "" {
+		options = append(options, option.WithAPIKey(key))
+	}
+	if key != "" && base.Hostname() != officialHost {
+		// The SDK sends a bearer token, and many gateways know only this header.
+		options = append(options, option.WithHeader("X-Api-Key", key))
+	}
+	d.messages = sdk.NewClient(options...).Messages
 }
 
 func (d *driver) Model() string { return d.model }

@@ -1,6 +1,8 @@
 // Package backendtest helps to test on both sides of the model port.
 //
-// [Model] stands in for a model in the tests of whatever uses one.
+// [Model] stands in for a model in the tests of whatever uses one. [Run] holds
+// an implementation of [backend.ModelBackend] to the port's rules, and names
+// each one that it breaks.
 package backendtest
 
 import (

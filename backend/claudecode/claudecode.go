@@ -105,7 +105,7 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 }
 
 func config(program *agentcli.Program, timeout time.Duration) chat.Config {
-	return chat.Config{Backend: "claude-code", Peer: "claude", Keys: program.Keys(), Timeout: timeout, DriverRetries: true, AuthFix: signInFix}
+	return chat.Config{Backend: "claude-code", Peer: "claude", Keys: program.Keys(), Timeout: timeout, AuthFix: signInFix}
 }
 
 // open finds the program and settles its environment.
@@ -137,7 +137,7 @@ func lockedEnv() []string {
 	return []string{
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or "@file" in a game's text would send that file
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",   // or another model would answer under this one's name
-		"DISABLE_AUTO_COMPACT=1",            // or a summary would replace the briefing and the pictures
+		"DISABLE_COMPACT=1",                 // or a summary would replace the briefing and the pictures
 		"CLAUDE_CODE_MAX_RETRIES=5",
 		"CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO=1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",

@@ -23,6 +23,7 @@ type driver struct {
 	peer    *agentcli.Peer
 	model   string
 	signIn  bool
+	forgot  bool // Claude Code takes a refused message out of its history
 }
 
 func (d *driver) Model() string { return d.model }
@@ -31,7 +32,7 @@ func (d *driver) Close() error { return errors.Join(d.peer.Close(), d.program.Cl
 
 func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, error) {
 	parts := req.Next
-	if req.Rewritten {
+	if req.StartOver || d.forgot {
 		if err := d.restart(ctx); err != nil {
 			return backend.Reply{}, err
 		}
@@ -47,6 +48,7 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 			return backend.Reply{}, err
 		}
 		if e.Type == "result" {
+			d.forgot = e.StopReason == "refusal"
 			return t.finish(e)
 		}
 		t.follow(e)
@@ -92,6 +94,9 @@ type event struct {
 	ErrorStatus  int     `json:"error_status"`
 	RetryDelayMS float64 `json:"retry_delay_ms"`
 
+	// system/status
+	Status string
+
 	// control_request
 	RequestID string `json:"request_id"`
 
@@ -129,6 +134,10 @@ func (d *driver) handle(ctx context.Context, e event) error {
 			Text: "claude kept tools on (" + strings.Join(e.Tools, ", ") + ")",
 			Fix:  "update Claude Code, or use --backend anthropic",
 		}
+	case e.APIError == "media_removed": // it would go on without the picture
+		return &backend.Error{Kind: backend.ErrorNoImages, Text: "claude's server refused a picture", Fix: "name a vision model with --model"}
+	case e.Status == "compacting": // a summary would replace the briefing
+		return &chat.Failure{Status: http.StatusRequestEntityTooLarge}
 	case e.Subtype == "init":
 		d.model, d.signIn = cmp.Or(e.Model, d.model), e.APIKeySource == "none"
 	case e.Subtype == "api_retry":
@@ -172,7 +181,7 @@ func (t *turn) finish(e event) (backend.Reply, error) {
 		return reply, chat.Unanswered(backend.ErrorEmpty)
 	case e.IsError || e.Subtype != "success":
 		message := cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
-		return reply, &chat.Failure{Status: e.APIErrorStatus, Code: t.code + " " + e.APIError, Message: message}
+		return reply, &chat.Failure{Status: e.APIErrorStatus, Code: t.code + " " + e.APIError, Message: message, Retried: true}
 	case t.unanswered != "":
 		return reply, chat.Unanswered(t.unanswered)
 	}

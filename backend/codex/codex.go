@@ -82,7 +82,7 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 }
 
 func config(program *agentcli.Program, timeout time.Duration) chat.Config {
-	return chat.Config{Backend: "codex", Peer: "codex", Keys: program.Keys(), Timeout: timeout, DriverRetries: true, AuthFix: signInFix}
+	return chat.Config{Backend: "codex", Peer: "codex", Keys: program.Keys(), Timeout: timeout, AuthFix: signInFix}
 }
 
 func (b *Backend) launch(ctx context.Context, system string) (*driver, error) {

@@ -16,7 +16,7 @@ const maxCalls = 4
 
 func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, error) {
 	parts := req.Next
-	if req.Rewritten {
+	if req.StartOver {
 		if err := d.restart(ctx); err != nil {
 			return backend.Reply{}, err
 		}
@@ -76,9 +76,9 @@ type notice struct {
 }
 
 type turn struct {
-	reply   backend.Reply
-	calls   int
-	refused bool
+	reply            backend.Reply
+	calls            int
+	refused, retried bool
 }
 
 // follow takes in a notification. An error abandons the turn.
@@ -96,6 +96,7 @@ func (t *turn) follow(m message) error {
 		}
 	case m.Method == "error" && n.WillRetry:
 		t.reply.Text = "" // it was the start of a stream that broke
+		t.retried = true
 		f := n.Error.failure()
 		t.refused = t.refused || unanswered(f) == backend.ErrorRefused
 		if !chat.Retryable(f) {
@@ -111,7 +112,7 @@ func (d *driver) finish(t turn, n notice) (backend.Reply, error) {
 		if kind := unanswered(f); kind != "" {
 			return t.reply, chat.Unanswered(kind)
 		}
-		f.Message = cmp.Or(f.Message, "the turn was "+n.Turn.Status)
+		f.Message, f.Retried = cmp.Or(f.Message, "the turn was "+n.Turn.Status), t.retried
 		return t.reply, f
 	}
 	if t.refused { // Codex then tells the model to explain itself, which is no answer

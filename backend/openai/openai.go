@@ -8,6 +8,7 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -170,10 +171,17 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 		res, err = c.CreateChatCompletion(ctx, params)
 		return err
 	})
-	if errors.Is(err, sdk.ErrChatCompletionInvalidModel) {
-		return backend.Reply{}, &backend.Error{Kind: backend.ErrorRejected, Text: d.model + " is not a chat model", Fix: "name a vision model with --model"}
-	}
-	if err != nil {
+	return read(res, err)
+}
+
+func read(res sdk.ChatCompletionResponse, err error) (backend.Reply, error) {
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.Is(err, sdk.ErrChatCompletionInvalidModel):
+		return backend.Reply{}, &backend.Error{Kind: backend.ErrorRejected, Text: "that is not a chat model", Fix: "name a vision model with --model"}
+	case errors.As(err, &mismatch) && len(res.Choices) == 0:
+		return backend.Reply{}, &backend.Error{Kind: backend.ErrorRejected, Text: fmt.Sprintf("the response is no chat completion (%v)", err), Fix: "check --base-url"}
+	case err != nil && mismatch == nil: // a field such as "created" may have any type
 		return backend.Reply{}, err
 	}
 	text, err := readText(res.Choices)

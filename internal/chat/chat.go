@@ -49,8 +49,6 @@ type Config struct {
 	Keys []string
 	// Timeout defaults to DefaultTimeout.
 	Timeout time.Duration
-	// DriverRetries says that a failure is final, because the driver has retried.
-	DriverRetries bool
 	// AuthFix says what to do about a key or a sign-in that is rejected.
 	AuthFix string
 }
@@ -127,7 +125,7 @@ func (c *conversation) deliver(ctx context.Context) (backend.Reply, error) {
 	var spent backend.Usage
 	for {
 		req := c.history.request()
-		if req.Rewritten {
+		if req.StartOver {
 			c.growth.last = 0
 		}
 		reply, err := c.retry(ctx, req)
@@ -151,7 +149,8 @@ func (c *conversation) retry(ctx context.Context, req Request) (backend.Reply, e
 		reply, last = c.driver.Send(ctx, req)
 		spent = spent.Add(reply.Usage)
 		tries++
-		return reply, c.schedule(last)
+		req.StartOver = true
+		return reply, schedule(last)
 	}
 	waits := &backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: maxWait}
 	deadline, _ := ctx.Deadline()
@@ -165,12 +164,12 @@ func (c *conversation) retry(ctx context.Context, req Request) (backend.Reply, e
 }
 
 // schedule tells the backoff whether and when to try again after err.
-func (c *conversation) schedule(err error) error {
+func schedule(err error) error {
 	var f *Failure
 	switch {
-	case c.cfg.DriverRetries || !Retryable(err):
+	case !Retryable(err), errors.As(err, &f) && f.Retried:
 		return backoff.Permanent(err)
-	case errors.As(err, &f) && f.RetryAfter > 0:
+	case f != nil && f.RetryAfter > 0:
 		return &backoff.RetryAfterError{Duration: f.RetryAfter}
 	}
 	return err

@@ -34,6 +34,8 @@ type Failure struct {
 	Message string
 	// RetryAfter is how long the provider asked us to wait.
 	RetryAfter time.Duration
+	// Retried says that the driver's peer has made the retries already.
+	Retried bool
 }
 
 func (f *Failure) Error() string {
@@ -78,7 +80,7 @@ var (
 		`(not|n't|cannot|that) (\w+ )?(support|accept|take)s? (\w+ )?(image|vision|multi-?modal)|` +
 		`(images?|image_url|vision|multi-?modal)\W? (\w+ ){0,3}(not|only) (supported|enabled)|` +
 		`not an? (multi-?modal|vision)|required for image input|unknown variant .image_url|at most 0 image`)
-	saysNoQuota = regexp.MustCompile(`(?i)insufficient.(quota|credit|balance)|credit balance|billing_|current quota|(usage|spend|hit your \w* ?).?limit`)
+	saysNoQuota = regexp.MustCompile(`(?i)insufficient.(quota|credit|balance)|credit balance|billing_|current quota|(usage|spend|session|weekly).?limit`)
 	saysLater   = regexp.MustCompile(`(?i)retry in \d`) // Gemini calls its rate limit a quota
 	saysBadKey  = regexp.MustCompile(`(?i)authentication_|^ ?unauthorized|api.key.(not.valid|invalid)|invalid.api.key`)
 	saysLarge   = regexp.MustCompile(`(?i)context.?(length|size|window)|prompt is too long|request.too.large|` +

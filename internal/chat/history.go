@@ -40,13 +40,17 @@ type Exchange struct {
 type Request struct {
 	Past []Exchange
 	Next []Part
-	// Rewritten says that what was sent before has changed, so that a driver
-	// whose peer keeps the history must start over with [Request.Retold].
-	Rewritten bool
+	// StartOver says that a peer which keeps the history has the wrong one,
+	// because pictures have gone or an attempt has failed. Its driver starts
+	// afresh with [Request.Retold].
+	StartOver bool
 }
 
 // Retold returns the whole conversation as one message.
 func (r Request) Retold() []Part {
+	if len(r.Past) == 0 {
+		return r.Next
+	}
 	parts := []Part{{Text: "This conversation began earlier. Here it is so far, followed by the message to answer."}}
 	for _, e := range r.Past {
 		parts = append(parts, Part{Text: "[You were sent:]"})
@@ -113,7 +117,7 @@ func (h *history) request() Request {
 			plain.Count(n, "picture"))
 		h.newest().Message = slices.Insert(h.newest().Message, 0, Part{Text: notice})
 	}
-	return Request{Past: past, Next: h.newest().Message, Rewritten: h.removed > before}
+	return Request{Past: past, Next: h.newest().Message, StartOver: h.removed > before}
 }
 
 // shed removes pictures from the exchanges, oldest first, until the history is

@@ -1,0 +1,14 @@
+//go:build drills
+
+package codex_test
+
+import (
+	"testing"
+
+	"github.com/playwitness/playwitness/internal/mockapi"
+)
+
+func TestDrillLongSessionsOfNoise(t *testing.T) {
+	mockapi.LongSession(t, 60, 1280, 1024, withKey(t))
+	mockapi.LongSession(t, 240, 960, 540, withKey(t))
+}
