@@ -1,0 +1,57 @@
+LINT_VERSION := v2.15.0
+LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+# Installs Debian packages, for whatever the machine lacks.
+SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
+APT = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
+
+.PHONY: build browser setup demo test lint race fuzz bench drills release
+
+build:
+	go build -o bin/ ./cmd/playwitness
+
+browser:
+	@go run ./internal/setup || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && go run ./internal/setup; }
+
+setup: browser
+	@command -v love >/dev/null && command -v Xvfb >/dev/null || { $(APT) love xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1; }
+	@command -v npm >/dev/null || { $(APT) nodejs npm; }
+	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
+
+# Plays a copy of the bundled game, changes one line of it, and plays again.
+demo: build browser
+	rm -rf .demo && mkdir .demo && cp examples/lantern/*.html examples/lantern/*.js examples/lantern/*.yaml .demo
+	bin/playwitness play .demo --backend scout --turns 12
+	sed 's/lanternRadius: 150/lanternRadius: 260/' examples/lantern/settings.js > .demo/settings.js
+	bin/playwitness play .demo --backend scout --turns 12 --change "The lantern lights more of the room."
+	@echo "See the pictures, before and after, with: bin/playwitness view .demo --backend scout"
+
+test: setup
+	go test -timeout 15m ./...
+
+race: setup
+	go test -race ./tester ./tester/viewer ./store/... ./examples/host
+
+lint: setup $(LINT)
+	go vet -tags drills ./...
+	$(LINT) run --build-tags drills
+	npx tsc -p .
+
+$(LINT):
+	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+FUZZTIME := 20s
+fuzz:
+	@grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit 1; done
+
+bench: setup
+	go test -p 1 -run '^$$' -bench . ./...
+
+drills: setup fuzz release
+	go test -p 1 -tags drills -timeout 2h -run '^TestDrill' -v ./...
+
+release:
+	@for platform in $(PLATFORMS); do echo "$$platform"; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath -o "bin/$${platform%/*}-$${platform#*/}/" ./cmd/playwitness || exit 1; done
