@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"testing"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -35,9 +34,17 @@ type Result struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+// T is the part of [testing.T] that [Run] uses.
+type T interface {
+	Context() context.Context
+	Helper()
+	Errorf(format string, args ...any)
+	Logf(format string, args ...any)
+}
+
 // Run fails the test for each rule that the adapter breaks, or that the game's
 // own failure leaves open, and logs the rules that were not checked.
-func Run(t testing.TB, a adapter.GameAdapter) {
+func Run(t T, a adapter.GameAdapter) {
 	t.Helper()
 	for _, r := range Check(t.Context(), a) {
 		switch r.Outcome {

@@ -590,6 +590,9 @@ end
 local function crashed(err)
   debug.sethook()
   local trace = debug.traceback("", 2):gsub("\n[^\n]*playwitness%.lua[^\n]*", ""):gsub("^\n", "")
+  if tostring(err):match("^%l+: 0x%x+$") then -- an address would make each repeat look new
+    err = "a " .. type(err) .. " was raised as an error"
+  end
   local source, message = tostring(err):match("^([^\n]-:%d+): (.*)$")
   if not source or source:find("playwitness.lua", 1, true) then -- it lies with the game's nearest line
     source = trace:match("\t([^\n%[]-%.lua:%d+):")

@@ -1,0 +1,128 @@
+//go:build linux
+
+package love
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter/wire"
+	"github.com/playwitness/playwitness/internal/proc"
+)
+
+func TestMain(m *testing.M) {
+	screen, err := startScreen()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "these tests need love and Xvfb; run make setup:", err)
+		os.Exit(1)
+	}
+	code := m.Run()
+	if err := screen.Close(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// startScreen starts a virtual display and makes it this process's.
+func startScreen() (*proc.Process, error) {
+	number, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer number.Close() //nolint:errcheck // it is only read
+	cmd := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "800x600x24")
+	cmd.Stdout = w
+	screen, err := proc.Start(context.Background(), cmd)
+	if err := errors.Join(err, w.Close()); err != nil {
+		return nil, err
+	}
+	line, err := bufio.NewReader(number).ReadString('\n')
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("no display came up: %w", err), screen.Close())
+	}
+	return screen, os.Setenv("DISPLAY", ":"+strings.TrimSpace(line))
+}
+
+// engine is LÖVE running a game.
+type engine struct {
+	*proc.Process
+	port   string
+	output proc.Tail
+}
+
+// launch runs love with an empty home. With no port, the drop-in is not asked for.
+func launch(t testing.TB, home, port string, args ...string) *engine {
+	t.Helper()
+	e := &engine{port: port}
+	cmd := exec.Command("love", args...)
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "DISPLAY=" + os.Getenv("DISPLAY"), "HOME=" + home, "XDG_RUNTIME_DIR=" + home,
+		"ALSOFT_DRIVERS=null", "PLAYWITNESS_PORT=" + port,
+	}
+	cmd.Stdout, cmd.Stderr = &e.output, &e.output
+	var err error
+	e.Process, err = proc.Start(context.Background(), cmd)
+	require.NoError(t, err, "these tests need love; run make setup")
+	t.Cleanup(func() {
+		require.NoError(t, e.Close())
+		if t.Failed() {
+			t.Log(e.output.Lines(30))
+		}
+	})
+	return e
+}
+
+// patient allows for a loaded machine.
+var patient = wire.Options{Wait: time.Minute, Timeout: time.Minute}
+
+func (e *engine) adapter(opts wire.Options) *wire.Adapter { return wire.New("127.0.0.1:"+e.port, opts) }
+
+func start(t testing.TB, args ...string) *wire.Adapter {
+	t.Helper()
+	return launch(t, t.TempDir(), freePort(t), args...).adapter(patient)
+}
+
+// freePort looks below the range that the system hands out, since the game
+// gives its port up for the length of each run.
+func freePort(t testing.TB) string {
+	t.Helper()
+	for range 100 {
+		port := strconv.Itoa(12000 + rand.IntN(20000))
+		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			require.NoError(t, l.Close())
+			return port
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
+}
+
+// writeGame returns the folder of a game whose code follows the drop-in's line.
+func writeGame(t *testing.T, code string) string {
+	t.Helper()
+	dropIn, err := os.ReadFile("playwitness.lua")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"playwitness.lua": string(dropIn),
+		"main.lua":        `local playwitness = require("playwitness")` + code,
+		"conf.lua":        `function love.conf(t) t.identity, t.window.width, t.window.height = "trial", 64, 48 end`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
