@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"net/http"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -57,7 +58,11 @@ func (g *game) fill(ctx context.Context, ref, text string) (refusal string, err 
 	if text == "" {
 		return "", g.stroke(ctx, "Delete", "")
 	}
-	return "", g.input(ctx, "Input.insertText", params{"text": text})
+	if err := g.input(ctx, "Input.insertText", params{"text": text}); err != nil {
+		return "", err
+	}
+	// Some forms check a field only when a key comes up.
+	return "", g.stroke(ctx, "Shift", "")
 }
 
 // goTo goes only to the game's own origin, where its clock and seed carry over.
@@ -69,9 +74,12 @@ func (g *game) goTo(ctx context.Context, address string) (refusal string, err er
 	if !g.site.owns(target.String()) {
 		return "it leads out of the game", nil
 	}
-	_, failure, err := g.navigate(ctx, target.String())
+	status, failure, err := g.navigate(ctx, target.String())
 	if failure != "" && err == nil {
 		_, err = g.arrive(ctx, false)
+	}
+	if status >= http.StatusBadRequest {
+		failure = fmt.Sprintf("the page answered HTTP %d", status)
 	}
 	return failure, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,13 +25,15 @@ const (
 	minPassword = 4
 )
 
-func (s Click) run(ctx context.Context, r *runner) error {
+func (s Click) run(ctx context.Context, r *runner) error { return s.use(ctx, r, toClick) }
+
+func (s Click) use(ctx context.Context, r *runner, use purpose) error {
 	for range clickTries {
-		e, err := r.locate(ctx, s.Locator, toClick)
+		e, err := r.locate(ctx, s.Locator, use)
 		if err != nil {
 			return err
 		}
-		if clicked, err := r.click(ctx, e, func() []adapter.Element { return r.candidates(s.Locator, toClick) }); clicked || err != nil {
+		if clicked, err := r.click(ctx, e, func() []adapter.Element { return r.candidates(s.Locator, use) }); clicked || err != nil {
 			return err
 		}
 	}
@@ -67,11 +70,34 @@ func (s Fill) run(ctx context.Context, r *runner) error {
 	if err != nil {
 		return err
 	}
+	if e.Type == "checkbox" || e.Type == "radio" {
+		return s.tick(ctx, r, e)
+	}
 	r.typed = append(r.typed, s.Value)
 	if e.Type == "password" && len(s.Value) >= minPassword {
 		r.passwords = append(r.passwords, s.Value)
 	}
-	return r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value})
+	if err := r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value}); err != nil {
+		return err
+	}
+	if now, ok := r.again(e); ok && e.Type != "select" && !strings.EqualFold(now.Value, s.Value) {
+		r.guess = fmt.Sprintf("The %s did not keep the value as it was typed, so this says nothing about the game: give one that it takes, or expect what it makes of it", describe(e))
+	}
+	return nil
+}
+
+// tick clicks a box, unless it already is as it should be.
+func (s Fill) tick(ctx context.Context, r *runner, e adapter.Element) error {
+	i := slices.Index([]string{"false", "true", "no", "yes", "off", "on", "unchecked", "checked"}, strings.ToLower(s.Value))
+	if i < 0 {
+		return testFailure("the %s takes the value true or false", describe(e))
+	}
+	if want := strconv.FormatBool(i%2 == 1); e.Value == want {
+		return nil
+	} else if e.Type == "radio" && want == "false" {
+		return testFailure("the %s cannot be unticked: tick another", describe(e))
+	}
+	return Click{s.Locator}.use(ctx, r, toFill)
 }
 
 func (s Type) run(ctx context.Context, r *runner) error {

@@ -58,7 +58,7 @@ func hasHook(e adapter.Element, all []adapter.Element) bool {
 	alone := func(same func(adapter.Element) bool) bool {
 		return !slices.ContainsFunc(all, func(other adapter.Element) bool { return other.Ref != e.Ref && same(other) })
 	}
-	named := e.Label != "" || e.Role != "" && e.Name != "" && e.Type == ""
+	named := labelOf(e) != ""
 	return e.TestID != "" && alone(func(o adapter.Element) bool { return o.TestID == e.TestID }) ||
 		named && alone(func(o adapter.Element) bool { return o.Role == e.Role && o.Name == e.Name })
 }
@@ -81,10 +81,10 @@ func missingHook(elements []adapter.Element, i int) MissingHook {
 	}
 	// The text just before a field is usually meant as its label.
 	var caption string
-	if i > 0 && e.Type != "" && !elements[i-1].Interactive && len(elements[i-1].Text) <= 30 {
+	if i > 0 && e.Type != "" && elements[i-1].Role == "" && !elements[i-1].Interactive && len(elements[i-1].Text) <= 30 {
 		caption = elements[i-1].Text
 	}
-	if name := words(cmp.Or(e.Field, e.Placeholder, caption)); e.Type != "" && e.Label == "" && name != "" {
+	if name := words(cmp.Or(caption, e.Placeholder, e.Field)); e.Type != "" && labelOf(e) == "" && name != "" {
 		hook.Add = fmt.Sprintf("aria-label=%q", name)
 	} else {
 		name = words(cmp.Or(words(cmp.Or(e.TestID, nameOf(e))), e.Role, e.Tag) + suffix)

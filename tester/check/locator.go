@@ -123,25 +123,22 @@ func (l Locator) match(elements []adapter.Element, least fit) []adapter.Element 
 }
 
 func nameOf(e adapter.Element) string {
-	if e.Type != "" {
-		return e.Name
-	}
 	return cmp.Or(e.Name, e.Text)
 }
 
 // labelOf also takes a button's caption for its label, as people do.
 func labelOf(e adapter.Element) string {
-	if e.Label == "" && e.Interactive && e.Type == "" {
+	if e.Label == "" && e.Interactive && e.Placeholder == "" {
 		return e.Name
 	}
 	return e.Label
 }
 
 func textOf(e adapter.Element) string {
-	if e.Type != "" && e.Type != "password" {
-		return e.Value
+	if slices.Contains([]string{"", "password", "checkbox", "radio"}, e.Type) {
+		return e.Text
 	}
-	return e.Text
+	return e.Value
 }
 
 // fit is how well a text on the page answers the one in a locator.
@@ -231,7 +228,7 @@ func prefer[T any](items []T, keep func(T) bool) []T {
 func describe(e adapter.Element) string {
 	s := cmp.Or(e.Role, e.Tag)
 	switch {
-	case e.Type != "" && e.Label == "":
+	case e.Type != "" && labelOf(e) == "":
 		s = "unlabelled " + s
 		if e.Placeholder != "" {
 			s += " with the placeholder " + quote(e.Placeholder)

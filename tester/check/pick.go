@@ -94,8 +94,8 @@ func (r *runner) adopt(l Locator, e adapter.Element) {
 		fix = "Add " + missingHook(r.page.Elements, slices.Index(r.page.Elements, e)).Add + " to it, and use that"
 	case e.TestID != "":
 		fix = "Use " + Locator{TestID: e.TestID}.String()
-	case e.Label != "":
-		fix = "Use " + Locator{Label: e.Label}.String()
+	case e.Label != "" || e.Role == "":
+		fix = "Use " + Locator{Label: labelOf(e)}.String()
 	default:
 		fix = "Use " + Locator{Role: e.Role, Name: e.Name}.String()
 	}

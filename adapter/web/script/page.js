@@ -28,7 +28,9 @@ function pageOperations(base, frames) {
       const [x, y] = [Math.floor(left + element.x * scale), Math.floor(top + element.y * scale)];
       const [x0, y0, x1, y1] = element.box;
       const moved = [left + x0 * scale, top + y0 * scale, left + x1 * scale, top + y1 * scale].map(Math.round);
-      page.elements.push({ ...element, ref: prefix + element.ref, x, y, box: moved, reachable: element.reachable && lands(holder, x, y) });
+      const reachable = element.reachable && lands(holder, x, y);
+      const cover = element.cover || (element.reachable && !reachable ? coverOf(holder, x, y) : "");
+      page.elements.push({ ...element, ref: prefix + element.ref, parent: element.parent && prefix + element.parent, x, y, box: moved, reachable, cover });
     }
     for (const rejection of theirs.rejected) page.rejected.push({ ...rejection, ref: prefix + rejection.ref });
   }
@@ -52,10 +54,14 @@ function pageOperations(base, frames) {
   return {
     async page() {
       const page = { url: location.href, elements: /** @type {any[]} */ ([]), rejected: takeRejected() };
+      /** @type {Map<Element | null, string>} the ref of each element, or of the nearest listed one around it */
+      const refs = new Map();
       for (const element of deepElements(document)) {
         if (page.elements.length >= maxElements) break;
+        const parent = refs.get(holderOf(element)) ?? "";
         const described = describeElement(element);
-        if (described) page.elements.push(described);
+        if (described) page.elements.push({ ...described, parent });
+        refs.set(element, described?.ref ?? parent);
       }
       for (const child of frames.children()) await addFrame(child, page);
       return page;
@@ -127,7 +133,11 @@ function elementAt(path) {
  */
 function lands(element, x, y) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  for (let /** @type {any} */ hit = root.elementFromPoint(x, y); hit; hit = hit.assignedSlot ?? hit.parentNode ?? hit.host) {
+  const top = root.elementFromPoint(x, y);
+  // A caption that lets clicks through stands for what it is written on.
+  const isCaption = () => getComputedStyle(element).pointerEvents === "none" && !isInteractive(element, roleOf(element));
+  if (top && (top.contains(element) || top.localName === "canvas") && isCaption()) return true;
+  for (let /** @type {any} */ hit = top; hit; hit = hit.assignedSlot ?? hit.parentNode ?? hit.host) {
     if (hit === element || hit.control === element) return true;
   }
   return false;
@@ -152,10 +162,77 @@ function pointOn(element) {
   return { x: Math.floor(left + width / 2), y: Math.floor(top + height / 2), reachable: false };
 }
 
+/** @param {Element} element */
+function holderOf(element) {
+  return element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
+}
+
+/**
+ * Describes what takes a click in place of an element, unless scrolling would help.
+ * @param {Element} element
+ * @param {number} x
+ * @param {number} y
+ */
+function coverOf(element, x, y) {
+  const modal = document.querySelector("dialog:modal");
+  const top = modal && !modal.contains(element) ? modal : document.elementFromPoint(x, y);
+  const outside = (/** @type {DOMRect} */ box) => x < box.left || x > box.right || y < box.top || y > box.bottom;
+  if (!top || (top !== modal && clippersOf(element).some((clipper) => outside(clipper.getBoundingClientRect())))) return "";
+  const [name] = top.classList;
+  const text = tidy(contentOf(top, false)).slice(0, 60);
+  return tidy(top.localName + (top.id ? `#${top.id}` : name ? `.${name}` : "") + (text && ` ${JSON.stringify(text)}`));
+}
+
+/**
+ * Returns the ancestors that cut off what overflows them, and the fixed one
+ * that an element rides on, innermost first.
+ * @param {Element} element
+ */
+function clippersOf(element) {
+  const clippers = [];
+  let { position } = getComputedStyle(element);
+  if (position === "fixed") return [element];
+  for (let holder = holderOf(element); holder && holder !== document.body && position !== "fixed"; holder = holderOf(holder)) {
+    const style = getComputedStyle(holder);
+    if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
+    ({ position } = style);
+    if (position === "fixed" || (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display))) clippers.push(holder);
+  }
+  return clippers;
+}
+
+/**
+ * Reports whether an element is where no scrolling brings it into view: off
+ * the page's edge, in a closed drawer, or in something folded away.
+ * @param {Element} element
+ */
+function isPutAway(element) {
+  let box = element.getBoundingClientRect();
+  for (const clipper of clippersOf(element)) {
+    const { overflowX, overflowY, overflow, position } = getComputedStyle(clipper);
+    const bounds = clipper.getBoundingClientRect();
+    const beside = /hidden|clip/.test(overflowX) && (box.right <= bounds.left || box.left >= bounds.right);
+    const beyond = /hidden|clip/.test(overflowY) && (box.bottom <= bounds.top || box.top >= bounds.bottom);
+    if (beside || beyond || (overflow !== "visible" && (bounds.width < 1 || bounds.height < 1))) return true;
+    if (overflow !== "visible") box = bounds;
+    if (position === "fixed") return !inViewport(box);
+  }
+  const scrollsLeft = document.dir === "rtl";
+  return box.bottom + window.scrollY < 0 || (box.right + window.scrollX < 0 && !scrollsLeft);
+}
+
 /** @param {string | null | undefined} text */
 function tidy(text) {
-  return (text ?? "").replace(/\s+/g, " ").trim().slice(0, 300);
+  return squeeze(text).slice(0, 300);
 }
+
+/** @param {string | null | undefined} text */
+function squeeze(text) {
+  return (text ?? "").replace(/\s+/g, " ").trim();
+}
+
+/** Of one element's text, in characters. */
+const maxContent = 4000;
 
 /**
  * Returns an element as adapter.Element has it, unless it is not worth listing.
@@ -173,9 +250,13 @@ function describeElement(element) {
   if (!role && !testID && !hasText && !interactive && element.localName !== "canvas") return undefined;
   const box = element.getBoundingClientRect();
   if ((box.width < 1 || box.height < 1) && !field.labels?.length) return undefined;
+  const point = pointOn(element);
+  if (!point.reachable && [element, ...(field.labels ?? [])].every(isPutAway)) return undefined;
+  const type = fieldTypeOf(element, role);
   const isField = element.matches("input, textarea, select");
   const label = labelOf(element);
-  const text = isField ? "" : tidy(contentOf(element, false));
+  const text = isField ? (type ? "" : tidy(field.value)) : squeeze(contentOf(element, false)).slice(0, maxContent);
+  const unusable = interactive && !point.reachable && getComputedStyle(element).pointerEvents === "none";
   return {
     ref: refOf(element),
     tag: element.localName,
@@ -185,13 +266,39 @@ function describeElement(element) {
     testID,
     placeholder: tidy(element.getAttribute("placeholder")),
     field: isField ? field.name : "",
+    type,
     text,
-    value: isField ? field.value : field.isContentEditable ? text : "",
+    value: type ? valueOf(element, type) : "",
     interactive,
-    disabled: element.matches(":disabled") || Boolean(element.closest("[aria-disabled=true], [inert]")),
+    disabled: unusable || element.matches(":disabled") || Boolean(element.closest("[aria-disabled=true], [inert]")),
     box: [box.left, box.top, box.right, box.bottom].map(Math.round),
-    ...pointOn(element),
+    ...point,
+    cover: point.reachable || unusable ? "" : coverOf(element, point.x, point.y),
   };
+}
+
+/**
+ * Returns adapter.Element's Type, which is empty for anything but a field.
+ * @param {Element} element
+ * @param {string} role
+ */
+function fieldTypeOf(element, role) {
+  if (role === "checkbox" || role === "switch") return "checkbox";
+  if (role === "radio") return role;
+  if (element instanceof HTMLInputElement) return role === "button" ? "" : element.type;
+  if (element.matches("select, textarea")) return element.localName;
+  return element.matches("[contenteditable]:not([contenteditable=false])") ? "editable" : "";
+}
+
+/**
+ * @param {Element} element
+ * @param {string} type
+ */
+function valueOf(element, type) {
+  const field = /** @type {HTMLInputElement} */ (element);
+  if (type === "checkbox" || type === "radio") return String(field.checked ?? element.ariaChecked === "true");
+  if (element instanceof HTMLSelectElement) return tidy(element.selectedOptions[0]?.label);
+  return field.value ?? squeeze(element.textContent);
 }
 
 /**
@@ -285,11 +392,12 @@ function contentOf(node, spoken) {
   const slotted = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
   let text = "";
   for (const child of slotted.length ? slotted : (/** @type {Element} */ (node).shadowRoot ?? node).childNodes) {
-    if (text.length > 1000) break;
+    if (text.length > maxContent) break;
     if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
     if (!(child instanceof Element) || child.matches("select, textarea, script, style")) continue;
-    const { display, visibility } = getComputedStyle(child);
-    if (display === "none" || visibility !== "visible" || (spoken && child.ariaHidden === "true")) continue;
+    const { display, opacity, position, visibility } = getComputedStyle(child);
+    if (display === "none" || visibility !== "visible") continue;
+    if (spoken ? child.ariaHidden === "true" : opacity === "0" || (position !== "static" && isPutAway(child))) continue;
     const part = (spoken && (child.getAttribute("aria-label") ?? child.getAttribute("alt"))) || contentOf(child, spoken);
     text += display === "inline" && child.localName !== "br" ? part : ` ${part} `;
   }
@@ -320,6 +428,7 @@ function startFilling(element, text) {
     return field.value.toLowerCase() === text.toLowerCase() ? announceChange(field) : { refusal: `a ${field.type} field does not take that value` };
   }
   if (!element.matches(":read-write")) return { refusal: "the element takes no text" };
+  if (field.type === "number" && Number.isNaN(Number(text))) return { refusal: "the field takes a number" };
   field.focus();
   if (!element.matches(":focus")) return { refusal: "the field does not take the focus, so something may be covering it" };
   if (field.isContentEditable) window.getSelection()?.selectAllChildren(element);
