@@ -168,6 +168,19 @@ function box(pen, colour, ...rect) {
 }
 
 /**
+ * @param {Pen} pen
+ * @param {string} colour
+ * @param {Point} at
+ * @param {number} radius
+ */
+function disc(pen, colour, at, radius) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.arc(at.x, at.y, radius, 0, 2 * Math.PI);
+  pen.fill();
+}
+
+/**
  * Paints the cell at the origin. `wall` says whether a neighbour is one.
  * @typedef {(pen: Pen, wall: (dx: number, dy: number) => boolean, variety: number) => void} CellPainter
  */
@@ -222,7 +235,25 @@ const scenery = cached((level) => {
   return { lit, dark };
 });
 
-/** The title screen's night: the tower on its hill, and the keeper's lantern. */
+/**
+ * A square of a level's darkness, with three rings of light rubbed out of it.
+ * @type {(level: Level) => (radius: number) => HTMLCanvasElement}
+ */
+const halo = cached((level) =>
+  cached((radius) =>
+    painted(2 * radius, 2 * radius, (pen) => {
+      pen.globalAlpha = SETTINGS.darkness;
+      box(pen, level.gloom, 0, 0, 2 * radius, 2 * radius);
+      pen.globalCompositeOperation = "destination-out";
+      for (const [size, strength] of [[1, 0.2], [0.8, 0.35], [0.58, 0.8]]) {
+        pen.globalAlpha = strength;
+        disc(pen, "#000", { x: radius, y: radius }, radius * size);
+      }
+    }),
+  ),
+);
+
+/** The title screen's night: the tower on its hill, under the moon. */
 const night = cached((/** @type {HTMLCanvasElement} */ { width, height }) =>
   painted(width, height, (pen) => {
     ["#0d0c1d", "#121129", "#171635", "#1e1b42", "#27214e"].forEach((sky, i) => box(pen, sky, 0, i * 76, width, height));

@@ -27,7 +27,6 @@ class View {
   constructor(canvas) {
     this.pen = /** @type {Pen} */ (canvas.getContext("2d", { alpha: false }));
     this.pen.textBaseline = "middle";
-    this.litPattern = cached((/** @type {Level} */ level) => this.pen.createPattern(scenery(level).lit, "no-repeat"));
   }
 
   /** @param {Quest} quest */
@@ -46,7 +45,7 @@ class View {
   /** @param {number} frame */
   title(frame) {
     this.pen.drawImage(night(this.pen.canvas), 0, 0);
-    for (const radius of [150, 112, 78]) this.disc("#ffc85712", { x: 150, y: 215 }, radius + 3 * Math.sin(frame / 30));
+    for (const radius of [150, 112, 78]) disc(this.pen, "#ffc85712", { x: 150, y: 215 }, radius + 3 * Math.sin(frame / 30));
     this.sprite("lantern", 150, 205 + 4 * Math.sin(frame / 45), 3);
     this.fireflies(frame, 360);
     this.text("Lantern", WIDTH / 2 + 20, 160, "logo");
@@ -67,15 +66,15 @@ class View {
   /** @param {Quest} quest */
   room({ room, player, frame, stride, flareLeft, mercyLeft, phase }) {
     this.pen.drawImage(scenery(room.level).dark, 0, 0);
-    const flare = Math.sin((Math.PI * flareLeft) / FLARE_FRAMES);
-    const radius = SETTINGS.lanternRadius + 3 * Math.sin(frame / 20) + flare * (FLARE_REACH - 100);
-    if (phase !== "lost") this.light(room.level, player, radius);
+    // The radius takes few values, since a halo is kept for each.
+    const swell = flareLeft ? 20 * Math.round(7 * Math.sin((Math.PI * flareLeft) / FLARE_FRAMES)) : 2 * Math.sin(frame / 20);
+    if (phase !== "lost") this.light(room.level, player, Math.max(1, Math.round(SETTINGS.lanternRadius + swell)));
 
     for (const { kind, x, y, gone } of room.things) {
       const floats = kind === "ember" || kind === "key" || kind === "heart";
       if (!gone) this.sprite(kind, x, floats ? y + 3 * Math.sin(frame / 24 + x) : y);
     }
-    if (mercyLeft > 0) this.disc("#f2546b88", player, 22 + mercyLeft / 6);
+    if (mercyLeft > 0) disc(this.pen, "#f2546b88", player, 22 + mercyLeft / 6);
     const hop = stride ? 4 * Math.sin((Math.PI * stride.frame) / stride.frames) : 0;
     this.sprite("keeper", player.x, player.y - hop, player.facing);
     for (const { x, y, dazzled } of room.shades) this.sprite(dazzled ? "dazzled" : "shade", x, y + 2 * Math.sin(frame / 14));
@@ -83,17 +82,15 @@ class View {
   }
 
   /**
-   * Shows the lit scenery through three discs, each over the last.
+   * Shows a square of the lit scenery, and shades it back into the dark around it.
    * @param {Level} level
    * @param {Point} at
    * @param {number} radius
    */
   light(level, at, radius) {
-    for (const [size, alpha] of [[1, 0.2], [0.8, 0.35], [0.58, 0.8]]) {
-      this.pen.globalAlpha = alpha;
-      this.disc(this.litPattern(level) ?? "transparent", at, radius * size);
-    }
-    this.pen.globalAlpha = 1;
+    const [x, y, size] = [Math.round(at.x) - radius, Math.round(at.y) - radius, 2 * radius];
+    this.pen.drawImage(scenery(level).lit, x, y, size, size, x, y, size, size);
+    this.pen.drawImage(halo(level)(radius), x, y);
   }
 
   /**
@@ -156,18 +153,6 @@ class View {
   sprite(name, x, y, scale = 1) {
     const image = sprite(name)(scale);
     this.pen.drawImage(image, Math.round(x - image.width / 2), Math.round(y - image.height / 2));
-  }
-
-  /**
-   * @param {string | CanvasPattern} fill
-   * @param {Point} at
-   * @param {number} radius
-   */
-  disc(fill, at, radius) {
-    this.pen.fillStyle = fill;
-    this.pen.beginPath();
-    this.pen.arc(at.x, at.y, Math.max(0, radius), 0, 2 * Math.PI);
-    this.pen.fill();
   }
 
   /**
