@@ -242,7 +242,7 @@ func driversThatRemember() map[string]*driver {
 func check(t *testing.T, a adapter.GameAdapter) map[adaptertest.Outcome][]string {
 	t.Helper()
 	rules := map[adaptertest.Outcome][]string{}
-	synctest.Test(t, func(t *testing.T) { //nolint:thelper // a test body
+	synctest.Test(t, func(t *testing.T) {
 		for _, r := range adaptertest.Check(t.Context(), a) {
 			rules[r.Outcome] = append(rules[r.Outcome], r.Rule)
 			if r.Outcome == adaptertest.Broken {

@@ -133,11 +133,11 @@ func TestBasicGameWithNoMap(t *testing.T) {
 }
 
 // corridor is a basic game that all connections share.
-func corridor(t testing.TB) *server {
-	t.Helper()
+func corridor(tb testing.TB) *server {
+	tb.Helper()
 	var x atomic.Int64
 	rest := basic()
-	return listen(t, "127.0.0.1:0", func(cmd string, request []byte, c net.Conn) {
+	return listen(tb, "127.0.0.1:0", func(cmd string, request []byte, c net.Conn) {
 		var step struct{ Action string }
 		switch {
 		case cmd == "reset":

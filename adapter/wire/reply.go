@@ -17,10 +17,11 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-// Limits on what a reply holds. The last three bound what a short reply can
-// grow into when it is flattened or padded.
+// Limits on what a reply holds. They bound what a short line can grow into
+// when it is decoded, flattened or padded.
 const (
 	maxDepth     = 64
+	maxObjects   = 200_000
 	maxValues    = 200_000
 	maxNameBytes = 16 << 20
 	maxMapSide   = 2048
@@ -120,10 +121,10 @@ const (
 	infinity = "1e999"
 )
 
-// standardize makes a line standard JSON, and refuses one nested too deeply.
+// standardize makes a line standard JSON, and refuses one that is too involved.
 func standardize(line []byte) ([]byte, error) {
 	var out []byte
-	copied, depth := 0, 0
+	copied, depth, objects := 0, 0, 0
 	for i := 0; i < len(line); i++ {
 		switch line[i] {
 		case '"':
@@ -135,6 +136,9 @@ func standardize(line []byte) ([]byte, error) {
 		case '{', '[':
 			if depth++; depth > maxDepth {
 				return nil, fmt.Errorf("it is nested deeper than the limit of %d", maxDepth)
+			}
+			if objects++; objects > maxObjects {
+				return nil, fmt.Errorf("it has more objects and arrays than the limit of %d", maxObjects)
 			}
 		case '}', ']':
 			depth--

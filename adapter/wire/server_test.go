@@ -29,10 +29,10 @@ type server struct {
 // handler answers one request by writing to the connection.
 type handler func(cmd string, request []byte, c net.Conn)
 
-func listen(t testing.TB, addr string, handle handler) *server {
-	t.Helper()
+func listen(tb testing.TB, addr string, handle handler) *server {
+	tb.Helper()
 	l, err := net.Listen("tcp", addr)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	s := &server{Listener: l}
 	var wg sync.WaitGroup
 	wg.Go(func() {
@@ -44,7 +44,7 @@ func listen(t testing.TB, addr string, handle handler) *server {
 			wg.Go(func() { s.session(c, handle) })
 		}
 	})
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		_ = l.Close()
 		wg.Wait()
 	})
@@ -76,11 +76,11 @@ func (s *server) heard() []string {
 
 func (s *server) adapter(opts wire.Options) *wire.Adapter { return wire.New(s.Addr().String(), opts) }
 
-func (s *server) open(t testing.TB, opts wire.Options) adapter.Game {
-	t.Helper()
-	g, err := s.adapter(opts).Open(t.Context(), adapter.OpenOptions{})
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, g.Close()) })
+func (s *server) open(tb testing.TB, opts wire.Options) adapter.Game {
+	tb.Helper()
+	g, err := s.adapter(opts).Open(tb.Context(), adapter.OpenOptions{})
+	require.NoError(tb, err)
+	tb.Cleanup(func() { require.NoError(tb, g.Close()) })
 	s.heard()
 	return g
 }
@@ -101,15 +101,15 @@ func (r replies) handle(cmd string, _ []byte, c net.Conn) {
 	say(c, line+"\n")
 }
 
-func (r replies) serve(t testing.TB) *server {
-	t.Helper()
-	return listen(t, "127.0.0.1:0", r.handle)
+func (r replies) serve(tb testing.TB) *server {
+	tb.Helper()
+	return listen(tb, "127.0.0.1:0", r.handle)
 }
 
 // except serves the replies, but lets do answer one command.
-func (r replies) except(t testing.TB, cmd string, do func(net.Conn)) *server {
-	t.Helper()
-	return listen(t, "127.0.0.1:0", func(got string, request []byte, c net.Conn) {
+func (r replies) except(tb testing.TB, cmd string, do func(net.Conn)) *server {
+	tb.Helper()
+	return listen(tb, "127.0.0.1:0", func(got string, request []byte, c net.Conn) {
 		if got == cmd {
 			do(c)
 			return

@@ -155,6 +155,7 @@ func TestGarbageIsAClearError(t *testing.T) {
 		{state("NaN1"), "invalid character"},
 		{"{\"ok\": true}\nenemy spawned", `followed by "enemy spawned\n"`},
 		{state(strings.Repeat("[", 100_000)), "deeper than the limit of 64"},
+		{state("[" + strings.Repeat("{},", 200_000) + "0]"), "objects and arrays than the limit of 200000"},
 		{state("[" + strings.Repeat("0,", 200_000) + "0]"), "limit of 200000 values"},
 		{state(`{"` + strings.Repeat("k", 1<<20) + `": [` + strings.Repeat("0,", 50_000) + "0]}"), "16 MiB for their names"},
 		{`{"ok": true, "state": {}, "render": "` + strings.Repeat(".", 3000) + `"}`, "3000x3 cells, and the limit is 2048"},

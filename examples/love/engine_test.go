@@ -65,8 +65,8 @@ type engine struct {
 }
 
 // launch runs love with an empty home. With no port, the drop-in is not asked for.
-func launch(t testing.TB, home, port string, args ...string) *engine {
-	t.Helper()
+func launch(tb testing.TB, home, port string, args ...string) *engine {
+	tb.Helper()
 	e := &engine{port: port}
 	cmd := exec.Command("love", args...)
 	cmd.Env = []string{
@@ -76,11 +76,11 @@ func launch(t testing.TB, home, port string, args ...string) *engine {
 	cmd.Stdout, cmd.Stderr = &e.output, &e.output
 	var err error
 	e.Process, err = proc.Start(context.Background(), cmd)
-	require.NoError(t, err, "these tests need love; run make setup")
-	t.Cleanup(func() {
-		require.NoError(t, e.Close())
-		if t.Failed() {
-			t.Log(e.output.Lines(30))
+	require.NoError(tb, err, "these tests need love; run make setup")
+	tb.Cleanup(func() {
+		require.NoError(tb, e.Close())
+		if tb.Failed() {
+			tb.Log(e.output.Lines(30))
 		}
 	})
 	return e
@@ -91,23 +91,23 @@ var patient = wire.Options{Wait: time.Minute, Timeout: time.Minute}
 
 func (e *engine) adapter(opts wire.Options) *wire.Adapter { return wire.New("127.0.0.1:"+e.port, opts) }
 
-func start(t testing.TB, args ...string) *wire.Adapter {
-	t.Helper()
-	return launch(t, t.TempDir(), freePort(t), args...).adapter(patient)
+func start(tb testing.TB, args ...string) *wire.Adapter {
+	tb.Helper()
+	return launch(tb, tb.TempDir(), freePort(tb), args...).adapter(patient)
 }
 
 // freePort looks below the range that the system hands out, since the game
 // gives its port up for the length of each run.
-func freePort(t testing.TB) string {
-	t.Helper()
+func freePort(tb testing.TB) string {
+	tb.Helper()
 	for range 100 {
 		port := strconv.Itoa(12000 + rand.IntN(20000))
 		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
-			require.NoError(t, l.Close())
+			require.NoError(tb, l.Close())
 			return port
 		}
 	}
-	t.Fatal("no port is free")
+	tb.Fatal("no port is free")
 	return ""
 }
 
