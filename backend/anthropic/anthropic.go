@@ -99,7 +99,7 @@ func (d *driver) connect(base *url.URL, key string, timeout time.Duration) {
 func (d *driver) Model() string { return d.model }
 
 func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, error) {
-	params := sdk.MessageNewParams{Model: sdk.Model(d.model), MaxTokens: maxReplyTokens}
+	params := sdk.MessageNewParams{Model: d.model, MaxTokens: maxReplyTokens}
 	if strings.TrimSpace(d.system) != "" {
 		params.System = []sdk.TextBlockParam{{Text: d.system}}
 	}

@@ -61,14 +61,14 @@ const (
 
 // Run fails the test for each rule that the backend breaks, and logs the rules
 // that do not apply to it.
-func Run(t testing.TB, h Harness) {
-	t.Helper()
+func Run(tb testing.TB, h Harness) {
+	tb.Helper()
 	for _, r := range rules() {
-		switch err := r.try(t.Context(), h); {
+		switch err := r.try(tb.Context(), h); {
 		case errors.Is(err, errNotChecked):
-			t.Logf("rule %q %v", r.name, err)
+			tb.Logf("rule %q %v", r.name, err)
 		case err != nil:
-			t.Errorf("rule %q is broken: %s. But %v", r.name, r.demand, err)
+			tb.Errorf("rule %q is broken: %s. But %v", r.name, r.demand, err)
 		}
 	}
 }

@@ -13,19 +13,19 @@ import (
 const Key = "dummy-0123456789abcdef"
 
 // Serve starts a server for the length of a test.
-func Serve(t testing.TB, h Handler, models ...string) *Server {
-	t.Helper()
+func Serve(tb testing.TB, h Handler, models ...string) *Server {
+	tb.Helper()
 	s := Start(h, models...)
-	t.Cleanup(s.Close)
+	tb.Cleanup(s.Close)
 	return s
 }
 
 // Harness connects the conformance suite to the backend that connect returns
 // for a server's URL, which is to use Key.
-func Harness(t testing.TB, connect func(url string) backend.ModelBackend) backendtest.Harness {
-	t.Helper()
+func Harness(tb testing.TB, connect func(url string) backend.ModelBackend) backendtest.Harness {
+	tb.Helper()
 	return backendtest.Harness{Key: Key, New: func(p backendtest.Provider) backend.ModelBackend {
-		return connect(Serve(t, func(r Request) Response {
+		return connect(Serve(tb, func(r Request) Response {
 			return translate(r, p(backendtest.Call{Text: r.Text(), Pictures: r.Images()}))
 		}).URL)
 	}}

@@ -57,80 +57,80 @@ func restart() int {
 }
 
 // Claude returns the path of the real claude.
-func Claude(t testing.TB) string {
-	t.Helper()
-	return binary(t, "@anthropic-ai/claude-code-linux-*/claude")
+func Claude(tb testing.TB) string {
+	tb.Helper()
+	return binary(tb, "@anthropic-ai/claude-code-linux-*/claude")
 }
 
 // Codex returns the path of the real codex.
-func Codex(t testing.TB) string {
-	t.Helper()
-	return binary(t, "@openai/codex-linux-*/vendor/*/bin/codex")
+func Codex(tb testing.TB) string {
+	tb.Helper()
+	return binary(tb, "@openai/codex-linux-*/vendor/*/bin/codex")
 }
 
 // binary hands out a program only where there is nothing but loopback.
-func binary(t testing.TB, pattern string) string {
-	t.Helper()
+func binary(tb testing.TB, pattern string) string {
+	tb.Helper()
 	if runtime.GOOS != "linux" {
-		t.Skip("the real programs run only in a network namespace, which needs Linux")
+		tb.Skip("the real programs run only in a network namespace, which needs Linux")
 	}
 	interfaces, err := net.Interfaces()
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	outside := slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp })
-	require.True(t, os.Getenv(marker) != "" && !outside, "TestMain must run agenttest.Isolated")
+	require.True(tb, os.Getenv(marker) != "" && !outside, "TestMain must run agenttest.Isolated")
 
 	dir, err := os.Getwd()
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			break
 		}
 	}
 	found, err := filepath.Glob(filepath.Join(dir, "node_modules", pattern))
-	require.NoError(t, err)
-	require.NotEmpty(t, found, "node_modules/%s is missing: run make setup", pattern)
+	require.NoError(tb, err)
+	require.NotEmpty(tb, found, "node_modules/%s is missing: run make setup", pattern)
 	return found[0]
 }
 
 // Home returns a new folder with the given files in it.
-func Home(t testing.TB, files map[string]string) string {
-	t.Helper()
-	home := t.TempDir()
-	Plant(t, home, files)
+func Home(tb testing.TB, files map[string]string) string {
+	tb.Helper()
+	home := tb.TempDir()
+	Plant(tb, home, files)
 	return home
 }
 
 // Plant writes files under dir, by their paths with slashes.
-func Plant(t testing.TB, dir string, files map[string]string) {
-	t.Helper()
+func Plant(tb testing.TB, dir string, files map[string]string) {
+	tb.Helper()
 	for name, content := range files {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		require.NoError(tb, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(tb, os.WriteFile(path, []byte(content), 0o600))
 	}
 }
 
 // AssertNone asserts that no file matches any of the patterns.
-func AssertNone(t testing.TB, patterns ...string) {
-	t.Helper()
+func AssertNone(tb testing.TB, patterns ...string) {
+	tb.Helper()
 	for _, pattern := range patterns {
 		found, err := filepath.Glob(pattern)
-		require.NoError(t, err)
-		assert.Empty(t, found)
+		require.NoError(tb, err)
+		assert.Empty(tb, found)
 	}
 }
 
 // Script returns the path of a shell script that stands in for a program, for
 // what the real one cannot be made to do.
-func Script(t testing.TB, body string) string {
-	t.Helper()
+func Script(tb testing.TB, body string) string {
+	tb.Helper()
 	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
+		tb.Skip("needs a POSIX shell")
 	}
-	path := filepath.Join(t.TempDir(), "program")
+	path := filepath.Join(tb.TempDir(), "program")
 	// A child writes it: a file that this process had open for writing could be
 	// inherited by a parallel test's fork, and would then be too busy to run.
 	out, err := exec.Command("/bin/sh", "-c", `printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod 700 "$0"`, path, body).CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	require.NoError(tb, err, "%s", out)
 	return path
 }
