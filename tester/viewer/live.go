@@ -147,15 +147,19 @@ func (l *live) Stage() *cardView {
 	return &view
 }
 
-func (v *Viewer) showLive(visit *visit) error {
+func showLive(visit *visit) error {
 	if err := visit.open(); err != nil {
 		return err
 	}
-	return showLiveWith(visit, v.playState(visit.Project).change, nil)
+	l := newLive(visit)
+	if l.entry.ID <= l.play.latest { // no session has taken it yet
+		l.Change = l.play.change
+	}
+	return visit.show(http.StatusOK, "live", l)
 }
 
-// showLiveWith shows why a form was refused, and keeps what was typed in it.
-func showLiveWith(visit *visit, change string, refused error) error {
+// refuseForm shows why a form was refused, and keeps what was typed in it.
+func refuseForm(visit *visit, change string, refused error) error {
 	l := newLive(visit)
 	if l.Change = change; !errors.Is(refused, l.Problem()) { // or it would be said twice
 		l.Refused = refused

@@ -73,7 +73,7 @@ func (v *Viewer) startPlay(visit *visit) error {
 		err = v.awaitSession(visit.ctx(), visit.Project)
 	}
 	if err != nil {
-		return showLiveWith(visit, change, err)
+		return refuseForm(visit, change, err)
 	}
 	redirect(visit.w, visit.Link(""))
 	return nil
@@ -184,7 +184,7 @@ func (v *Viewer) stopPlay(visit *visit) error {
 		if latest, err := latestSession(visit.ctx(), visit.Project.Store); err != nil {
 			return err
 		} else if latest.State == store.Running {
-			return showLiveWith(visit, "", refuse(http.StatusConflict, "session %d was not stopped, because it was not started here", latest.ID))
+			return refuseForm(visit, "", refuse(http.StatusConflict, "session %d was not stopped, because it was not started here", latest.ID))
 		}
 	}
 	redirect(visit.w, visit.Link(""))

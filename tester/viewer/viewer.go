@@ -86,6 +86,8 @@ type Viewer struct {
 	handoffs []*handoff       // the latest few, oldest first
 }
 
+var _ http.Handler = (*Viewer)(nil)
+
 var (
 	errShutdown = errors.New("the viewer is shutting down")
 	errEnded    = errors.New("it was ended from the page")
@@ -99,7 +101,7 @@ func New(projects func(context.Context) ([]Project, error), opts Options) *Viewe
 	v := &Viewer{projects: projects, opts: opts, plays: map[string]*play{}}
 	v.life, v.end = context.WithCancelCause(context.Background())
 	v.routes = map[string]route{
-		"":        {get: v.showLive},
+		"":        {get: showLive},
 		"events":  {get: v.streamLive},
 		"play":    {post: v.startPlay},
 		"stop":    {post: v.stopPlay},
@@ -163,5 +165,3 @@ func (v *Viewer) list(ctx context.Context) ([]Project, error) {
 	}
 	return distinct, err
 }
-
-var _ http.Handler = (*Viewer)(nil)

@@ -99,7 +99,7 @@ func (p Project) moved() string {
 	if p.Location != "" {
 		where = "at " + p.Location
 	}
-	return fmt.Sprintf("the project %s is no longer %s. Its sessions moved with it: play it from its new place, and they are listed again.", p.Name, where)
+	return fmt.Sprintf("the project %s is no longer %s. If it has moved, play it from its new place, and its sessions are listed again.", p.Name, where)
 }
 
 // session returns the number of the session that the request names.

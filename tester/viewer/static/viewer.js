@@ -21,6 +21,8 @@ function followSession(page) {
     parsed.innerHTML = JSON.parse(event.data);
     const region = /** @type {Element} */ (parsed.content.firstElementChild);
     if (region.id === "stage") return stage.update(region);
+    // The session has the text that Play sent. This leaves alone any typed since.
+    if (region.matches(".begun")) page.querySelector(".play:not(.refused) textarea")?.replaceChildren();
 
     const following = thoughts.scrollHeight - thoughts.scrollTop - thoughts.clientHeight < 60;
     const old = byId(region.id);
