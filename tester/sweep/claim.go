@@ -1,0 +1,247 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/shrink"
+)
+
+const (
+	// tries is how often a repro is replayed, and flakyTries how often if one of those missed.
+	tries      = 3
+	flakyTries = 10
+
+	// The steps that shrinking one finding may take, and what opening the game counts as.
+	shrinkTurns, openTurns = 20_000, 5
+	shrinkSteps, openSteps = 3000, 40
+)
+
+// claim is a sighting with the moves that led to it.
+type claim struct {
+	sighting
+	run, step int
+	bot       string
+	// base is the tape up to the end of the setup.
+	base  *adapter.Tape
+	moves []move
+	// seen is what the bot's own life showed, in case it cannot be replayed.
+	seen evidence
+}
+
+func (h *harness) tapeOf(c claim) (t *adapter.Tape, ends []int) {
+	steps, ends := stepsOf(h.caps, c.moves)
+	return extend(c.base, steps), ends
+}
+
+// target is a failure to look for.
+type target struct {
+	sighting
+	// anyPlace also accepts it at another place, as after an edit to the game.
+	anyPlace bool
+	// firstScreen is the text at the start of the game.
+	firstScreen []string
+}
+
+// hit is a target that a replay met.
+type hit struct {
+	sighting
+	// played counts the steps of the tape that it took.
+	played int
+}
+
+// examine plays the tape once and looks for the target. Unless thorough, it
+// takes short cuts that may err either way, which is good enough for shrinking.
+func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, thorough bool) (*hit, error) {
+	lasting := func(s func(*view) sighting, holds bool, at *view, err error) (*hit, error) {
+		if !holds || err != nil || s(at).Subject != want.Subject {
+			return nil, err
+		}
+		return &hit{s(at), len(t.Steps)}, nil
+	}
+	switch want.Kind {
+	case SoftLock:
+		holds, at, err := h.stuck(ctx, t, want.firstScreen, thorough)
+		return lasting(softLock, holds, at, err)
+	case BlankScreen:
+		holds, at, err := h.staysBlank(ctx, t, thorough)
+		return lasting(blankScreen, holds, at, err)
+	case DeadInput:
+		effect, err := h.effectOf(ctx, t, want.Subject)
+		return lasting(func(*view) sighting { return deadInput(want.Subject) }, effect == alike, nil, err)
+	}
+	game := h.forReplay()
+	game.hasty = func() bool { return !thorough && want.Kind == Hang }
+	var found *hit
+	_, err := h.retrace(ctx, game, t, func(l *life) (bool, error) {
+		if i := slices.IndexFunc(l.sightings, want.matches); i >= 0 {
+			found = &hit{l.sightings[i], l.played}
+		}
+		return found != nil, nil
+	})
+	return found, err
+}
+
+func (t target) matches(s sighting) bool {
+	return s.Kind == t.Kind && s.Subject == t.Subject && (t.anyPlace || s.Place == t.Place)
+}
+
+// score is how a tape fared in several replays.
+type score struct {
+	hits, tries int
+	hit         *hit
+}
+
+// replay examines the tape until s has so many tries. One that runs out of
+// time does not count, and ends it.
+func (h *harness) replay(ctx context.Context, t *adapter.Tape, want target, s *score, upTo int) error {
+	var mu sync.Mutex
+	g, ctx := errgroup.WithContext(ctx)
+	// A hang is mostly waiting, which can be done side by side.
+	if want.Kind != Hang || !h.game.Traits().Concurrent {
+		g.SetLimit(1)
+	}
+	for range upTo - s.tries {
+		g.Go(func() error {
+			found, err := h.examine(ctx, t, want, true)
+			mu.Lock()
+			defer mu.Unlock()
+			if err == nil {
+				s.tries++
+			}
+			if err == nil && found != nil {
+				s.hits, s.hit = s.hits+1, found
+			}
+			return err
+		})
+	}
+	return g.Wait()
+}
+
+// standing is what became of a claim.
+type standing int
+
+const (
+	// dismissed is a suspicion that its test did not bear out.
+	dismissed standing = iota
+	// unconfirmed was seen, but no replay showed it.
+	unconfirmed
+	confirmed
+)
+
+// settle shrinks and replays a claim. Beside an error, the finding holds what
+// was established by then.
+func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error) {
+	want := target{sighting: c.sighting, firstScreen: c.seen.start.Text}
+	if c.doubt != "" {
+		return h.describe(c, c.seen, score{}, c.doubt), unconfirmed, nil
+	}
+	if !h.replayable(c.base) {
+		return h.unreplayed(c, "its run wrote to a server", nil)
+	}
+	if c.Kind.lasts() {
+		if holds, err := h.bearsOut(ctx, c, want); !holds {
+			return Finding{}, dismissed, err
+		}
+	}
+	short, s, err := h.bestRepro(ctx, c, want)
+	switch {
+	case s.hits == 0 && errors.Is(err, errDown):
+		return h.unreplayed(c, "the game did not open again", nil)
+	case s.hits == 0 && errors.Is(err, errSlow):
+		return h.unreplayed(c, "a replay took too long", nil)
+	case s.hits == 0 && err != nil:
+		return h.unreplayed(c, "the sweep was stopped", err)
+	case s.hits == 0 && c.Kind.lasts():
+		return Finding{}, dismissed, nil
+	case s.hits == 0:
+		return h.describe(c, c.seen, s, "no replay showed it again"), unconfirmed, nil
+	}
+	short.sighting = s.hit.sighting
+	seen, docErr := h.document(ctx, &short)
+	if err = errors.Join(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
+		err = nil
+	}
+	return h.describe(short, seen, s, ""), confirmed, err
+}
+
+// unreplayed lets what an oracle saw stand, since no replay speaks against it.
+// A suspicion is nothing without one.
+func (h *harness) unreplayed(c claim, why string, err error) (Finding, standing, error) {
+	if c.Kind.lasts() {
+		return Finding{}, dismissed, err
+	}
+	return h.describe(c, c.seen, score{}, "not replayed: "+why), confirmed, err
+}
+
+// bearsOut gives a suspicion its test. A game that never responded is not soft-locked.
+func (h *harness) bearsOut(ctx context.Context, c claim, want target) (bool, error) {
+	t, _ := h.tapeOf(c)
+	found, err := h.examine(ctx, t, want, true)
+	if found == nil || c.Kind != SoftLock {
+		return found != nil, err
+	}
+	result, err := h.respondsTo(ctx, c.base, nil)
+	return result == different, err
+}
+
+// bestRepro returns the shrunk claim if replays bear that out, and else the whole one.
+func (h *harness) bestRepro(ctx context.Context, c claim, want target) (claim, score, error) {
+	short := c
+	var err error
+	if short.moves, err = h.shrink(ctx, c, want); err != nil {
+		return c, score{}, err
+	}
+	var s score
+	for _, candidate := range []claim{short, c} {
+		t, _ := h.tapeOf(candidate)
+		s = score{}
+		if err = h.replay(ctx, t, want, &s, tries); err == nil && s.hits < s.tries && !c.Kind.lasts() && c.Kind != Hang {
+			err = h.replay(ctx, t, want, &s, flakyTries)
+		}
+		if s.hits > 0 || err != nil {
+			return candidate, s, err
+		}
+	}
+	return c, s, nil
+}
+
+func (h *harness) shrink(ctx context.Context, c claim, want target) (moves []move, err error) {
+	// Fewer presses of a dead input would only say less.
+	if c.Kind == DeadInput {
+		return c.moves, nil
+	}
+	budget, deadline := h.pace(shrinkTurns, shrinkSteps), time.Now().Add(h.limit)
+	problem := shrink.Problem[move]{
+		Lasting: c.Kind.lasts(),
+		Spent:   func() bool { return err != nil || budget <= 0 || time.Now().After(deadline) },
+		Fails: func(candidate []move) ([]move, bool) {
+			cost := countSteps(candidate) + h.pace(openTurns, openSteps)
+			if budget -= cost; c.Kind == SoftLock {
+				budget -= cost / 2 // the twin, less what neither has to sense
+			}
+			t, ends := h.tapeOf(claim{base: c.base, moves: candidate})
+			var found *hit
+			if found, err = h.examine(ctx, t, want, false); found == nil {
+				return nil, false
+			}
+			needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-c.base.SetupSteps)
+			return candidate[:needed], true
+		},
+		Loop: func(a, b move) bool { return a.located && b.located && a.from == b.from },
+	}
+	if !h.turnBased() {
+		problem.Plain = func(m move) (move, bool) { return move{rest: m.rest}, !m.idle() }
+	}
+	moves = problem.Shrink(c.moves)
+	if errors.Is(err, errSlow) {
+		err = nil
+	}
+	return moves, err
+}

@@ -1,0 +1,184 @@
+package sweep
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+// sighting is an oracle's word that something is wrong. It is not a finding
+// until it has been replayed.
+type sighting struct {
+	Kind Kind `json:"kind"`
+	// Subject is what is wrong, in terms that outlast an edit to the game.
+	Subject string `json:"subject"`
+	// Place tells apart sightings of one subject. An edit may move it.
+	Place string `json:"place,omitempty"`
+
+	severity    Severity
+	title, hint string
+	// sound counts the steps of the tape after which all was still well.
+	sound int
+	// doubt, if set, is why the game may not be to blame.
+	doubt string
+}
+
+func (s sighting) id() string { return string(s.Kind) + "\x00" + s.Subject + "\x00" + s.Place }
+
+// breaks reports whether anything seen after s may be a mere consequence of it.
+func (s sighting) breaks() bool {
+	return s.Kind == Crash || s.Kind == Hang || s.Kind == LoadFailure && s.severity == Critical
+}
+
+// oracle is one kind of check.
+type oracle struct {
+	kind Kind
+	// needs is the reason given when the check never ran.
+	needs string
+	// check looks at the judge's latest transition, and reports whether it had
+	// what it needs. It is nil for a check that takes replays or pictures.
+	check func(*judge) bool
+}
+
+// oracles lists every check, in the order in which they look and are reported.
+func oracles() []oracle {
+	const mapped = "a map and the avatar's position"
+	return []oracle{
+		{Crash, "a game that opens", (*judge).crash},
+		{LoadFailure, "a game that opens", (*judge).loadFailure},
+		{Hang, "a game that opens", (*judge).hang},
+		{Unwinnable, mapped + ", a goal on the map, and the profile's won", (*judge).unwinnable},
+		{SoftLock, "a game that responds to input and can be replayed", nil},
+		{BlankScreen, "pictures, and a game that can be replayed", nil},
+		{BrokenText, "text on screen, or the profile's message", (*judge).brokenText},
+		{Clip, mapped, (*judge).clip},
+		{Teleport, "the avatar's position and the profile's speed", (*judge).teleport},
+		{FreeUnlock, mapped + ", a lock on the map, and the profile's keys", (*judge).freeUnlock},
+		{UnpaidPurchase, "stats and the profile's purchases", (*judge).unpaidPurchase},
+		{Invariant, "stats", (*judge).invariant},
+		{HarmlessDamage, "stats and the profile's health", (*judge).harmlessDamage},
+		{WastedResource, "stats and the profile's uses", (*judge).wastedResource},
+		{SealedRegion, mapped, (*judge).sealedRegion},
+		{DeadInput, "inputs that the game or its owner declares, in a game that responds and can be replayed", nil},
+	}
+}
+
+// judge applies the oracles to each transition of one run from boot.
+type judge struct {
+	*rules
+	oracles []oracle
+	// ran says which of them have had what they need.
+	ran       []bool
+	sightings []sighting
+
+	// before is nil at boot and during setup, where there is no transition.
+	before, now *view
+	fault       *adapter.Fault
+	// played counts the steps of the tape, and tick their ticks.
+	played, tick int
+	// releasedAt holds the tick up to which each action was last down.
+	releasedAt map[string]int
+
+	// What single oracles remember.
+	missingScript string
+	garbled       map[string]onset
+	wellFormed    map[string]bool
+	inWall        onset
+	lastOpen      *view
+	onGoal        onset
+	keySpentAt    int
+	unpaid        string
+	surveyed      []string
+}
+
+// onset is when a condition began to hold. The zero value means that it doesn't.
+type onset struct {
+	holds       bool
+	tick, sound int
+}
+
+func newJudge(r *rules) *judge {
+	all := oracles()
+	return &judge{rules: r, oracles: all, ran: make([]bool, len(all)), releasedAt: map[string]int{}, keySpentAt: -1}
+}
+
+// stillDown stands in releasedAt for an action that has not been let go.
+const stillDown = -1
+
+// observe judges the observation after a step of the tape, or after the zero
+// step. The error is that step's, and is returned unless it is the game's fault.
+func (j *judge) observe(s adapter.Step, obs adapter.Observation, err error) error {
+	fault, isFault := errors.AsType[*adapter.Fault](err)
+	if err != nil && !isFault {
+		return err
+	}
+	j.before, j.now, j.fault = j.now, j.read(obs, j.now), fault
+	if len(s.Inputs) == 0 && s.Ticks == 0 {
+		j.before = nil
+	} else {
+		j.played++
+	}
+	for _, in := range s.Inputs {
+		if in.Kind == adapter.InputAction && in.Down {
+			j.releasedAt[in.Name] = stillDown
+		} else if in.Kind == adapter.InputAction {
+			j.releasedAt[in.Name] = j.tick + 1
+		}
+	}
+	j.tick += s.Ticks
+	for i, o := range j.oracles {
+		if o.check != nil && o.check(j) {
+			j.ran[i] = true
+		}
+	}
+	return nil
+}
+
+// report keeps a sighting, unless this run has already had it.
+func (j *judge) report(s sighting) { j.reportSince(onset{sound: max(0, j.played-1)}, s) }
+
+func (j *judge) reportSince(began onset, s sighting) {
+	s.sound = began.sound
+	if s.severity == "" {
+		s.severity = s.Kind.severity()
+	}
+	same := func(t sighting) bool { return t.Kind == s.Kind && t.Subject == s.Subject && t.Place == s.Place }
+	if len(j.sightings) < maxSightings && !slices.ContainsFunc(j.sightings, same) {
+		j.sightings = append(j.sightings, s)
+	}
+}
+
+// maxSightings bounds what is kept of a game that fails anew on every step.
+const maxSightings = 200
+
+// lasted updates o, and reports whether its condition has now held for so many
+// steps of a real-time game. In a turn-based one, every state is at rest.
+func (j *judge) lasted(o *onset, holds bool, steps int) bool {
+	if holds != o.holds {
+		*o = onset{holds, j.tick, max(0, j.played-1)}
+	}
+	return holds && j.tick-o.tick >= j.pace(0, steps)*j.stepTicks()
+}
+
+// inPlay reports whether there is a transition, and the game was not over at its start.
+func (j *judge) inPlay() bool { return j.before != nil && j.fault == nil && !j.before.ended }
+
+// pressed reports whether the action was down in this step, or just before it.
+func (j *judge) pressed(action string) bool {
+	at, ok := j.releasedAt[action]
+	return ok && (at == stillDown || j.tick-at <= j.pace(0, 2)*j.stepTicks())
+}
+
+// change returns a stat before and after the transition, if both views have it.
+func (j *judge) change(stat string) (before, after float64, ok bool) {
+	before, had := j.before.Stats[stat]
+	after, has := j.now.Stats[stat]
+	return before, after, had && has
+}
+
+var numbers = regexp.MustCompile(`-?\d+(?:[.,]\d+)*`)
+
+// template returns text without its numbers, which vary from run to run.
+func template(text string) string { return numbers.ReplaceAllLiteralString(text, "#") }

@@ -1,0 +1,210 @@
+package sweep
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwitness/playwitness/internal/plain"
+)
+
+// maxPlaces is how many findings of one kind a report holds.
+const maxPlaces = 10
+
+// ledger is a sweep's results in a form that adds up. A whole sweep and the
+// sum of its shards give the same ledger, and so the same report.
+type ledger struct {
+	Game   string `json:"game"`
+	Plan   plan   `json:"plan"`
+	Shard  int    `json:"index"`
+	Shards int    `json:"count"`
+
+	Runs       []runTotal `json:"runs"`
+	ExtraSteps int        `json:"extraSteps"`
+	Seconds    float64    `json:"seconds"`
+	Tally      *tally     `json:"tally"`
+
+	// In an entry, FoundAtStep counts from the start of its run.
+	Findings    []entry `json:"findings"`
+	Unconfirmed []entry `json:"unconfirmed"`
+	// Responded is set if twins showed that input makes a difference, Noisy if
+	// they could not tell, and Alive holds the declared inputs that make one.
+	Responded bool `json:"responded"`
+	Noisy     bool `json:"noisy"`
+	Alive     set  `json:"alive"`
+	// Stopped says why the sweep ended early, if it did.
+	Stopped string  `json:"stopped,omitempty"`
+	Notes   set     `json:"notes"`
+	Since   *Since  `json:"since,omitempty"`
+	Advice  *Advice `json:"advice,omitempty"`
+}
+
+// plan is what all the shards of a sweep have in common.
+type plan struct {
+	Seed  int64 `json:"seed"`
+	Seeds int   `json:"seeds"`
+	Steps int   `json:"steps"`
+	// Bots play, and Benched were asked for but lack a map.
+	Bots     []string `json:"bots"`
+	Benched  []string `json:"benched"`
+	Profile  string   `json:"profile"`
+	RealTime bool     `json:"realTime"`
+}
+
+type runTotal struct {
+	Index int  `json:"index"`
+	Steps int  `json:"steps"`
+	Cut   bool `json:"cut,omitempty"`
+}
+
+type entry struct {
+	Finding
+	// Run is the index of the run that found it, or carried.
+	Run int `json:"run"`
+	// Input is a dead input's name.
+	Input string `json:"input,omitempty"`
+}
+
+// carried stands for the run of a finding that only an earlier sweep's tape showed.
+const carried = 1<<31 - 1
+
+func newLedger() *ledger { return &ledger{Tally: newTally(), Alive: set{}, Notes: set{}} }
+
+// subjectOf returns the part of a finding's ID that leaves out its place.
+func subjectOf(f Finding) string {
+	subject, _, _ := strings.Cut(f.ID, "-")
+	return subject
+}
+
+func (l *ledger) report() *Report {
+	slices.SortFunc(l.Runs, func(a, b runTotal) int { return a.Index - b.Index })
+	r := &Report{
+		Version: reportVersion, Game: l.Game, WallSeconds: l.Seconds, Advice: l.Advice,
+		Findings: l.list(l.Findings, nil), Ran: []Kind{}, Skipped: []Skip{}, Coverage: l.coverage(),
+	}
+	r.Unconfirmed = l.list(l.Unconfirmed, r.Findings)
+	for _, run := range l.Runs {
+		r.Steps += run.Steps
+	}
+	if r.TotalSteps = r.Steps + l.ExtraSteps; l.Plan.RealTime {
+		r.GameSeconds = (time.Duration(r.Steps) * stepTime).Seconds()
+	}
+	if l.Since != nil {
+		r.Since = &Since{Dir: l.Since.Dir, Game: l.Since.Game, Earlier: slices.DeleteFunc(append([]Finding{}, l.Since.Earlier...), func(old Finding) bool {
+			return slices.ContainsFunc(r.Findings, func(f Finding) bool { return subjectOf(f) == subjectOf(old) })
+		})}
+	}
+	l.listChecks(r)
+	r.Notes, r.Reason = l.notes(), l.reason()
+	switch {
+	case r.Reason != "" && !r.Failed(High):
+		r.Outcome = Inconclusive
+	case len(r.Findings) > 0:
+		r.Outcome = HasFindings
+	default:
+		r.Outcome = Clean
+	}
+	return r
+}
+
+// list returns the first sighting of each failure that is not among others, the worst first.
+func (l *ledger) list(entries []entry, others []Finding) []Finding {
+	entries = slices.Clone(entries)
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(a.Run-b.Run, a.FoundAtStep-b.FoundAtStep, strings.Compare(a.ID, b.ID))
+	})
+	findings, places := []Finding{}, map[Kind]int{}
+	for _, e := range entries {
+		same := func(f Finding) bool {
+			return f.ID == e.ID || e.Run == carried && f.Bot != "" && subjectOf(f) == subjectOf(e.Finding)
+		}
+		refuted := e.Kind == DeadInput && e.Run != carried && (l.Alive.has(e.Input) || !l.Responded)
+		if refuted || places[e.Kind] == maxPlaces || slices.ContainsFunc(findings, same) || slices.ContainsFunc(others, same) {
+			continue
+		}
+		for _, run := range l.Runs {
+			if run.Index < e.Run && e.Run != carried {
+				e.FoundAtStep += run.Steps
+			}
+		}
+		findings = append(findings, e.Finding)
+		places[e.Kind]++
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Severity.rank() - b.Severity.rank() })
+	return findings
+}
+
+func (l *ledger) listChecks(r *Report) {
+	for _, o := range oracles() {
+		needsResponse := o.kind == SoftLock || o.kind == DeadInput
+		found := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == o.kind })
+		if found || l.Tally.Ran.has(string(o.kind)) && (l.Responded || !needsResponse) {
+			r.Ran = append(r.Ran, o.kind)
+		} else {
+			r.Skipped = append(r.Skipped, Skip{string(o.kind), "it needs " + o.needs})
+		}
+	}
+	for _, name := range l.Plan.Benched {
+		r.Skipped = append(r.Skipped, Skip{"bot " + name, "it needs a map and the avatar's position"})
+	}
+}
+
+func (l *ledger) coverage() Coverage {
+	c := Coverage{
+		Bots: append([]string{}, l.Plan.Bots...), Seed: l.Plan.Seed, Seeds: l.Plan.Seeds, Runs: len(l.Runs), Profile: l.Plan.Profile,
+		Scenes: l.Tally.Scenes.sorted(), Events: l.Tally.Events.sorted(), Ended: l.Tally.Ended,
+	}
+	c.Scenes, c.Events = c.Scenes[:min(len(c.Scenes), maxNames)], c.Events[:min(len(c.Events), maxNames)]
+	count := func(cells []byte) (n int) {
+		for _, b := range cells {
+			n += bits.OnesCount8(b)
+		}
+		return n
+	}
+	for _, m := range l.Tally.Maps {
+		c.Cells, c.OpenCells = c.Cells+count(m.Entered), c.OpenCells+count(m.Open)
+	}
+	return c
+}
+
+func (l *ledger) reason() string {
+	switch {
+	case l.Stopped != "":
+		return l.Stopped
+	case len(l.Plan.Bots) == 0:
+		return "none of the chosen bots can play a game that gives no map"
+	case l.Responded:
+		return ""
+	case slices.Equal(l.Plan.Bots, []string{idleBot}):
+		return "no bot gave any input, so the game never responded"
+	case l.Noisy:
+		return "no response to input could be shown: the game is too slow, lost the input, or differs from run to run by itself"
+	}
+	return "the game never responded: runs with input were the same as runs with none"
+}
+
+func (l *ledger) notes() []string {
+	notes := l.Notes.sorted()
+	cut, played := 0, 0
+	for _, run := range l.Runs {
+		if run.Cut {
+			cut, played = cut+1, played+run.Steps
+		}
+	}
+	if cut > 0 {
+		notes = append(notes, fmt.Sprintf("The game is slow here: %d of %s ran out of time, after %d of their %d steps. Raise the run time to cover more.",
+			cut, plain.Count(len(l.Runs), "run"), played, cut*l.Plan.Steps))
+	}
+	some := func(intro string, names []string) {
+		if len(names) > 0 {
+			notes = append(notes, intro+": "+plain.Clip(strings.Join(names, "; "), 2*maxQuote))
+		}
+	}
+	some("The profile names stats that the game never gave", l.Tally.Unseen)
+	some("Other people's scripts failed, which is no finding", l.Tally.Foreign.sorted())
+	some("Some inputs did not arrive, which is not the game's fault", l.Tally.Undelivered.sorted())
+	return notes
+}

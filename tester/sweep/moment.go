@@ -1,0 +1,99 @@
+package sweep
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+// unmappedSlack is how far off, in world units, an avatar may be in a
+// real-time game with no cells to measure by.
+const unmappedSlack = 32
+
+// moment is the game just before a failure. It holds what the tape had
+// achieved and no more, so that a fix or new art does not change it.
+type moment struct {
+	// Steps counts the tape's steps up to it.
+	Steps    int       `json:"steps"`
+	Scene    string    `json:"scene,omitempty"`
+	Ended    bool      `json:"ended,omitempty"`
+	Position []float64 `json:"position,omitempty"`
+	Within   float64   `json:"within,omitempty"`
+	// Stats are the counts that the profile names, or that play had changed.
+	Stats map[string]float64 `json:"stats,omitempty"`
+	// Text is what was on screen, without its numbers, and News what play had put there.
+	Text []string `json:"text,omitempty"`
+	News []string `json:"news,omitempty"`
+	// Responsive is set if the inputs had changed the screen of a game with no state.
+	Responsive bool `json:"responsive,omitempty"`
+}
+
+func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
+	v := e.sound
+	if v == nil {
+		return nil
+	}
+	m := &moment{Steps: steps, Scene: v.Scene, Ended: v.ended, Responsive: e.responsive, Stats: map[string]float64{}}
+	for _, piece := range v.Text[:min(len(v.Text), maxState)] {
+		if leak.MatchString(piece) {
+			continue
+		}
+		m.Text = append(m.Text, template(piece))
+		if !slices.Contains(e.start.Text, piece) && !t.RealTime {
+			m.News = append(m.News, piece)
+		}
+	}
+	// A game on its own clock never comes to quite the same place twice.
+	if t.RealTime {
+		return m
+	}
+	if v.located {
+		m.Position, m.Within = []float64{v.world.x, v.world.y}, float64(r.pace(0, unmappedSlack))
+		if v.ground != nil && !r.turnBased() {
+			m.Within = max(1, v.Map.CellSize)
+		}
+	}
+	named := r.statNames()
+	for name, value := range v.Stats {
+		telling := slices.Contains(named, name) || value != e.start.Stats[name] && !strings.Contains(name, ".")
+		count := value == math.Trunc(value) && !math.IsInf(value, 0)
+		if telling && count && !slices.Contains(r.Clocks, name) && !slices.Contains(r.Position, name) {
+			m.Stats[name] = value
+		}
+	}
+	return m
+}
+
+// missedBy returns how v is not the moment, or nothing if it is.
+func (m *moment) missedBy(v *view) string {
+	switch {
+	case v.Scene != m.Scene:
+		return fmt.Sprintf("the scene is %q where it was %q", quote(v.Scene), quote(m.Scene))
+	case v.ended && !m.Ended:
+		return "the game has ended by then"
+	case len(m.Position) == 2 && !v.located:
+		return "there is no avatar by then"
+	case len(m.Position) == 2 && v.world.sub(point{m.Position[0], m.Position[1]}).length() > m.Within:
+		return fmt.Sprintf("the player is at %g,%g where it was at %g,%g", v.world.x, v.world.y, m.Position[0], m.Position[1])
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Stats)) {
+		if value, ok := v.Stats[name]; !ok {
+			return "the game no longer has the stat " + quote(name)
+		} else if value != m.Stats[name] {
+			return fmt.Sprintf("%s is %g where it was %g", quote(name), value, m.Stats[name])
+		}
+	}
+	// Wording changes, so some of the text will do.
+	missing := slices.DeleteFunc(slices.Clone(m.News), func(piece string) bool { return slices.Contains(v.Text, piece) })
+	if 2*len(missing) > len(m.News) {
+		return fmt.Sprintf("the screen no longer shows %q by then", quote(missing[0]))
+	}
+	if len(m.Text) > 0 && !slices.ContainsFunc(v.Text, func(piece string) bool { return slices.Contains(m.Text, template(piece)) }) {
+		return "the screen shows none of the text that it did"
+	}
+	return ""
+}

@@ -1,0 +1,117 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"image"
+	"image/color"
+	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/picture"
+)
+
+const (
+	// blankSeconds is waited before and after the probe, to outlast a fade.
+	blankSeconds = 3
+	// A canvas is the game's screen if it fills one part in so many of the picture.
+	canvasShare = 5
+	// canvasBorder leaves out a canvas's frame and rounded corners.
+	canvasBorder = 12
+)
+
+func blankScreen(v *view) sighting {
+	return sighting{
+		Kind: BlankScreen, Subject: quote(v.Scene), severity: BlankScreen.severity(),
+		title: "The screen is blank, and stays so",
+		hint:  "It was one flat colour for several seconds, with and without input. Look at the draw loop, the camera, and anything drawn over the rest.",
+	}
+}
+
+// screenOf returns the game's largest canvas, unless the page is more than a frame for it.
+func screenOf(v *view, whole image.Rectangle) (screen image.Rectangle, ok bool) {
+	if v.Page == nil {
+		return screen, false
+	}
+	area := func(r image.Rectangle) int { return r.Dx() * r.Dy() }
+	for _, e := range v.Page.Elements {
+		if isField(e) {
+			return screen, false
+		}
+		if box := e.Box.Intersect(whole); e.Tag == "canvas" && area(box) > area(screen) {
+			screen = box
+		}
+	}
+	return screen.Inset(canvasBorder), area(screen)*canvasShare >= area(whole)
+}
+
+// blank reports whether the picture, or the game's canvas in it, is one colour.
+func blank(png []byte, v *view) (shade color.RGBA, flat bool, err error) {
+	img, err := picture.Decode(png)
+	if err != nil {
+		return shade, false, err
+	}
+	region := img.Rect
+	if screen, ok := screenOf(v, img.Rect); ok {
+		region = screen
+	}
+	shade = img.RGBAAt(region.Min.X, region.Min.Y)
+	for y := region.Min.Y; y < region.Max.Y; y++ {
+		for x := region.Min.X; x < region.Max.X; x++ {
+			if img.RGBAAt(x, y) != shade {
+				return shade, false, nil
+			}
+		}
+	}
+	return shade, true, nil
+}
+
+// staysBlank reports whether the screen is blank at the end of the tape, and
+// neither time nor input changes that. It returns the game as it is there.
+func (h *harness) staysBlank(ctx context.Context, t *adapter.Tape, thorough bool) (_ bool, at *view, err error) {
+	run, err := h.fork(ctx, h.forReplay(), t)
+	defer func() {
+		if err = errors.Join(err, run.close()); isFault(err) {
+			err = nil // the oracles that watch for faults will tell of it
+		}
+	}()
+	if err != nil || run.now.ended || !h.caps.Pictures {
+		return false, nil, err
+	}
+	at = run.now
+	steps, shoot := h.watched(h.blankProbe(t, at, thorough), picturesEvery)
+	run.steps, run.shoot = slices.Concat([]adapter.Step{{}}, afterLettingGo(t, steps)), slices.Concat([]bool{true}, shoot)
+	var first color.RGBA
+	for i := range run.steps {
+		g, err := run.next(ctx)
+		if err != nil || g.lost {
+			return false, at, err
+		}
+		if g.png == nil {
+			continue
+		}
+		shade, flat, err := blank(g.png, at)
+		if i == 0 {
+			first = shade
+		}
+		if !flat || shade != first {
+			return false, at, err
+		}
+	}
+	return true, at, nil
+}
+
+func (r *rules) blankProbe(t *adapter.Tape, v *view, thorough bool) []move {
+	wait := rests(blankSeconds)
+	if r.turnBased() {
+		wait = []move{{}}
+	}
+	untouched := !slices.ContainsFunc(t.Steps[t.SetupSteps:], func(s adapter.Step) bool { return len(s.Inputs) > 0 })
+	switch {
+	case untouched && thorough: // it may be waiting for one particular key
+		return slices.Concat(wait, r.fullProbe(v))
+	case thorough:
+		return slices.Concat(wait, r.briefProbe(v), wait)
+	}
+	return slices.Concat(wait, r.briefProbe(v))
+}

@@ -1,0 +1,235 @@
+package sweep
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/playwitness/playwitness/backend"
+)
+
+const reportVersion = 1
+
+// Report is the result of a sweep. It marshals to the JSON of the command.
+type Report struct {
+	// Version is the format's version.
+	Version int     `json:"version"`
+	Game    string  `json:"game"`
+	Outcome Outcome `json:"outcome"`
+	// Reason is set if the sweep could not do its job, whatever it found.
+	Reason string `json:"reason,omitempty"`
+
+	// Steps counts the bots' steps, and TotalSteps adds twins and shrinking.
+	Steps      int `json:"steps"`
+	TotalSteps int `json:"totalSteps"`
+	// GameSeconds is the game time that the bots played: zero in a turn-based game.
+	GameSeconds float64 `json:"gameSeconds"`
+	WallSeconds float64 `json:"wallSeconds"`
+
+	// Findings are the most severe first.
+	Findings []Finding `json:"findings"`
+	// Unconfirmed were seen, but are not claimed. Each says why.
+	Unconfirmed []Finding `json:"unconfirmed,omitempty"`
+	// Since is the comparison with the project's last sweep, if it has one.
+	Since *Since `json:"since,omitempty"`
+
+	// Ran lists the checks that ran, and Skipped the checks and bots that did not.
+	Ran      []Kind   `json:"ran"`
+	Skipped  []Skip   `json:"skipped"`
+	Coverage Coverage `json:"coverage"`
+	// Notes say what else limits the result.
+	Notes []string `json:"notes,omitempty"`
+	// Advice is what a model added, if one was asked.
+	Advice *Advice `json:"advice,omitempty"`
+
+	// Dir is where the sweep was saved, as a path from the project.
+	Dir string `json:"dir,omitempty"`
+	// Shard is set in a shard's report, and holds what [Merge] needs.
+	Shard json.RawMessage `json:"shard,omitempty"`
+}
+
+// Failed reports whether a finding is at or above the severity.
+func (r *Report) Failed(at Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.rank() <= at.rank() })
+}
+
+// Outcome sums up a sweep.
+type Outcome string
+
+// The outcomes.
+const (
+	Clean        Outcome = "clean"        // the game responded, and nothing was found
+	HasFindings  Outcome = "findings"     // something was found
+	Inconclusive Outcome = "inconclusive" // the sweep says little about the game
+)
+
+// Finding is one failure of the game.
+type Finding struct {
+	// ID is the same for the same kind, subject and place in every sweep.
+	ID       string   `json:"id"`
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Title    string   `json:"title"`
+	// Place is an error's source, where the title does not hold it.
+	Place string `json:"place,omitempty"`
+	// Hint says where such a failure usually comes from.
+	Hint   string `json:"hint"`
+	Caveat string `json:"caveat,omitempty"`
+	Status Status `json:"status"`
+
+	// Bot met it on Seed, after FoundAtStep steps of the whole sweep. Bot is
+	// empty if only the last sweep's tape showed it.
+	Bot         string `json:"bot,omitempty"`
+	Seed        int64  `json:"seed"`
+	FoundAtStep int    `json:"foundAtStep"`
+	// Placed is set if a setup came before the repro's steps.
+	Placed bool  `json:"placed,omitempty"`
+	Repro  Repro `json:"repro"`
+
+	// State and Map are the game's own account of itself at the failure.
+	State map[string]string `json:"state,omitempty"`
+	Map   []string          `json:"map,omitempty"`
+	// Picture is the path of its picture from the project. In a sweep that was
+	// not saved, PNG holds the picture instead.
+	Picture string `json:"picture,omitempty"`
+	PNG     []byte `json:"png,omitempty"`
+}
+
+// Repro is the way to a failure.
+type Repro struct {
+	// Tape is the path of the repro file from the project. In a sweep that was
+	// not saved, Data holds the file instead.
+	Tape  string `json:"tape"`
+	Steps int    `json:"steps"`
+	// Reproduced of Tries replays showed the failure.
+	Reproduced int `json:"reproduced"`
+	Tries      int `json:"tries"`
+	// Words are the steps as a person would follow them.
+	Words []string        `json:"words"`
+	Data  json.RawMessage `json:"data,omitempty"`
+}
+
+// Status says how a failure stands today.
+type Status string
+
+// The statuses.
+const (
+	New        Status = "new"
+	StillThere Status = "still-there"
+	Gone       Status = "gone"        // its tape reaches the moment before it, and it does not happen
+	NotReached Status = "not-reached" // its tape no longer gets that far, so nobody knows
+)
+
+// Since compares a sweep with an earlier one.
+type Since struct {
+	// Dir and Game are those of the earlier sweep.
+	Dir  string `json:"dir"`
+	Game string `json:"game"`
+	// Earlier are its findings that this sweep lacks: [Gone] or [NotReached].
+	Earlier []Finding `json:"earlier"`
+}
+
+// Skip is a check or a bot that did not run.
+type Skip struct {
+	Check  string `json:"check"`
+	Reason string `json:"reason"`
+}
+
+// Coverage is how much of the game the bots saw.
+type Coverage struct {
+	Bots []string `json:"bots"`
+	// Seed is the first of Seeds consecutive seeds.
+	Seed  int64 `json:"seed"`
+	Seeds int   `json:"seeds"`
+	Runs  int   `json:"runs"`
+	// Profile names the built-in profile under the owner's.
+	Profile string   `json:"profile,omitempty"`
+	Scenes  []string `json:"scenes,omitempty"`
+	Events  []string `json:"events,omitempty"`
+	// Cells of OpenCells were entered, on the maps that were seen.
+	Cells     int `json:"cells,omitempty"`
+	OpenCells int `json:"openCells,omitempty"`
+	// Ended is set if a bot saw the game end.
+	Ended bool `json:"ended"`
+}
+
+// Advice is a model's opinion. Nothing in it counts towards the outcome.
+type Advice struct {
+	Model string        `json:"model"`
+	Calls int           `json:"calls"`
+	Usage backend.Usage `json:"usage"`
+	// Experiments counts those that the model suggested and the sweep played.
+	Experiments int `json:"experiments"`
+	// Findings are what the oracles found in them, replayed like any other.
+	Findings []Finding `json:"findings,omitempty"`
+	// Ranking holds the findings that the model ranked, the most pressing first.
+	Ranking []Hypothesis `json:"ranking,omitempty"`
+}
+
+// Hypothesis is a model's guess at the cause of a finding.
+type Hypothesis struct {
+	// Finding is the finding's ID.
+	Finding string `json:"finding"`
+	Text    string `json:"hypothesis"`
+}
+
+// Kind is a kind of failure.
+type Kind string
+
+// The kinds of failure.
+const (
+	Crash          Kind = "crash"           // an uncaught error of the game's own, or its death
+	LoadFailure    Kind = "load-failure"    // one of its own files does not load
+	Hang           Kind = "hang"            // it stops completing ticks
+	Unwinnable     Kind = "unwinnable"      // reaching the goal does not win
+	SoftLock       Kind = "soft-lock"       // input stops making a difference
+	BlankScreen    Kind = "blank-screen"    // the screen stays one colour
+	BrokenText     Kind = "broken-text"     // NaN, undefined or [object Object] is shown
+	Invariant      Kind = "invariant"       // a stat is NaN or out of its range
+	Clip           Kind = "clip"            // the avatar gets inside a wall
+	Teleport       Kind = "teleport"        // the avatar moves further than it can
+	FreeUnlock     Kind = "free-unlock"     // a lock opens without taking a key
+	UnpaidPurchase Kind = "unpaid-purchase" // a purchase is not paid for
+	HarmlessDamage Kind = "harmless-damage" // announced damage is not taken
+	WastedResource Kind = "wasted-resource" // something is used up to no effect
+	SealedRegion   Kind = "sealed-region"   // no way leads to part of the map
+	DeadInput      Kind = "dead-input"      // a declared input does nothing
+)
+
+// severity is the kind's usual one, and empty for an unknown kind.
+func (k Kind) severity() Severity {
+	switch k {
+	case Crash, LoadFailure, Hang, Unwinnable, SoftLock:
+		return Critical
+	case BlankScreen, BrokenText, Invariant, Clip, Teleport, FreeUnlock, UnpaidPurchase, HarmlessDamage:
+		return High
+	case WastedResource, SealedRegion, DeadInput:
+		return Medium
+	}
+	return ""
+}
+
+// lasts reports whether the kind is a state, which only a replay can
+// establish, rather than something that happens in a step.
+func (k Kind) lasts() bool { return k == SoftLock || k == BlankScreen || k == DeadInput }
+
+// Severity is how bad a finding is.
+type Severity string
+
+// The severities, from the worst.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+func (s Severity) rank() int { return slices.Index([]Severity{Critical, High, Medium, Low}, s) }
+
+// UnmarshalText reads a severity's name in any letter case.
+func (s *Severity) UnmarshalText(text []byte) error {
+	if *s = Severity(strings.ToLower(strings.TrimSpace(string(text)))); s.rank() < 0 {
+		return invalidf("%q is not a severity: choose from critical, high, medium and low", text)
+	}
+	return nil
+}

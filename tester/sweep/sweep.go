@@ -1,0 +1,161 @@
+// Package sweep plays a game with seeded bots, and reports the failures that
+// it can show.
+//
+// [Run] gives each bot one run on each seed. Oracles look at every step, and
+// what they see is shrunk to a short tape and replayed before it becomes a
+// [Finding]. Nothing in a bot or an oracle is particular to a game: that lies
+// in a [Profile]. A game that says nothing about itself is still checked for
+// crashes, missing files, hangs, blank screens, broken text and soft locks,
+// and every check that could not run is listed in the [Report].
+//
+// [Verify] and [AssertFixed] play a finding's tape as a regression check.
+// [Merge] joins the shards of a sweep that ran on several machines.
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/backend"
+)
+
+const (
+	defaultSeeds = 3
+	// The default steps of a run, in a turn-based game and in a real-time one.
+	defaultTurns, defaultSteps = 600, 300
+	// defaultStepWall is the wall time that a run gets for each of its steps.
+	defaultStepWall = 40 * time.Millisecond
+	minRunTime      = 12 * time.Second
+	maxWorkers      = 8
+
+	maxSeeds = 100_000
+	maxSteps = 1_000_000
+)
+
+// Options configures a sweep. The zero value works.
+type Options struct {
+	// Seeds is how many consecutive seeds are played, from Seed. Zero means 3.
+	Seeds int
+	Seed  int64
+	// Steps bounds a run. A step is 100 ms of a real-time game, or one move.
+	// Zero means 300 and 600 of them.
+	Steps int
+	// RunTime bounds the wall time of a run, and of shrinking one finding.
+	// Zero means 40 ms for each step, and at least 12 s. Where it is reached,
+	// the result depends on the machine, and the report says so.
+	RunTime time.Duration
+	// Bots names those that play: reckless, hoarder, seek, cautious, wander,
+	// mash, explorer and idle. Empty means all that the game has the senses for.
+	Bots []string
+	// Workers is how many runs are open at once, if the game allows several.
+	// Zero means one for each core, up to 8. It does not change the result.
+	Workers int
+	// Shard of Shards picks a part of the runs. It counts from 1, and 0 is the
+	// same as the last, so that counting from 0 covers them all too. Zero
+	// Shards means a whole sweep.
+	Shard, Shards int
+
+	// Profile is laid over the built-in one that fits the game.
+	Profile Profile
+	// Ignore lists parts of errors, file names and texts that are not findings.
+	Ignore []string
+	// Setup runs at the start of every life. What follows it is placed.
+	Setup adapter.Setup
+	// AllowRemote lets bots loose on a game that is served from beyond loopback.
+	AllowRemote bool
+	// ReplayWrites lets runs that wrote to a server be played again.
+	ReplayWrites bool
+
+	// Project is the folder under whose .hearth/sweeps the sweep is saved, and
+	// whose last sweep it is compared with. Empty means neither.
+	Project string
+
+	// Model, if set, suggests experiments and ranks the findings.
+	Model backend.ModelBackend
+	// MaxCalls bounds its calls, and one is always kept for the ranking. Zero
+	// means 4. MaxTokens ends the experiments once half of it is used. Zero
+	// means no limit.
+	MaxCalls, MaxTokens int
+
+	// Progress gets a line on what is happening, from one goroutine at a time.
+	Progress func(line string)
+}
+
+// ErrInvalid matches the errors of a wrong call: bad options, or a file that
+// is not what it should be.
+var ErrInvalid = errors.New("wrong call")
+
+type invalidError struct{ error }
+
+func (e invalidError) Is(target error) bool { return target == ErrInvalid }
+func (e invalidError) Unwrap() error        { return e.error }
+
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return invalidError{err}
+}
+
+func invalidf(format string, args ...any) error { return invalid(fmt.Errorf(format, args...)) }
+
+func (o Options) validate(game adapter.Traits) error {
+	switch {
+	case o.Seeds < 0 || o.Seeds > maxSeeds:
+		return invalidf("a sweep takes 1 to %d seeds, not %d", maxSeeds, o.Seeds)
+	case o.Steps < 0 || o.Steps > maxSteps:
+		return invalidf("a run takes 1 to %d steps, not %d", maxSteps, o.Steps)
+	case o.Shards < 0 || o.Shards > maxSeeds || o.Shard < 0 || o.Shard > o.Shards:
+		return invalidf("there is no shard %d of %d", o.Shard, o.Shards)
+	case o.RunTime < 0 || o.Workers < 0 || o.MaxCalls < 0 || o.MaxTokens < 0:
+		return invalidf("the run time, the workers and the model's limits cannot be negative")
+	case game.Remote && !o.AllowRemote:
+		return invalidf("%s is not on this machine, and bots press every button that they find: if it is yours, allow remote games", game.Location)
+	}
+	return invalid(o.Profile.Validate())
+}
+
+// Run sweeps the game. The game's failures are findings, not errors. Unless
+// the error is [ErrInvalid], a report comes beside it with what was learned.
+func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
+	specs, err := pickBots(opts.Bots)
+	if err = cmp.Or(invalid(err), opts.validate(game.Traits())); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	s := newSweeper(game, opts)
+	if err = s.sweep(ctx, specs); err != nil {
+		s.ledger.Stopped = "the sweep was stopped early: " + quote(err.Error())
+	}
+	s.ledger.ExtraSteps = int(s.replayTicks.Load()) / s.stepTicks()
+	s.ledger.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	report := s.ledger.report()
+	if opts.Shards > 0 {
+		var jsonErr error
+		report.Shard, jsonErr = json.Marshal(s.ledger)
+		err = errors.Join(err, jsonErr)
+	}
+	return report, errors.Join(err, report.save(opts.Project))
+}
+
+func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
+	opts.Seeds = cmp.Or(opts.Seeds, defaultSeeds)
+	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
+	if !game.Traits().Concurrent {
+		opts.Workers = 1
+	}
+	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[string][]claim{}}
+	s.harness = &harness{
+		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
+		game:  game, setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime),
+	}
+	s.ledger.Game, s.ledger.Plan = game.Traits().Location, plan{Seed: opts.Seed, Seeds: opts.Seeds}
+	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards
+	return s
+}

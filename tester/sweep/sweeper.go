@@ -1,0 +1,328 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/plain"
+)
+
+const (
+	// sampledSeeds is how many seeds' runs are kept for twins and experiments.
+	sampledSeeds = 3
+	// maxSuspects is how many claims of one failure are kept to try in turn. A
+	// suspicion is often false, and a sighting seldom.
+	maxSuspects, maxWitnesses = 50, 3
+	// deadPresses is how often an input must have been pressed to be called dead.
+	deadPresses = 3
+)
+
+// sweeper is one sweep. Its runs only note what they see. All replays come
+// afterwards and go by run order, so timing decides nothing.
+type sweeper struct {
+	*harness
+	opts Options
+	// base is the first seed's tape up to the end of the setup.
+	base *adapter.Tape
+	// hangs is set once a run has met a hang.
+	hangs atomic.Bool
+
+	mu     sync.Mutex
+	ledger *ledger
+	// claims holds the earliest claims of each failure, in run order.
+	claims map[string][]claim
+	// samples are the runs that twins are tried on, and stalled those that stopped finding anything new.
+	samples, stalled []claim
+}
+
+func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
+	specs, err := s.survey(ctx, specs)
+	if err == nil {
+		err = s.playRuns(ctx, specs)
+	}
+	if errors.Is(err, errDown) {
+		s.ledger.Stopped, err = "the game went away and did not open again, so not every run was played", nil
+	}
+	// What was seen before an error is still worth reporting.
+	if err = cmp.Or(err, s.settleAll(ctx, err == nil && s.ledger.Stopped == "")); err != nil {
+		return err
+	}
+	if s.ledger.Tally.Wrote && !s.mayRewrite {
+		s.note("Runs that wrote to a server were not replayed, so their findings are not shrunk, and soft locks, blank screens and dead inputs were not looked for in them. Allow replaying writes if that is safe.")
+	}
+	if err := s.compareWithLast(ctx); err != nil || s.opts.Model == nil {
+		return err
+	}
+	s.consult(ctx)
+	return nil
+}
+
+// survey opens the game once, to learn what it offers and which profile fits.
+// It returns the bots that can play it.
+func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error) {
+	l, err := s.begin(ctx, s.game, s.opts.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.close(); err != nil {
+		return nil, err
+	}
+	s.base = l.tape(s.game)
+	profile, name, err := completeProfile(s.opts.Profile, l.now.World)
+	if err != nil {
+		return nil, err
+	}
+	var caps adapter.Capabilities
+	if l.rec != nil {
+		caps = l.rec.Capabilities()
+	}
+	s.rules = newRules(profile, caps, s.opts.Ignore)
+	if l.fault != nil {
+		s.ledger.Stopped = "the game failed before any bot could play"
+		a := &attempt{run: &run{harness: s.harness, tally: newTally()}, life: l}
+		a.collect()
+		a.conclude()
+		s.keep(a.run)
+		return nil, nil
+	}
+	s.opts.Steps = cmp.Or(s.opts.Steps, s.pace(defaultTurns, defaultSteps))
+	s.limit = cmp.Or(s.opts.RunTime, max(minRunTime, time.Duration(s.opts.Steps)*defaultStepWall))
+	p := &s.ledger.Plan
+	p.Steps, p.Profile, p.RealTime = s.opts.Steps, name, !s.turnBased()
+	if !s.walkable(l.now) {
+		p.Benched = botNames(slices.DeleteFunc(slices.Clone(specs), func(b botSpec) bool { return !b.walks }))
+		specs = slices.DeleteFunc(specs, func(b botSpec) bool { return b.walks })
+	}
+	p.Bots = botNames(specs)
+	return specs, nil
+}
+
+func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
+	g, running := errgroup.WithContext(ctx)
+	g.SetLimit(s.opts.Workers)
+	total := s.opts.Seeds * len(specs)
+	for index := 0; index < total && running.Err() == nil; index++ {
+		if !s.inShard(index, len(specs)) {
+			continue
+		}
+		g.Go(func() error {
+			if running.Err() != nil {
+				return nil //nolint:nilerr // whoever ended the sweep has the error
+			}
+			spec, nth := specs[index%len(specs)], index/len(specs)
+			r := s.newRun(index, spec, s.opts.Seed+int64(nth), s.opts.Steps)
+			r.hasty = s.hangs.Load
+			err := r.play(running)
+			s.keep(r)
+			s.count(r, spec.roams && nth < sampledSeeds, total)
+			return err
+		})
+	}
+	return cmp.Or(g.Wait(), ctx.Err())
+}
+
+// inShard deals the runs out so that each shard gets a mix of bots.
+func (s *sweeper) inShard(index, bots int) bool {
+	dealt := index%bots*s.opts.Seeds + index/bots
+	return s.opts.Shards == 0 || dealt%s.opts.Shards == s.ledger.Shard-1
+}
+
+// keep takes in a run's claims and tally.
+func (s *sweeper) keep(r *run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Tally.merge(r.tally)
+	for _, c := range r.claims {
+		room := maxWitnesses
+		if c.Kind.lasts() {
+			room = maxSuspects
+		}
+		kept := append(s.claims[c.id()], c)
+		slices.SortFunc(kept, inRunOrder)
+		s.claims[c.id()] = slices.Delete(kept, min(len(kept), room), len(kept))
+		if c.Kind == Hang {
+			s.hangs.Store(true)
+		}
+	}
+}
+
+func inRunOrder(a, b claim) int {
+	return cmp.Or(a.run-b.run, a.step-b.step, strings.Compare(a.id(), b.id()))
+}
+
+func (s *sweeper) count(r *run, sampled bool, total int) {
+	s.mu.Lock()
+	s.ledger.Runs = append(s.ledger.Runs, runTotal{r.index, r.steps, r.cut})
+	if sampled && len(r.sample.moves) > 0 && s.replayable(r.sample.base) {
+		s.samples = append(s.samples, r.sample)
+		if 3*r.tally.lastNew < 2*r.steps {
+			s.stalled = append(s.stalled, r.sample)
+		}
+	}
+	s.mu.Unlock()
+	s.progress("Run %d of %d: %s, seed %d, %s", r.index+1, total, r.name, r.seed, plain.Count(r.steps, "step"))
+}
+
+// settleAll turns claims into findings and, if the game is up to it, tests what input does.
+func (s *sweeper) settleAll(ctx context.Context, twins bool) error {
+	slices.SortFunc(s.samples, inRunOrder)
+	slices.SortFunc(s.stalled, inRunOrder)
+	var g errgroup.Group
+	g.SetLimit(s.opts.Workers)
+	groups := slices.SortedFunc(maps.Values(s.claims), func(a, b []claim) int { return inRunOrder(a[0], b[0]) })
+	places := map[Kind]int{}
+	for _, group := range groups {
+		if kind := group[0].Kind; places[kind] == maxPlaces {
+			s.note("There are more places with a %s than the %d that are listed.", kind, maxPlaces)
+			continue
+		}
+		places[group[0].Kind]++
+		g.Go(func() error { return s.settleFirst(ctx, group) })
+	}
+	if twins && slices.ContainsFunc(s.ledger.Plan.Bots, func(name string) bool { return name != idleBot }) {
+		g.Go(func() error { return s.testResponse(ctx) })
+		for _, name := range s.declaredInputs() {
+			g.Go(func() error { return s.testInput(ctx, name) })
+		}
+	}
+	return g.Wait()
+}
+
+// settleFirst settles the claims of one failure in turn, until one is confirmed.
+func (s *sweeper) settleFirst(ctx context.Context, claims []claim) error {
+	s.progress("Replaying a possible %s", claims[0].Kind)
+	for _, c := range claims {
+		f, result, err := s.settle(ctx, c)
+		if errors.Is(err, errSlow) {
+			s.note("The game was too slow to test a possible %s.", c.Kind)
+			return nil
+		}
+		s.mu.Lock()
+		switch e := (entry{Finding: f, Run: c.run, Input: c.Subject}); result {
+		case confirmed:
+			s.ledger.Findings = append(s.ledger.Findings, e)
+		case unconfirmed:
+			s.ledger.Unconfirmed = append(s.ledger.Unconfirmed, e)
+		}
+		s.mu.Unlock()
+		if result == confirmed || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// testResponse looks for any input that makes a difference.
+func (s *sweeper) testResponse(ctx context.Context) error {
+	for _, sample := range slices.Concat([]claim{{base: s.base}}, s.samples) {
+		result, err := s.respondsTo(ctx, sample.base, sample.moves)
+		slow := errors.Is(err, errSlow)
+		if err != nil && !slow {
+			return err
+		}
+		s.mu.Lock()
+		s.ledger.Responded, s.ledger.Noisy = result == different, s.ledger.Noisy || result == unknown
+		s.mu.Unlock()
+		if result == different || slow {
+			break
+		}
+	}
+	return nil
+}
+
+// declaredInputs names the actions and axes that the game or its owner declares.
+func (r *rules) declaredInputs() []string {
+	var names []string
+	for _, c := range r.controls {
+		if c.declared && !slices.Contains(names, c.press.Name) {
+			names = append(names, c.press.Name)
+		}
+	}
+	return names
+}
+
+// testInput looks for any moment at which a declared input makes a difference,
+// and claims that it is dead if there is none.
+func (s *sweeper) testInput(ctx context.Context, name string) error {
+	// The first screen has inputs of its own, which a run may have got past by other means.
+	press := s.controls[slices.IndexFunc(s.controls, func(c control) bool { return c.press.Name == name })]
+	atStart := claim{base: s.base, moves: []move{holding(press), {}, {}}}
+	var dead []claim
+	for _, c := range append(slices.Clip(s.samples), atStart) {
+		t, _ := s.tapeOf(c)
+		if !s.replayable(t) {
+			continue
+		}
+		result, err := s.effectOf(ctx, t, name)
+		if errors.Is(err, errSlow) {
+			s.note("The game was too slow to test whether the input %s does anything.", quote(name))
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if result == different {
+			s.tested(name)
+			return nil
+		}
+		if c.moves = throughPress(c.moves, name); result == alike && c.moves != nil {
+			c.sighting = deadInput(name)
+			dead = append(dead, c)
+		}
+	}
+	if len(dead) == 0 {
+		return nil
+	}
+	s.tested("")
+	return s.settleFirst(ctx, dead[:1])
+}
+
+// tested records that the dead-input check ran, and the input that it found alive, if any.
+func (s *sweeper) tested(alive string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Tally.Ran.add(string(DeadInput))
+	if alive != "" {
+		s.ledger.Alive.add(alive)
+	}
+}
+
+// throughPress returns the moves up to the end of the input's third press, or
+// nil if it has fewer.
+func throughPress(moves []move, name string) []move {
+	presses, down := 0, false
+	for i, m := range moves {
+		was := down
+		if down = slices.ContainsFunc(m.hold, func(c control) bool { return c.press.Name == name }); was && !down {
+			if presses++; presses == deadPresses {
+				return moves[:i+1]
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sweeper) note(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Notes.add(fmt.Sprintf(format, args...))
+}
+
+func (s *sweeper) progress(format string, args ...any) {
+	if s.opts.Progress != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.opts.Progress(fmt.Sprintf(format, args...))
+	}
+}

@@ -1,0 +1,209 @@
+package sweep
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/plain"
+)
+
+const (
+	reproVersion = 1
+	// maxFileBytes bounds a repro file or a report that is read.
+	maxFileBytes = 64 << 20
+	// graceSteps are played after a tape, since an edit may only have delayed its failure.
+	graceSteps = 10
+	// verifyTime is the wall time for one run of a verification that was asked for.
+	verifyTime = 5 * time.Minute
+)
+
+// reproFile is a tape with all that it takes to judge it again.
+type reproFile struct {
+	ReproVersion int      `json:"reproVersion"`
+	Title        string   `json:"title"`
+	Words        []string `json:"words"`
+	Failure      sighting `json:"failure"`
+	Flaky        bool     `json:"flaky,omitempty"`
+	// Moment is absent if the failure is there from boot.
+	Moment *moment `json:"before,omitempty"`
+	// Others are the subjects of the errors that the tape is known to get past.
+	Others      []string `json:"otherErrors,omitempty"`
+	FirstScreen []string `json:"firstScreen,omitempty"`
+	Profile     Profile  `json:"profile"`
+	Ignore      []string `json:"ignore,omitempty"`
+
+	adapter.Tape
+}
+
+func readRepro(r io.Reader) (*reproFile, error) {
+	data, err := plain.Read(r, maxFileBytes)
+	if err != nil {
+		return nil, fmt.Errorf("read repro: %w", err)
+	}
+	if _, err := adapter.ReadTape(bytes.NewReader(data)); err != nil {
+		return nil, invalid(err)
+	}
+	var f reproFile
+	switch err := json.Unmarshal(data, &f); {
+	case err != nil:
+		return nil, invalidf("damaged repro: %w", err)
+	case f.ReproVersion == 0:
+		return nil, invalidf("this tape names no failure: verify takes the tape of a sweep's finding, and replay a session's")
+	case f.ReproVersion > reproVersion || f.Failure.Kind.severity() == "":
+		return nil, invalidf("the repro is from a newer Playwitness (format %d, kind %q): upgrade this one", f.ReproVersion, f.Failure.Kind)
+	case f.Moment != nil && (f.Moment.Steps < 0 || f.Moment.Steps > len(f.Steps)):
+		return nil, invalidf("damaged repro: the moment before the failure is at step %d of %d", f.Moment.Steps, len(f.Steps))
+	}
+	return &f, invalid(f.Profile.Validate())
+}
+
+// Verification is what a repro shows about today's game.
+type Verification struct {
+	// Status is [StillThere], [Gone] or [NotReached].
+	Status Status `json:"status"`
+	// Kind and Title are those of the finding that the repro was made for.
+	Kind  Kind   `json:"kind"`
+	Title string `json:"title"`
+	// Reason says where the tape went astray, if it did.
+	Reason     string `json:"reason,omitempty"`
+	Reproduced int    `json:"reproduced"`
+	Tries      int    `json:"tries"`
+}
+
+// Verify plays a finding's repro file on the game. The failure is [Gone] only
+// if the tape still reaches the moment before it. An error that is
+// [ErrInvalid] means that the file is no repro.
+func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Verification, error) {
+	f, err := readRepro(repro)
+	if err != nil {
+		return Verification{}, err
+	}
+	h := &harness{game: game, mayRewrite: true, limit: verifyTime}
+	return h.verify(ctx, f)
+}
+
+// verify gives the harness the repro's rules.
+func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error) {
+	v := Verification{Status: NotReached, Kind: f.Failure.Kind, Title: f.Title}
+	if err := h.adopt(ctx, f); err != nil {
+		return v, err
+	}
+	if len(f.Steps) > 0 && h.caps.Tick != f.Tick && h.caps.Senses != 0 {
+		v.Reason = "the game's ticks are not as long as the tape's"
+		return v, nil
+	}
+	s, err := h.recurs(ctx, f)
+	if v.Reproduced, v.Tries = s.hits, s.tries; s.hits > 0 {
+		v.Status = StillThere
+		return v, nil
+	}
+	if err == nil {
+		v.Reason, err = h.strays(ctx, f)
+	}
+	if errors.Is(err, errDown) || errors.Is(err, errSlow) {
+		v.Reason, err = quote(err.Error()), nil
+	}
+	if err == nil && v.Reason == "" {
+		v.Status = Gone
+	}
+	return v, err
+}
+
+// adopt learns what the game offers today. One that does not open offers nothing.
+func (h *harness) adopt(ctx context.Context, f *reproFile) error {
+	caps := adapter.Capabilities{Tick: f.Tick}
+	run, err := h.game.Open(ctx, f.Open)
+	if err == nil {
+		caps, err = run.Capabilities(), run.Close()
+	}
+	if h.rules = newRules(f.Profile, caps, f.Ignore); isFault(err) {
+		return nil
+	}
+	return err
+}
+
+// recurs replays the tape until it shows the failure, or has missed often enough.
+func (h *harness) recurs(ctx context.Context, f *reproFile) (s score, err error) {
+	want, t := target{sighting: f.Failure, anyPlace: true, firstScreen: f.FirstScreen}, &f.Tape
+	if !h.turnBased() && !want.Kind.lasts() && (len(t.Steps) > 0 || h.caps.Senses != 0) {
+		t = extend(t, slices.Repeat([]adapter.Step{{Ticks: h.stepTicks()}}, graceSteps))
+	}
+	most := tries
+	if f.Flaky {
+		most = 3 * flakyTries
+	}
+	for err == nil && s.hits == 0 && s.tries < most {
+		err = h.replay(ctx, t, want, &s, s.tries+1)
+	}
+	return s, err
+}
+
+// strays returns why the tape no longer gets to its failure, or nothing if it does.
+func (h *harness) strays(ctx context.Context, f *reproFile) (reason string, err error) {
+	l, err := h.retrace(ctx, h.forReplay(), &f.Tape, func(l *life) (bool, error) {
+		if len(l.now.Undelivered) > 0 {
+			u := l.now.Undelivered[0]
+			reason = fmt.Sprintf("an input did not arrive (%s): %s", u.Input, quote(u.Reason))
+		} else if f.Moment != nil && l.played == f.Moment.Steps && l.fault == nil {
+			reason = f.Moment.missedBy(l.now)
+		}
+		return reason != "", nil
+	})
+	if err != nil {
+		return "", err
+	}
+	for _, s := range l.sightings {
+		if s.breaks() && (l.fault != nil || !slices.Contains(f.Others, s.Subject)) {
+			return "another failure is in the way: " + s.title, nil
+		}
+	}
+	if l.fault != nil || reason != "" || f.Moment == nil || !f.Moment.Responsive {
+		return cmp.Or(reason, faultText(l.fault)), nil
+	}
+	if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {
+		return "the tape's inputs no longer change the screen", err
+	}
+	return "", nil
+}
+
+func faultText(f *adapter.Fault) string {
+	if f == nil {
+		return ""
+	}
+	return quote(f.Error())
+}
+
+// TestingT is the part of *testing.T that [AssertFixed] uses.
+type TestingT interface {
+	Helper()
+	Context() context.Context
+	Errorf(format string, args ...any)
+}
+
+// AssertFixed fails the test unless the failure in the repro file at path is
+// [Gone]. A tape that no longer gets that far fails it too.
+func AssertFixed(t TestingT, game adapter.GameAdapter, path string) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	var v Verification
+	if err == nil {
+		v, err = Verify(t.Context(), game, bytes.NewReader(data))
+	}
+	switch {
+	case err != nil:
+		t.Errorf("%s could not be verified: %v", path, err)
+	case v.Status == StillThere:
+		t.Errorf("%s is still there: %s", path, v.Title)
+	case v.Status != Gone:
+		t.Errorf("%s no longer reaches the moment before %q: %s", path, v.Title, v.Reason)
+	}
+}
