@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/playwitness/playwitness/adapter/web/launch"
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/backend/auto"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check"
 )
@@ -53,6 +55,10 @@ func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error)
 }
 
 func (w *Workspace) checks() ([]check.Check, error) {
+	// The model is looked for only when a step needs it, which is late for a typing mistake.
+	if name := w.ModelOptions().Backend; !slices.Contains(append(auto.Names(), "", "auto", Scout), name) {
+		return nil, WrongCall("no backend is named %q: use auto, %s", name, strings.Join(auto.Names(), ", "))
+	}
 	checks, err := w.Config.Checks()
 	if err == nil && len(checks) == 0 {
 		err = WrongCall("there are no checks, and checking nothing is not a pass: list them under checks: in playwitness.yaml")
@@ -100,7 +106,7 @@ type lazyModel struct {
 func (m *lazyModel) Start(ctx context.Context, opts backend.StartOptions) (backend.Conversation, error) {
 	m.once.Do(func() { m.model, m.err = m.w.Model(ctx, m.name) })
 	if m.err != nil {
-		return nil, m.err
+		return nil, fmt.Errorf("%w\nA check needs a real model here: the scout never judges", m.err)
 	}
 	return m.model.Start(ctx, opts)
 }

@@ -16,8 +16,11 @@ func (r *Report) ending() []line {
 	if r.Failure != nil && r.State == store.Finished {
 		lines = append(lines, line{label: "Cause", text: r.Failure.Text})
 	}
-	if r.Game != "" {
-		lines = append(lines, line{label: "Game", text: fmt.Sprintf("%s, seed %d", r.Game, r.Seed)})
+	if game := r.Game; game != "" {
+		if game == "." {
+			game = "the project's folder"
+		}
+		lines = append(lines, line{label: "Game", text: fmt.Sprintf("%s, seed %d", game, r.Seed)})
 	}
 	lines = append(lines, r.player()...)
 	if outcome := memoryOutcome(r.Memory); outcome != "" {

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/playwitness/playwitness/internal/mockapi"
+	"github.com/playwitness/playwitness/tester/check"
+)
+
+func TestEachLookAsksItsJudge(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("playwitness.yaml", `
+judges: {cheap: small, strong: large}
+checks:
+  - steps: [{look: A square.}, {look: {rubric: A gold square., model: strong}}, {look: A navy field.}]`)
+	server := mockapi.Serve(t, func(r mockapi.Request) mockapi.Response {
+		return mockapi.Say(map[string]string{"small": "SCORE: 3", "large": "SCORE: 5"}[r.Model])
+	})
+	report := decode[check.Report](t, p.run(3, "check", ".", "--json", "--backend", "openai", "--base-url", server.URL+"/v1", "--max-calls", "2"))
+	assert.Equal(t, check.Scores{Average: 4, Evaluations: 2}, report.Visual)
+	assert.Equal(t, []string{"small", "large"}, report.Usage.Models)
+	assert.Contains(t, report.Findings[0].Text, "limit of 2 model calls")
+}
+
+func TestTheAgentRunsTheGate(t *testing.T) {
+	a := newAgent(t)
+	a.write("playwitness.yaml", `{game: ., checks: [{name: casts, steps: [{tap: "${key}"}, {expect: {console: clean}}]}]}`)
+	assert.Contains(t, a.call("check", nil), "${key} is not defined")
+	assert.Regexp(t, `(?s)The game's failures:.*no such spell.*FAIL`, a.call("check", arguments{"vars": arguments{"key": "x"}}))
+	assert.FileExists(t, filepath.Join(a.dir, ".test-report.json"))
+}

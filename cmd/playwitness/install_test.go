@@ -1,0 +1,42 @@
+//go:build drills && linux
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// TestDrillInstall installs what is committed, outside the checkout, in the
+// ways that the README gives.
+func TestDrillInstall(t *testing.T) {
+	checkout, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	for name, fetch := range map[string]string{
+		"archive": `git -C "$CHECKOUT" archive --prefix=playwitness/ -o "$PWD/source.tar.gz" HEAD && tar xf source.tar.gz`,
+		"git URL": `git clone -q "file://$CHECKOUT" playwitness`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			sh := func(script string) string {
+				cmd := exec.Command("sh", "-ec", script)
+				cmd.Dir, cmd.Env = dir, append(os.Environ(), "CHECKOUT="+checkout, "GOBIN="+dir+"/bin", "PLAYWITNESS_HOME="+dir)
+				out, err := cmd.CombinedOutput()
+				require.NoError(t, err, "%s\n%s", script, out)
+				return string(out)
+			}
+			sh(fetch)
+			sh(`cp -r playwitness/examples/lantern game; cd playwitness; go install ./cmd/playwitness`)
+			sh(`mkdir host; cd host; cp ../playwitness/examples/play/main.go .; go mod init example.com/host
+				go mod edit -replace github.com/playwitness/playwitness=../playwitness; go mod tidy; go build -o ../bin/host .`)
+			sh(`rm -rf playwitness`)
+			assert.Contains(t, sh(`bin/playwitness play game --backend scout --turns 3`), "The session is repeatable")
+			assert.Contains(t, sh(`bin/host game`), "The same inputs gave identical pictures")
+		})
+	}
+}
