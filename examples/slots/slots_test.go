@@ -1,6 +1,10 @@
 package slots_test
 
 import (
+	"bytes"
+	"image"
+	_ "image/jpeg"
+	_ "image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/internal/mockapi"
-	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/workspace"
 	"github.com/playwitness/playwitness/tester/check"
 )
@@ -18,7 +21,7 @@ import (
 // judge stands in for a vision model. It knows one thing: asked about the
 // background, it looks at the picture's left edge for more than one colour.
 func judge(r mockapi.Request) mockapi.Response {
-	img, err := picture.Decode(r.Images()[0])
+	img, _, err := image.Decode(bytes.NewReader(r.Images()[0]))
 	if err != nil {
 		return mockapi.Say("SCORE: cannot tell")
 	}

@@ -43,7 +43,7 @@ func (s Click) use(ctx context.Context, r *runner, use purpose) error {
 // click follows the element through the ticks of the gesture, so that one
 // that is sliding in is not missed.
 func (r *runner) click(ctx context.Context, e adapter.Element, found func() []adapter.Element) (clicked bool, err error) {
-	r.sinceInput = len(r.incidents)
+	r.sinceInput, r.hadInput = len(r.incidents), true
 	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(glance)) {
 		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
 			e = now[0]
@@ -215,7 +215,7 @@ func (s Repeat) done(ctx context.Context, r *runner, last bool) (bool, error) {
 	click, clicks := s.Steps[0].(Click)
 	var err error
 	if last {
-		_, err = r.awaitServer(ctx, cmp.Or(s.Until.Within, r.opts.Timeout), holds)
+		_, err = r.awaitFully(ctx, cmp.Or(s.Until.Within, r.opts.Timeout), holds)
 	} else if clicks {
 		_, err = r.await(ctx, r.opts.Timeout, func() bool {
 			next := r.candidates(click.Locator, toClick)

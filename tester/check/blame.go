@@ -71,8 +71,8 @@ func (r *runner) blameAction(format string, args ...any) *failure {
 	} else if i := slices.IndexFunc(r.incidents, breaksGame); i >= 0 {
 		f.cause = CauseGame
 		f.text += ". Before that, the game had " + incidentText(r.incidents[i])
-	} else {
-		f.text += r.failedRequest()
+	} else if f.text += r.failedRequest(); r.earlier != "" {
+		f.text += fmt.Sprintf(". It may only follow from the failure of %q", r.earlier)
 	}
 	return f
 }
@@ -97,7 +97,9 @@ func (r *runner) blameExpectation(format string, args ...any) *failure {
 // explain a failure.
 func (r *runner) outsideCause() string {
 	for _, in := range r.incidents[r.sinceInput:] {
-		if in.Resource == "" && unreachable(in) {
+		// A font that stays away explains nothing, but an API or the next page does.
+		asked := slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return endpoint(req.URL) == in.Source })
+		if in.Resource == "" && unreachable(in) && (asked || in.Kind == adapter.IncidentBlocked && r.hadInput) {
 			return fmt.Sprintf("Just before, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
 				quote(in.Source), quote(in.Text))
 		}

@@ -228,6 +228,7 @@ func (g *gate) stop(r *runner, c Check, left []Step, f *failure) {
 	if len(left) > 1 {
 		r.notef("The %s after the failed one did not run.", strings.TrimPrefix(plain.Count(len(left)-1, "step"), "1 "))
 	}
+	r.earlier = cmp.Or(r.earlier, c.Name)
 	skipped := left[1:]
 	if !f.completed {
 		skipped = left

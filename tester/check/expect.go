@@ -21,7 +21,7 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 		}
 	}
 	limit := cmp.Or(s.Within, r.opts.Timeout)
-	ok, err := r.awaitServer(ctx, limit, func() bool { return r.holds(s) })
+	ok, err := r.awaitFully(ctx, limit, func() bool { return r.holds(s) })
 	if err != nil {
 		return err
 	}

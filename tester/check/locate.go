@@ -30,7 +30,7 @@ func (r *runner) locate(ctx context.Context, l Locator, use purpose) (adapter.El
 		return adapter.Element{}, testFailure("this game has no page of elements: use tap, hold or a click at a point")
 	}
 	found := func() []adapter.Element { return r.candidates(l, use) }
-	if len(found()) == 0 || len(found()) > 1 {
+	if len(found()) != 1 {
 		if err := r.resolve(ctx, l, use); err != nil {
 			return adapter.Element{}, err
 		}
@@ -46,6 +46,7 @@ func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	if l == (Locator{Describe: l.Describe, Exact: l.Exact}) {
 		return r.resolveByPick(ctx, l, use)
 	}
+	deadline := time.Now().Add(r.opts.Timeout)
 	ok, err := r.await(ctx, r.opts.Timeout, single)
 	if ok || err != nil {
 		return err
@@ -58,7 +59,7 @@ func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	if l.Describe != "" {
 		return r.resolveByPick(ctx, l, use)
 	}
-	_, err = r.awaitServer(ctx, r.opts.Timeout, single)
+	_, err = r.linger(ctx, deadline, single)
 	return err
 }
 
@@ -120,7 +121,7 @@ func (r *runner) parents() map[string]adapter.Element {
 	return byRef
 }
 
-// ready waits until a player could use the element, and scrolls to it.
+// ready waits until a player could use the element that found returns.
 func (r *runner) ready(ctx context.Context, found func() []adapter.Element, use purpose) (adapter.Element, error) {
 	e := found()[0]
 	usable := func() bool {
@@ -131,21 +132,14 @@ func (r *runner) ready(ctx context.Context, found func() []adapter.Element, use 
 		e = now[0]
 		return use == toSee || e.Reachable && !e.Disabled
 	}
-	// The page may scroll away again while it settles, so it is scrolled twice.
-	for _, limit := range []time.Duration{settleTime, r.opts.Timeout} {
-		if !usable() && !e.Reachable {
-			reveal := adapter.Input{Kind: adapter.InputReveal, Name: e.Ref}
-			if _, there := r.again(e); there {
-				if err := r.step(ctx, adapter.Step{Inputs: []adapter.Input{reveal}}); err != nil {
-					return e, err
-				}
+	// The page may move again while it settles, so it is scrolled twice.
+	for _, limit := range []time.Duration{min(settleTime, r.opts.Timeout), r.opts.Timeout} {
+		if !usable() && !e.Reachable && len(found()) == 1 {
+			if err := r.step(ctx, adapter.Step{Inputs: []adapter.Input{{Kind: adapter.InputReveal, Name: e.Ref}}}); err != nil {
+				return e, err
 			}
 		}
-		wait := r.await
-		if limit == r.opts.Timeout {
-			wait = r.awaitServer
-		}
-		if ok, err := wait(ctx, limit, usable); ok || err != nil {
+		if ok, err := r.awaitFully(ctx, limit, usable); ok || err != nil {
 			return e, err
 		}
 	}

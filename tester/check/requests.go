@@ -16,7 +16,7 @@ import (
 )
 
 func (s ExpectRequests) run(ctx context.Context, r *runner) error {
-	made, err := r.awaitServer(ctx, r.opts.Timeout, func() bool { return slices.ContainsFunc(r.requests, s.matches) })
+	made, err := r.awaitFully(ctx, r.opts.Timeout, func() bool { return slices.ContainsFunc(r.requests, s.matches) })
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ const (
 	defaultTimeout = 10 * time.Second
 	// glance is the game time between two looks at the page.
 	glance = 100 * time.Millisecond
+	// stride is the most game time in one step.
+	stride = 500 * time.Millisecond
 	// answerTimeouts is how many of Options.Timeout a server may take to answer.
 	answerTimeouts = 3
 	// maxKept bounds the requests and the incidents that a run remembers.
@@ -53,9 +55,12 @@ type runner struct {
 
 	// sinceInput is where the incidents that followed the last input begin.
 	sinceInput int
+	hadInput   bool
 	// guess and unlucky say why the game may not be where the checklist
 	// takes it to be, through no fault of its own.
 	guess, unlucky string
+	// earlier names the first check that ended without what it expected.
+	earlier string
 
 	// result collects notes, looks and failures that don't end the check.
 	result   *CheckResult
@@ -156,7 +161,7 @@ func (r *runner) rejection() error {
 
 // input takes the steps of one gesture.
 func (r *runner) input(ctx context.Context, steps ...adapter.Step) error {
-	r.sinceInput = len(r.incidents)
+	r.sinceInput, r.hadInput = len(r.incidents), true
 	for _, s := range steps {
 		if err := r.step(ctx, s); err != nil {
 			return err
@@ -165,11 +170,15 @@ func (r *runner) input(ctx context.Context, steps ...adapter.Step) error {
 	return nil
 }
 
-// advance lets game time pass, a glance at a time, so that a request made on
-// the way is waited for. The clock stays behind whatever keeps real time.
+// advance lets game time pass, in strides, so that a request that outlasts the
+// adapter's patience is still waited for. The clock stays behind whatever
+// keeps real time.
 func (r *runner) advance(ctx context.Context, d time.Duration) error {
 	for left := r.caps.Ticks(d); left > 0; {
-		ticks, start := min(left, r.caps.Ticks(glance)), time.Now()
+		ticks, start := min(left, r.caps.Ticks(stride)), time.Now()
+		if r.paced {
+			ticks = min(left, r.caps.Ticks(glance))
+		}
 		if err := r.step(ctx, adapter.Step{Ticks: ticks}); err != nil {
 			return err
 		}
@@ -196,17 +205,24 @@ func (r *runner) await(ctx context.Context, limit time.Duration, done func() boo
 	return true, nil
 }
 
-// awaitServer is await with limit of real time too, once the game has spoken
-// to a server, whose own clock our steps do not advance.
-func (r *runner) awaitServer(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
-	start := time.Now()
-	ok, err := r.await(ctx, limit, done)
-	for !ok && err == nil && r.online && time.Since(start) < limit {
+// linger goes on at a real pace until the deadline, if the game has spoken to
+// a server, whose own clock our steps do not advance.
+func (r *runner) linger(ctx context.Context, deadline time.Time, done func() bool) (ok bool, err error) {
+	for ok = done(); !ok && err == nil && r.online && time.Now().Before(deadline); {
 		if err = sleep(ctx, glance); err == nil {
 			ok, err = r.await(ctx, glance, done)
 		}
 	}
 	return ok, err
+}
+
+// awaitFully gives up only when limit has passed on the game's clock and its server's.
+func (r *runner) awaitFully(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	deadline := time.Now().Add(limit)
+	if ok, err := r.await(ctx, limit, done); ok || err != nil {
+		return ok, err
+	}
+	return r.linger(ctx, deadline, done)
 }
 
 func (r *runner) element(ref string) (adapter.Element, bool) {
