@@ -86,7 +86,7 @@ func (d drifting) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	game, err := d.GameAdapter.Open(ctx, opts)
 	if err == nil && d.runs != nil {
 		*d.runs++
-		_, err = game.Step(ctx, adapter.Step{Ticks: *d.runs})
+		_, err = game.Step(ctx, adapter.Step{Ticks: max(0, *d.runs)})
 	}
 	return edited{game, d.edit}, err
 }
@@ -116,6 +116,16 @@ func TestAGameThatDoesNotRepeatProvesNothing(t *testing.T) {
 	next := r.play(turns(), tester.Options{})
 	assert.False(t, next.Comparison.Available)
 	assert.Equal(t, store.FilesSame, next.Comparison.Files)
+}
+
+func TestADifferenceThatATwinCannotRepeatIsNotClaimed(t *testing.T) {
+	r := newRig(t)
+	r.game.Animated = true
+	runs := -2 // the session and its own replay agree, and then the game drifts
+	rep, err := tester.New(drifting{GameAdapter: r.game, runs: &runs}, &backendtest.Model{Script: turns("TAP: wave")}, r.sessions, tester.Options{}).Run(t.Context())
+	require.NoError(t, err)
+	assert.True(t, rep.Repeat.Identical())
+	assert.Equal(t, store.EffectUnmeasured, rep.Effects[0].Outcome)
 }
 
 func TestARunThatWroteToAServerIsReplayedOnlyIfAllowed(t *testing.T) {

@@ -1,6 +1,7 @@
 package tester
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/store"
 )
@@ -86,33 +88,58 @@ func (r *run) runTwins(ctx context.Context, own record) []store.Effect {
 	return effects
 }
 
-var errParted = errors.New("the runs have parted")
-
-// run plays the twin until a picture differs, and fills in the effect.
+// run plays the twin and fills in the effect. A difference is claimed only if a
+// second run of the twin gives that very picture again.
 func (t *twin) run(ctx context.Context, game adapter.GameAdapter, own record, effect *store.Effect) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
 	tape := t.tape(own.tape)
 	if len(tape.Marks) == 0 {
 		return incomparable("no picture followed it")
 	}
-	run, err := adapter.Replay(ctx, game, tape, adapter.ReplayOptions{OnPicture: func(m adapter.Mark, png []byte) error {
+	mark, parted, err := firstDifference(ctx, game, tape, func(m adapter.Mark, png []byte) (picture.Difference, error) {
 		_, d, err := own.compare(m.Picture, png)
-		if err == nil && !d.Same() {
-			effect.Outcome, effect.Picture = store.EffectChanged, m.Picture
-			return errParted
+		return d, err
+	})
+	if err != nil || parted == nil {
+		effect.Outcome = store.EffectNone
+		return err
+	}
+	tape = tape.Head(mark.Steps)
+	tape.Marks = []adapter.Mark{mark}
+	_, other, err := firstDifference(ctx, game, tape, func(_ adapter.Mark, png []byte) (picture.Difference, error) {
+		return picture.Compare(parted, png)
+	})
+	if err != nil || other != nil {
+		return cmp.Or(err, error(incomparable("two runs without it gave different pictures")))
+	}
+	effect.Outcome, effect.Picture = store.EffectChanged, mark.Picture
+	return nil
+}
+
+var errParted = errors.New("the runs have parted")
+
+// firstDifference replays a tape up to the first picture that differs, and
+// returns that picture, or nil if none does.
+func firstDifference(
+	ctx context.Context, game adapter.GameAdapter, tape *adapter.Tape, compare func(adapter.Mark, []byte) (picture.Difference, error),
+) (at adapter.Mark, parted []byte, err error) {
+	if err := ctx.Err(); err != nil {
+		return at, nil, err
+	}
+	run, err := adapter.Replay(ctx, game, tape, adapter.ReplayOptions{OnPicture: func(m adapter.Mark, png []byte) error {
+		d, err := compare(m, png)
+		if err != nil || d.Same() {
+			return err
 		}
-		return err
+		at, parted = m, png
+		return errParted
 	}})
-	if errors.Is(err, errParted) {
-		return nil
+	switch {
+	case errors.Is(err, errParted):
+		return at, parted, nil
+	case err != nil:
+		return at, nil, err
 	}
-	if err != nil {
-		return err
-	}
-	effect.Outcome = store.EffectNone
-	return run.Close()
+	return at, nil, run.Close()
 }
 
 // tape returns the session's tape without the input, in the turns that used
@@ -123,12 +150,12 @@ func (t *twin) tape(original *adapter.Tape) *adapter.Tape {
 	// The marks are the pictures from 1, in order.
 	tape.Marks = original.Marks[t.effect.After[0]:]
 	var down []adapter.Input
-	picture := 0
+	shown := 0
 	for i, step := range tape.Steps {
-		for picture < len(original.Marks) && original.Marks[picture].Steps <= i {
-			picture++
+		for shown < len(original.Marks) && original.Marks[shown].Steps <= i {
+			shown++
 		}
-		used := slices.Contains(t.effect.After, picture)
+		used := slices.Contains(t.effect.After, shown)
 		tape.Steps[i].Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in adapter.Input) bool {
 			if j := slices.IndexFunc(down, func(d adapter.Input) bool { return sameControl(d, in) }); j >= 0 && !isPress(in) {
 				down = slices.Delete(down, j, j+1)

@@ -104,7 +104,8 @@ func (w *Workspace) locate(recorded string) (location string, build *launch.Opti
 	if build, err = w.Config.Launch(); err != nil {
 		return "", nil, err
 	}
-	if recorded != "" && recorded != launched && recorded != w.relative(w.resolve(location)) {
+	configured := recorded == launched || location != "" && recorded == w.relative(w.resolve(location))
+	if recorded != "" && !configured {
 		return w.resolve(recorded), nil, nil
 	}
 	if location == "" && build == nil {

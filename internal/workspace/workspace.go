@@ -17,6 +17,7 @@ import (
 	"github.com/playwitness/playwitness/internal/config"
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/sweep"
 )
 
 // Options is what the caller said. It wins over the config.
@@ -135,5 +136,5 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
 	_, inConfig := errors.AsType[*config.Error](err)
-	return wrong || inConfig || errors.Is(err, web.ErrNoGame) || errors.Is(err, auto.ErrOptions) || errors.Is(err, tester.ErrOptions)
+	return wrong || inConfig || errors.Is(err, web.ErrNoGame) || errors.Is(err, auto.ErrOptions) || errors.Is(err, tester.ErrOptions) || errors.Is(err, sweep.ErrOptions)
 }
