@@ -27,11 +27,13 @@ type GameAdapter interface {
 
 	// Open starts a run from the beginning, with empty storage. Unless
 	// Traits.Concurrent is set, the caller closes one run before it opens the
-	// next. The context bounds the call, not the run.
+	// next. The context bounds the call, not the run. A game that does not
+	// start is a *Fault.
 	Open(ctx context.Context, opts OpenOptions) (Game, error)
 }
 
-// Game is one run of a game. The caller makes one call at a time.
+// Game is one run of a game. The caller makes one call at a time. A call whose
+// context has ended returns the context's error, never a *Fault.
 type Game interface {
 	// Capabilities returns what this run offers. It is settled at open, and
 	// the caller does not modify it.
@@ -58,7 +60,8 @@ type Traits struct {
 	Location string
 	// Concurrent is set if several runs may be open at once.
 	Concurrent bool
-	// Seeded is set if OpenOptions.Seed decides the game's random numbers.
+	// Seeded promises that OpenOptions.Seed decides the game's random numbers.
+	// Without it the seed may still do so: only a replay can tell.
 	Seeded bool
 	// Remote is set if the game is served from beyond loopback.
 	Remote bool

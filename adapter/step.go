@@ -48,7 +48,8 @@ type Input struct {
 	Name  string    `json:"name,omitempty"`
 	Down  bool      `json:"down,omitempty"`
 	Value float64   `json:"value,omitempty"`
-	// X and Y are pixels from the top left of the picture.
+	// X and Y are pixels from the top left of the picture. An input at a point
+	// outside it is undelivered.
 	X    int    `json:"x,omitempty"`
 	Y    int    `json:"y,omitempty"`
 	Text string `json:"text,omitempty"`

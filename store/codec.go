@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -64,24 +65,19 @@ func ReadNote(r io.Reader) (*Note, error) {
 	if err != nil {
 		return nil, err
 	}
-	var fields required
-	if err := json.Unmarshal(data, &fields); err != nil {
+	var file noteFile
+	err = json.Unmarshal(data, &file) // a field of the wrong type does not keep it from the version
+	if file.Version > noteVersion {
+		return nil, fmt.Errorf("it has format version %d and this Playwitness reads up to %d: upgrade to read it", file.Version, noteVersion)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("it is not a whole note: %w", err)
 	}
-	if fields.Version > noteVersion {
-		return nil, fmt.Errorf("it has format version %d and this Playwitness reads up to %d: upgrade to read it", fields.Version, noteVersion)
+	n := file.note()
+	if file.lacks != "" {
+		return nil, fmt.Errorf("it lacks %s", file.lacks)
 	}
-	if name := fields.missing(); name != "" {
-		return nil, fmt.Errorf("it lacks %s", name)
-	}
-	var n Note
-	if err := json.Unmarshal(data, &n); err != nil {
-		return nil, fmt.Errorf("it is not a whole note: %w", err)
-	}
-	if fields.Frames == nil {
-		n.Frames = n.Steps
-	}
-	if fields.Version == 0 {
+	if file.Version == 0 {
 		n.fromHearth()
 	}
 	if err := n.validate(); err != nil {
@@ -90,44 +86,77 @@ func ReadNote(r io.Reader) (*Note, error) {
 	return &n, nil
 }
 
-// required tells a field that is absent or null from one that is zero.
-type required struct {
-	Version                        int `json:"formatVersion"`
-	Session, Steps, Frames         *int
-	StartedAt, FinishedAt, Stopped *string
-	Regression                     *string
-	OnTheChange                    struct{ Seen, Why, Verdict *string }
-	OpenQuestions                  []*string
-	Proposals                      []struct{ Text *string }
-	Observations                   []struct {
-		Frame *int
-		Text  *string
-	}
+// noteFile is a note whose required fields are shadowed by pointers, which tell
+// one that is absent or null from one that is zero. A history reads thousands,
+// so each is decoded only once.
+type noteFile struct {
+	Note
+	Version     int     `json:"formatVersion"`
+	Session     *int    `json:"session"`
+	Steps       *int    `json:"steps"`
+	Frames      *int    `json:"frames"`
+	StartedAt   *Time   `json:"startedAt"`
+	FinishedAt  *Time   `json:"finishedAt"`
+	Stopped     *Ending `json:"stopped"`
+	Regression  *string `json:"regression"`
+	OnTheChange struct {
+		OnTheChange
+		Seen    *string          `json:"seen"`
+		Why     *string          `json:"why"`
+		Verdict *honesty.Verdict `json:"verdict"`
+	} `json:"onTheChange"`
+	OpenQuestions *[]*string `json:"openQuestions"`
+	Observations  *[]struct {
+		honesty.Observation
+		Frame *int    `json:"frame"`
+		Text  *string `json:"text"`
+	} `json:"observations"`
+	Proposals []struct {
+		honesty.Proposal
+		Text *string `json:"text"`
+	} `json:"proposals"`
+
+	// lacks names the first required field that is not there.
+	lacks string
 }
 
-func (r required) missing() string {
-	name := ""
-	need := func(field string, present bool) {
-		if !present && name == "" {
-			name = field
-		}
+func need[T any](f *noteFile, name string, field *T) (value T) {
+	if field == nil {
+		f.lacks = cmp.Or(f.lacks, name)
+		return value
 	}
-	need("session", r.Session != nil)
-	need("steps", r.Steps != nil)
-	need("startedAt", r.StartedAt != nil)
-	need("finishedAt", r.FinishedAt != nil)
-	need("stopped", r.Stopped != nil)
-	need("regression", r.Regression != nil)
-	need("a whole onTheChange", r.OnTheChange.Seen != nil && r.OnTheChange.Why != nil && r.OnTheChange.Verdict != nil)
-	need("openQuestions", r.OpenQuestions != nil && !slices.Contains(r.OpenQuestions, nil))
-	need("observations", r.Observations != nil)
-	for _, o := range r.Observations {
-		need("an observation's frame or text", o.Frame != nil && o.Text != nil)
+	return *field
+}
+
+func (f *noteFile) note() Note {
+	n := f.Note
+	n.Session, n.Steps = need(f, "session", f.Session), need(f, "steps", f.Steps)
+	n.Frames = *cmp.Or(f.Frames, &n.Steps)
+	n.StartedAt, n.FinishedAt = need(f, "startedAt", f.StartedAt), need(f, "finishedAt", f.FinishedAt)
+	n.Stopped, n.Regression = need(f, "stopped", f.Stopped), need(f, "regression", f.Regression)
+
+	const whole = "a whole onTheChange"
+	c := f.OnTheChange
+	c.OnTheChange.Seen, c.OnTheChange.Why, c.OnTheChange.Verdict = need(f, whole, c.Seen), need(f, whole, c.Why), need(f, whole, c.Verdict)
+	n.OnTheChange = c.OnTheChange
+
+	n.OpenQuestions, n.Observations = []string{}, []honesty.Observation{}
+	for _, q := range need(f, "openQuestions", f.OpenQuestions) {
+		n.OpenQuestions = append(n.OpenQuestions, need(f, "openQuestions", q))
 	}
-	for _, p := range r.Proposals {
-		need("a proposal's text", p.Text != nil)
+	for _, o := range need(f, "observations", f.Observations) {
+		const name = "an observation's frame or text"
+		o.Observation.Frame, o.Observation.Text = need(f, name, o.Frame), need(f, name, o.Text)
+		n.Observations = append(n.Observations, o.Observation)
 	}
-	return name
+	if f.Proposals != nil {
+		n.Proposals = []honesty.Proposal{}
+	}
+	for _, p := range f.Proposals {
+		p.Proposal.Text = need(f, "a proposal's text", p.Text)
+		n.Proposals = append(n.Proposals, p.Proposal)
+	}
+	return n
 }
 
 // fromHearth fills in what Hearth leaves implicit, or stores as prose.

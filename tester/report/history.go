@@ -1,9 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/honesty"
@@ -38,24 +42,32 @@ func History(ctx context.Context, sessions store.SessionStore) ([]Row, error) {
 	}
 	rows := make([]Row, len(entries))
 	verdicts := make([]honesty.Verdict, len(entries))
-	for i, entry := range entries {
-		r := Open(ctx, sessions, entry)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		bugs := len(r.items(honesty.Bug))
-		verdicts[i] = r.Verdict
-		rows[i] = Row{
-			Session: r.Session, State: r.State, StartedAt: r.StartedAt, Stopped: r.Stopped,
-			Player: r.Player, Verdict: r.Verdict, Summary: r.summary(),
-			Frames: r.Frames, Bugs: bugs, Preferences: len(r.Plan) - bugs,
-		}
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(entries) && ctx.Err() == nil; i++ {
+		readers.Go(func() error {
+			rows[i] = Open(ctx, sessions, entries[i]).row()
+			verdicts[i] = rows[i].Verdict
+			return nil
+		})
+	}
+	if err := cmp.Or(readers.Wait(), ctx.Err()); err != nil {
+		return nil, err
 	}
 	for i, reversed := range honesty.Reversals(verdicts) {
 		rows[i].Reversed = reversed
 	}
 	slices.Reverse(rows)
 	return rows, nil
+}
+
+func (r *Report) row() Row {
+	bugs := len(r.items(honesty.Bug))
+	return Row{
+		Session: r.Session, State: r.State, StartedAt: r.StartedAt, Stopped: r.Stopped,
+		Player: r.Player, Verdict: r.Verdict, Summary: r.summary(),
+		Frames: r.Frames, Bugs: bugs, Preferences: len(r.Plan) - bugs,
+	}
 }
 
 // Interleave joins several projects' histories into one, newest first. A row
