@@ -24,6 +24,7 @@ type browser struct {
 	driver       *playwright.Playwright
 	chromium     playwright.Browser
 	installation Installation
+	onDemand     bool // it paints only when told to
 
 	life context.Context // ends with the browser, and says why
 	end  context.CancelCauseFunc
@@ -101,6 +102,7 @@ func (b *browser) launchDownloaded(ctx context.Context, d driver, opts Options) 
 }
 
 func (b *browser) launch(ctx context.Context, path *string, opts Options) (err error) {
+	b.onDemand = !opts.RealTime && canPaintOnDemand(path)
 	// The sandbox is on wherever it can be. It cannot be for root, nor where
 	// the kernel refuses user namespaces, as in most containers.
 	for _, sandbox := range sandboxModes() {
@@ -143,6 +145,7 @@ func (b *browser) renderer() string {
 func (b *browser) flags(opts Options) []string {
 	flags := slices.Concat(strings.Fields(renderingFlags), strings.Fields(quietFlags), []string{
 		// These replace Playwright's own lists.
+		"--enable-features=SharedArrayBuffer",
 		"--disable-features=" + strings.Join(strings.Fields(disabledFeatures), ","),
 		// One process for all frames lets one session install the clock in each.
 		"--disable-site-isolation-trials",
@@ -154,6 +157,9 @@ func (b *browser) flags(opts Options) []string {
 	}
 	if !opts.RealTime {
 		flags = append(flags, strings.Fields(steppedFlags)...)
+	}
+	if b.onDemand {
+		flags = append(flags, "--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 	}
 	rules := []string{"MAP offline.invalid ~NOTFOUND"}
 	if b.server != nil {
@@ -169,8 +175,8 @@ func (b *browser) flags(opts Options) []string {
 
 // renderingFlags make the same page give the same pixels, with WebGL in software.
 const renderingFlags = `
-	--enable-unsafe-swiftshader --disable-accelerated-2d-canvas --disable-gpu-compositing --use-angle=swiftshader
-	--disable-partial-raster --disable-checker-imaging --run-all-compositor-stages-before-draw
+	--enable-unsafe-swiftshader --disable-accelerated-2d-canvas --disable-gpu
+	--disable-partial-raster --disable-checker-imaging
 	--disable-threaded-animation --disable-threaded-scrolling --disable-smooth-scrolling
 	--disable-new-content-rendering-timeout --disable-gpu-watchdog --disable-lcd-text`
 
@@ -187,7 +193,8 @@ const disabledFeatures = `
 	AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync BlockOriginHeaderModificationOnRedirect
 	DestroyProfileOnBrowserClose HttpsUpgrades PaintHolding ThirdPartyStoragePartitioning msForceBrowserSignIn
 
-	DeferRendererTasksAfterInput IsolateSandboxedIframes OriginKeyedProcessesByDefault ScriptStreaming`
+	DeferRendererTasksAfterInput IsolateSandboxedIframes OriginKeyedProcessesByDefault ScriptStreaming
+	SpareRendererForSitePerProcess`
 
 // spawn runs work that ends when the browser does, if not before.
 func spawn[T any](b *browser, work func() (T, error)) *future[T] {

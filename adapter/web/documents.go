@@ -142,8 +142,10 @@ func (g *game) arrive(ctx context.Context, expected bool) (bool, error) {
 		}
 	}
 	if !d.state().started {
+		g.newDocument = g.newDocument || expected
 		return expected, nil
 	}
+	g.newDocument = true
 	if err := g.waitForDocument(ctx, loadPatience, func(s documentState) bool { return !s.loading }); err != nil {
 		return false, err
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,14 +24,16 @@ type game struct {
 	network   *network
 	documents *documents
 
-	caps      adapter.Capabilities
-	extent    extent
-	keyboard  keyboard
-	mouse     mouse
-	draws     int
-	lastMap   *adapter.Map
-	digests   map[string]string
-	closeOnce sync.Once
+	caps        adapter.Capabilities
+	extent      extent
+	keyboard    keyboard
+	mouse       mouse
+	draws       int
+	frame       int  // ticks since the page first loaded
+	newDocument bool // a document has arrived that has not run yet
+	lastMap     *adapter.Map
+	digests     map[string]string
+	closeOnce   sync.Once
 }
 
 // extent is what measuring the booted page found.
@@ -40,6 +41,8 @@ type extent struct {
 	adapter.Size
 	// Alive is set if the page runs a loop or shows any text.
 	Alive bool
+	// Modules is set if the page has module scripts.
+	Modules bool
 }
 
 func openGame(ctx context.Context, b *browser, opts Options, open adapter.OpenOptions) (*game, error) {
@@ -131,14 +134,14 @@ func (g *game) load(ctx context.Context) error {
 // that one more asset seldom changes the frame at which a run starts.
 func (g *game) warmUp(ctx context.Context) error {
 	const halfBlock, maxBlocks = 6, 25
-	if _, err := g.advance(ctx, runRequest{Paint: true}); err != nil {
+	if _, err := g.advance(ctx, 0, runRequest{Paint: true}); err != nil {
 		return err
 	}
 	for range maxBlocks {
 		var seen report
 		for range 2 {
 			var err error
-			if seen, err = g.advance(ctx, runRequest{Ticks: halfBlock}); err != nil {
+			if seen, err = g.advance(ctx, halfBlock, runRequest{}); err != nil {
 				return err
 			}
 		}
@@ -175,22 +178,12 @@ func (g *game) ask(ctx context.Context, operation string, argument, answer any) 
 // Capabilities implements [adapter.Game].
 func (g *game) Capabilities() adapter.Capabilities { return g.caps }
 
-// Picture implements [adapter.Game]. It comes from the compositor, since a
-// WebGL canvas reads back black.
+// Picture implements [adapter.Game].
 func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
 		return nil, err
 	}
-	result, err := g.tab.await(ctx, g.tab.post(command{method: "Page.captureScreenshot", params: params{"optimizeForSpeed": true}}), callTimeout)
-	if err != nil {
-		return nil, fmt.Errorf("take a picture: %w", err)
-	}
-	data, _ := member[string](result, "data")
-	png, err := base64.StdEncoding.DecodeString(data)
-	if err != nil || len(png) == 0 {
-		return nil, errors.Join(errors.New("the browser's picture is unreadable"), err)
-	}
-	return png, nil
+	return g.tab.screenshot(ctx)
 }
 
 // Close implements [adapter.Game].

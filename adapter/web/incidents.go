@@ -50,6 +50,9 @@ func watchIncidents(t *tab, answers []string) *incidents {
 	on(t, "Runtime.consoleAPICalled", c.logged)
 	on(t, "Runtime.bindingCalled", func(e struct{ Payload string }) {
 		t.beat()
+		if e.Payload == "paint" {
+			t.nudge()
+		}
 		var note adapter.Incident
 		adapters := []adapter.IncidentKind{adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled, adapter.IncidentServerWrite}
 		if json.Unmarshal([]byte(e.Payload), &note) == nil && slices.Contains(adapters, note.Kind) {

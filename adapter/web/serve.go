@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,8 @@ type fileServer struct {
 	addr   string
 	server *http.Server
 	served chan error
+	// lazy is set once a file that calls import() has been served.
+	lazy atomic.Bool
 }
 
 func serveFiles(site *site) (*fileServer, error) {
@@ -68,6 +71,11 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	s.describe(w.Header(), name, file)
+	if kind := w.Header().Get("Content-Type"); (kind == "text/javascript" || kind == "text/html") && !s.lazy.Load() {
+		if code, err := io.ReadAll(file); err == nil && bytes.Contains(code, []byte("import(")) {
+			s.lazy.Store(true)
+		}
+	}
 	http.ServeContent(w, r, "", time.Time{}, file)
 }
 

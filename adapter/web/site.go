@@ -124,7 +124,7 @@ func locatePage(location, page, limit string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), isolated: !found.embedsOthers}
+	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), isolated: found.mayUseThreads && !found.embedsOthers}
 	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: "/" + s.entry}
 	if path.Base(s.entry) == "index.html" {
 		s.url.Path = strings.TrimSuffix(s.url.Path, "index.html") // as routers expect

@@ -15,19 +15,21 @@ const (
 	maxRunTicks = 60
 	// maxRestRounds bounds the waiting at one moment, for a page in which each
 	// load starts another for ever.
-	maxRestRounds = 64
+	maxRestRounds = 32
 )
 
 // runRequest is RunRequest in script/types.d.ts.
 type runRequest struct {
-	Ticks  int    `json:"ticks"`
+	Until  int    `json:"until"`
+	Greet  bool   `json:"greet,omitempty"`
+	Inputs bool   `json:"inputs,omitempty"`
 	Paint  bool   `json:"paint,omitempty"`
 	Senses senses `json:"senses,omitzero"`
 }
 
 // report is what the page's agent says after a run.
 type report struct {
-	Done    int
+	Frame   int
 	Draws   int
 	Arrived []string
 	// Loading is set if the game began to load something new.
@@ -71,66 +73,89 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 	if err != nil {
 		return err
 	}
-	// What the inputs have started lands before any time passes.
+	// The page cannot see an input start an import(), so that takes a look from here.
 	var early report
-	if len(s.Inputs) > 0 && s.Ticks > 0 {
-		if early, err = g.advance(ctx, runRequest{}); err != nil {
+	if len(s.Inputs) > 0 && s.Ticks > 0 && g.importsLazily() {
+		if early, err = g.advance(ctx, 0, runRequest{}); err != nil {
 			return err
 		}
 	}
-	seen, err := g.advance(ctx, runRequest{Ticks: max(s.Ticks, 0), Senses: wanted(s.Senses & g.caps.Senses)})
+	want := s.Senses & g.caps.Senses
+	seen, err := g.advance(ctx, max(s.Ticks, 0), runRequest{Inputs: len(s.Inputs) > 0, Senses: wanted(want)})
 	if err != nil {
 		return err
 	}
 	seen = early.followedBy(seen)
 	obs.Undelivered = d.confirm(seen)
-	return g.observe(ctx, s.Senses&g.caps.Senses, seen, obs)
+	return g.observe(ctx, want, seen, obs)
 }
 
-// advance runs the page for the request's ticks, through any navigation, and
-// holds the clock whenever files are on their way.
-func (g *game) advance(ctx context.Context, want runRequest) (report, error) {
+func (g *game) importsLazily() bool {
+	if server := g.tab.browser.server; server != nil {
+		return server.lazy.Load()
+	}
+	return g.extent.Modules
+}
+
+// advance runs the page for some ticks, through any navigation, and holds the
+// clock whenever files are on their way.
+func (g *game) advance(ctx context.Context, ticks int, want runRequest) (report, error) {
 	var all report
-	var since time.Time
-	for rests := 0; ; {
-		next := runRequest{Paint: want.Paint}
-		if rests == 0 {
-			next.Ticks, since = min(want.Ticks, maxRunTicks), time.Now()
-		}
-		if next.Ticks == want.Ticks {
+	end := g.frame + ticks
+	for {
+		next := runRequest{Until: min(end, g.frame+maxRunTicks), Inputs: want.Inputs, Paint: want.Paint}
+		if next.Until == end {
 			next.Senses = want.Senses
 		}
+		seen, err := g.runAndRest(ctx, next)
+		if all = all.followedBy(seen); err != nil || g.frame >= end {
+			return all, err
+		}
+		want.Inputs, want.Paint = false, false
+	}
+}
+
+// runAndRest runs the page as far as it goes, and then keeps it at that frame
+// while documents and files land.
+func (g *game) runAndRest(ctx context.Context, next runRequest) (all report, err error) {
+	end, senses := next.Until, next.Senses
+	var since time.Time
+	for round := 0; ; round++ {
 		seen, err := g.run(ctx, next)
-		if err != nil {
+		if all = all.followedBy(seen); err != nil {
 			return all, err
 		}
-		all, want.Ticks = all.followedBy(seen), want.Ticks-seen.Done
+		if round == 0 {
+			since = time.Now()
+		}
 		landed, err := g.land(ctx, seen, since)
-		if err != nil {
+		switch {
+		case err != nil || !landed:
 			return all, err
-		}
-		all.Loading = all.Loading || landed
-		if want.Paint = landed; landed && rests < maxRestRounds {
-			rests++
-			continue
-		}
-		if rests = 0; want.Ticks <= 0 {
+		case round >= maxRestRounds && g.newDocument:
+			return all, &adapter.Fault{Kind: adapter.FaultLoad, Text: "its page keeps loading another before it runs a frame"}
+		case round >= maxRestRounds:
 			return all, nil
+		}
+		all.Loading = true
+		if next = (runRequest{Until: g.frame, Paint: true}); g.frame >= end {
+			next.Senses = senses
 		}
 	}
 }
 
 func (g *game) run(ctx context.Context, next runRequest) (report, error) {
+	next.Greet, g.newDocument = g.newDocument, false
 	var seen report
-	err := g.ask(ctx, "run", next, &seen)
-	if errors.Is(err, errReplaced) {
-		// A navigation that gave no warning, such as going back. The ticks
-		// count as run, or a page that always does this would never end a step.
-		return report{Leaving: true, Done: next.Ticks}, nil
+	if err := g.ask(ctx, "run", next, &seen); errors.Is(err, errReplaced) {
+		return report{Leaving: true}, nil
+	} else if err != nil {
+		return report{}, err
 	}
+	g.frame = max(g.frame, seen.Frame)
 	g.draws += seen.Draws
 	g.keepMap(&seen.World)
-	return seen, err
+	return seen, nil
 }
 
 // land waits for the documents and files that are on their way, and reports

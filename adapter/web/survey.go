@@ -29,6 +29,9 @@ type findings struct {
 	// embedsOthers is set if the page has a frame from another origin, which
 	// cross-origin isolation would block.
 	embedsOthers bool
+	// mayUseThreads is set unless all their code was read and none of it wants
+	// that isolation, which costs each run another process.
+	mayUseThreads bool
 }
 
 type surveyor struct {
@@ -42,11 +45,13 @@ var (
 	htmlComment  = regexp.MustCompile(`(?s)<!--.*?-->`)
 	scriptTag    = regexp.MustCompile(`(?is)<script\b([^>]*)>(.*?)</script`)
 	reference    = regexp.MustCompile(`(?i)\b(?:src|href)\s*=\s*["']?([^"'\s>]+)`)
+	activeTag    = regexp.MustCompile(`(?i)<(script|iframe|a|input|meta[^>]+refresh)\b`)
 	scriptType   = regexp.MustCompile(`(?i)\btype\s*=\s*["']?([^"'\s>]+)`)
 	foreignFrame = regexp.MustCompile(`(?i)<iframe\b[^>]*\bsrc\s*=\s*["']?(https?:)?//`)
 	placeholder  = regexp.MustCompile(`(?i)(?:src|href)\s*=\s*["'](%PUBLIC_URL%|<%=)`)
 	codeComment  = regexp.MustCompile("(?s)/\\*.*?\\*/|`[^`]*`")
 	staticImport = regexp.MustCompile(`(?m)^\s*(?:import\s*|(?:import|export)\b[\w\s{},*$]*\bfrom\s*)["']([^"'\n]+)["']`)
+	threadSign   = regexp.MustCompile(`(?i)SharedArrayBuffer|crossOriginIsolated|cross-origin-|wasm|WebAssembly|Worker|unity|godot|<iframe|import\(|createElement\(.script`)
 	climbingPath = regexp.MustCompile("[\"'`(]((?:\\./)?(?:\\.\\./)+[^\"'`()\\s$?#]+)")
 )
 
@@ -69,12 +74,11 @@ func survey(page, limit string) (findings, error) {
 		}
 	}
 	s.climb(dir, html)
-	tags := scriptTag.FindAllStringSubmatch(html, -1)
-	for _, tag := range tags {
+	s.lookForThreads(html)
+	for _, tag := range scriptTag.FindAllStringSubmatch(html, -1) {
 		s.script(tag[1], tag[2])
 	}
-	if !strings.Contains(strings.ToLower(html), "<script") && len(html) < maxSurveyBytes && hasBuildScript(enclosingPackage(dir)) && len(tags) == 0 &&
-		!strings.Contains(strings.ToLower(html), "<iframe") && !strings.Contains(strings.ToLower(html), "<a ") {
+	if len(html) < maxSurveyBytes && !activeTag.MatchString(html) && hasBuildScript(enclosingPackage(dir)) {
 		s.unbuilt = "its page loads no script, which a build would add"
 	}
 	return s.findings, nil
@@ -124,6 +128,7 @@ func isBuildOutput(pageDir, file string) bool {
 }
 
 func (s *surveyor) follow(file string, module bool) {
+	s.mayUseThreads = s.mayUseThreads || len(s.read) == maxSurveyFiles
 	if s.read[file] || len(s.read) == maxSurveyFiles {
 		return
 	}
@@ -133,6 +138,7 @@ func (s *surveyor) follow(file string, module bool) {
 		return // the run reports a file that does not load
 	}
 	s.climb(filepath.Dir(file), code)
+	s.lookForThreads(code)
 	if module {
 		s.imports(filepath.Dir(file), filepath.Base(file), code)
 	} else {
@@ -160,6 +166,10 @@ func (s *surveyor) imports(dir, importer, code string) {
 			s.follow(file, true)
 		}
 	}
+}
+
+func (s *surveyor) lookForThreads(code string) {
+	s.mayUseThreads = s.mayUseThreads || len(code) == maxSurveyBytes || threadSign.MatchString(code)
 }
 
 // climb raises the root to the paths in some code that start with "../".

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -40,6 +42,9 @@ type tab struct {
 	life  context.Context // ends with the tab, and says why
 	end   context.CancelCauseFunc
 	beats chan struct{} // signs of life from the page
+
+	painting sync.Mutex
+	nudging  atomic.Bool
 }
 
 // takeTab returns a blank tab. From the second on, it opens the next ahead.
@@ -231,7 +236,11 @@ func signal(c chan<- struct{}) {
 
 // play sends a command that runs the game's code, and so may never return.
 func (t *tab) play(ctx context.Context, hangAfter time.Duration, method string, p params) (any, error) {
-	result, err := t.await(ctx, t.post(command{method: method, params: p}), hangAfter)
+	call := t.post(command{method: method, params: p})
+	if p["type"] == "mouseMoved" {
+		t.nudgeUntil(call) // the browser delivers a move with its next frame
+	}
+	result, err := t.await(ctx, call, hangAfter)
 	if !errors.Is(err, errSilent) {
 		return result, err
 	}

@@ -19,6 +19,7 @@ function installAgent(config) {
   const shim = makeShimReader();
   const readText = watchText(time.frame);
   let leaving = false;
+  let greeted = false;
   let births = 0;
   guardPage(base);
   if (isTop) watchNavigation(base, () => (leaving = true));
@@ -35,6 +36,8 @@ function installAgent(config) {
   }
   /** @type {<T>(look: () => T) => T} */
   const quietly = (look) => chance.quietly(() => time.quietly(look));
+
+  const hasModules = () => document.querySelector("script[type=module]") !== null;
 
   /** @type {FrameAgent} */
   const agent = {
@@ -80,17 +83,21 @@ function installAgent(config) {
       return report;
     },
 
-    /** Advances by up to the requested ticks, and stops early for the Go side to wait too. */
-    async run(/** @type {RunRequest} */ { ticks, paint, senses = {} }) {
-      let done = 0;
-      if (config.realTime) done = await time.pass(ticks);
-      else {
-        await pump.turn();
-        for (let waited = false; done < ticks && !waited && !leaving; done++) waited = await agent.tick(moment.frame + 1);
+    /** Advances to the requested frame, or stops early for the Go side to wait too. */
+    async run(/** @type {RunRequest} */ { until, greet, inputs, paint, senses = {} }) {
+      // The request was meant for the document that this one has replaced.
+      if (!(greeted ||= Boolean(greet))) return { frame: moment.frame, leaving: true };
+      if (inputs && moment.frame < until && !leaving) await agent.rest(false);
+      if (config.realTime) {
+        await time.pass(until - moment.frame);
+        moment.frame = until;
       }
+      await pump.turn();
+      for (let waited = false; moment.frame < until && !waited && !leaving; ) waited = await agent.tick(moment.frame + 1);
       if (!leaving) await agent.rest(paint);
-      if (done < ticks) senses = {};
-      const report = { ...(await agent.report(senses)), done, leaving, page: senses.page ? await agent.page() : undefined };
+      if (moment.frame < until) senses = {};
+      const page = senses.page ? await agent.page() : undefined;
+      const report = { ...(await agent.report(senses)), frame: moment.frame, leaving, page };
       leaving = false;
       return report;
     },
@@ -101,7 +108,7 @@ function installAgent(config) {
     /** Returns why a state was not entered, or "". */
     enter: async (id) => (shim.present() ? shim.enter(id, () => time.rest(false)) : (await askChildren("enter", id))[0]),
 
-    measure: () => ({ ...measureGame(), alive: time.looping() || readText().length > 0 }),
+    measure: () => ({ ...measureGame(), alive: time.looping() || readText().length > 0, modules: hasModules() }),
 
     /** Calls an operation for the Go side, which gets JSON. */
     invoke: async ([operation, argument]) => JSON.stringify((await agent[operation](argument)) ?? null),
@@ -140,6 +147,7 @@ function steppedTime(base, pump, born) {
   const holds = makeHolds(base, pump, clock);
   const motion = makeMotion(base);
   let frame = born;
+  const afterWebGL = steadyWebGL(() => frame);
   holdLoads(base, holds);
   holdAudio(base, clock, holds);
 
@@ -153,7 +161,7 @@ function steppedTime(base, pump, born) {
     looping: clock.looping,
     quietly: clock.quietly,
     takeNovel: holds.takeNovel,
-    pass: async (/** @type {number} */ ticks) => ticks,
+    pass: async (/** @type {number} */ _ticks) => {},
     beforeInput() {
       clock.forgive();
       motion.flush();
@@ -167,6 +175,7 @@ function steppedTime(base, pump, born) {
       // One time source: the hook drives only a game with no loop of its own.
       const { advanceTime } = window;
       if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
+      afterWebGL(base.real);
       return holds.settle();
     },
     /** @param {boolean} mustPaint */
@@ -205,7 +214,6 @@ function realTime(base) {
         await new Promise(base.real.requestAnimationFrame);
         base.beat();
       }
-      return ticks;
     },
   };
 }

@@ -124,6 +124,7 @@ function makeBase(config) {
     config,
     real,
     relisten,
+    askForFrame: () => tell("paint"),
     listen(type, listener) {
       listeners.push([type, listener]);
       addListener(type, listener, true);

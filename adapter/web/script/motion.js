@@ -36,7 +36,7 @@ function makeMotion(base) {
 
   /** Listing them also brings styles up to date, which starts any transitions. */
   function animations() {
-    shadows = shadows.filter((root) => root.deref());
+    if (shadows.length) shadows = shadows.filter((root) => root.deref());
     return document.getAnimations().concat(shadows.flatMap((root) => root.deref()?.getAnimations() ?? []));
   }
 
@@ -104,8 +104,15 @@ function makeMotion(base) {
     paint() {
       eventDue = false;
       return new Promise((resolve) => {
-        base.real.requestAnimationFrame(resolve);
-        base.real.setTimeout(resolve, window === window.top ? 5000 : 100);
+        const deadline = base.real.now() + (window === window.top ? 5000 : 200);
+        let timer = 0;
+        const ask = () => {
+          if (base.real.now() > deadline) return resolve(0);
+          base.askForFrame();
+          timer = base.real.setTimeout(ask, 10);
+        };
+        base.real.requestAnimationFrame(() => resolve(base.real.clearTimeout(timer)));
+        ask();
       });
     },
   };

@@ -21,6 +21,8 @@ interface Base {
   note: Note;
   /** The browser's own timing functions. */
   real: Pick<Window, "setTimeout" | "clearTimeout" | "requestAnimationFrame"> & { now(): number };
+  /** Asks for a real frame, of a browser that paints only on demand. */
+  askForFrame(): void;
   /** Adds a capturing listener to the window, ahead of the game's own. */
   listen(type: string, listener: (event: any) => void): void;
   /** Reports whether the game has ever listened for an event that matches. */
@@ -29,7 +31,12 @@ interface Base {
 
 /** What a step asks for; runRequest in step.go. */
 interface RunRequest {
-  ticks: number;
+  /** The frame to run to. */
+  until: number;
+  /** Whether the Go side knows that this is a new document, and has waited for it. */
+  greet?: boolean;
+  /** Whether inputs have just arrived, whose effects land before time passes. */
+  inputs?: boolean;
   /** Whether files have landed that the page must take in first. */
   paint?: boolean;
   senses?: Partial<Record<"scene" | "events" | "entities" | "map" | "stats" | "text" | "page", boolean>>;

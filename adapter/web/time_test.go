@@ -1,0 +1,268 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web"
+)
+
+func TestClockMovesOnlyInSteps(t *testing.T) {
+	a := onShared(t, files{"index.html": preamble + `<script>
+		log(new Date().toISOString(), new Date().getHours(), new Intl.DateTimeFormat("en").format());
+		onkeydown = (e) => {
+			const since = (t) => Math.round(t - e.timeStamp);
+			log("key", since(performance.now()));
+			setTimeout(async () => { for (let i = 0; i < 100; i++) await 0; log("chain", since(performance.now())) }, 20);
+			setTimeout(() => log("timer", since(performance.now())), 20);
+			clearTimeout(setTimeout(() => log("cancelled")));
+			const id = setInterval(() => log("interval", since(performance.now())), 40);
+			setTimeout(() => clearInterval(id), 90);
+			requestAnimationFrame((t) => log("frame", since(t)));
+		};
+	</script>`})
+	r := open(t, a, adapter.OpenOptions{Date: time.Date(2031, time.March, 4, 20, 0, 0, 0, time.UTC), TimeZone: "Asia/Tokyo"})
+	assert.Equal(t, []string{"2031-03-04T20:00:00.000Z 5 3/5/2031"}, r.step(0).Events)
+	assert.Equal(t, []string{"key 0"}, r.step(0, key("A", true)).Events)
+	time.Sleep(100 * time.Millisecond)
+	assert.Empty(t, r.step(0).Events)
+	assert.Equal(t, []string{"frame 17", "chain 20", "timer 20", "interval 40", "interval 80"}, r.step(600).Events)
+}
+
+func TestWaitingOnTheClockIsNotAHang(t *testing.T) {
+	r := play(t, `<script>
+		const spin = (ms) => { for (const end = Date.now() + ms; Date.now() < end; ); log("spun") };
+		spin(30);
+		requestAnimationFrame(() => spin(5));
+		(function again() { setTimeout(again) })();
+	</script>`)
+	assert.Equal(t, []string{"spun", "spun"}, r.step(1).Events)
+}
+
+func TestLoaderFinishesDuringBoot(t *testing.T) {
+	r := open(t, onShared(t, files{"a.svg": redSquare, "b.json": `"b"`, "c.txt": "c", "d.js": `export default "d"`, "index.html": preamble + `<script type=module>
+		const pause = () => new Promise((go) => setTimeout(go, 50));
+		const image = new Image();
+		await new Promise((go) => { image.onload = go; image.src = "a.svg" });
+		await pause();
+		const b = await (await fetch("b.json")).json();
+		await pause();
+		const c = await new Promise((go) => { const x = new XMLHttpRequest(); x.open("GET", "c.txt"); x.onload = () => go(x.response); x.send() });
+		await pause();
+		await new Promise((go) => (indexedDB.open("saves").onsuccess = go));
+		const bitmap = await createImageBitmap(image);
+		await pause();
+		await new AudioContext().resume();
+		log(bitmap.width, b, c, (await import("./d.js")).default);
+	</script>`}), adapter.OpenOptions{})
+	obs := r.step(0)
+	assert.Empty(t, obs.Incidents)
+	assert.Equal(t, []string{"50 b c d"}, obs.Events)
+}
+
+func TestClockHoldsForRequestsWhichLandInOrder(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		delay, _ := time.ParseDuration(r.URL.Path[1:])
+		time.Sleep(delay)
+		w.Header().Set("Content-Type", "text/javascript")
+		fmt.Fprint(w, "0")
+	})
+	r := play(t, `<script>onkeydown = () => {
+		const start = performance.now(), at = (what) => log(what, Math.round(performance.now() - start));
+		setTimeout(() => at("time-out"), 50);
+		fetch("`+server+`/400ms").then(() => at("slow"));
+		fetch("`+server+`/0s").then(() => at("quick"));
+		import("`+server+`/200ms").then(() => setTimeout(() => at("module")));
+	}</script>`)
+	assert.Equal(t, []string{"slow 0", "quick 0", "module 0", "time-out 50"}, r.step(30, key("A", true)).Events)
+}
+
+func TestLongPollIsWaitedForOnce(t *testing.T) {
+	release := make(chan struct{})
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/events" {
+			w.Header().Set("Content-Type", "text/event-stream")
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+		}
+		select {
+		case <-release:
+		case <-r.Context().Done():
+		}
+	})
+	r := play(t, `<script>
+		new EventSource("`+server+`/events");
+		(async () => { for (let i = 0; ; i++) { await fetch("`+server+`/poll?" + i); log("news") } })();
+	</script>`)
+	obs := r.step(6)
+	assert.Contains(t, summary(obs.Incidents), "uncontrolled: the clock went on without waiting for an answer @"+server+"/poll")
+	assert.Equal(t, []string{"GET " + server + "/poll?0"}, obs.Page.Pending)
+	release <- struct{}{}
+	for len(obs.Events) == 0 {
+		obs = r.step(1)
+		require.Empty(t, obs.Incidents)
+	}
+	assert.Empty(t, r.step(60).Incidents, "the next poll is not waited for")
+}
+
+func TestAnimationsFollowTheClock(t *testing.T) {
+	r := play(t, `<style>
+		div { width: 10px; height: 10px; position: relative; left: 0 }
+		#slide { transition: left 1s linear } #slide.on { left: 120px }
+		#fade.on { animation: fade 250ms linear forwards } @keyframes fade { to { left: 60px } }
+	</style><div id=slide></div><div id=fade></div><div id=scripted></div><iframe srcdoc="<script>onmessage = () => setTimeout(() => parent.fromFrame(), 100)</script>"></iframe><script>
+		let start;
+		const at = (what) => log(what, Math.round(performance.now() - start));
+		window.fromFrame = () => at("frame");
+		onkeydown = () => {
+			start = performance.now();
+			slide.className = fade.className = "on";
+			scripted.animate({left: ["0px", "240px"]}, 400).finished.then(() => at("finished"));
+			frames[0].postMessage("", "*");
+		};
+		fade.addEventListener("webkitAnimationEnd", () => at("ended"));
+		__hearthProbe.stats = () => ({slide: slide.offsetLeft, fade: fade.offsetLeft});
+	</script>`)
+	r.step(0, key("A", true))
+	time.Sleep(300 * time.Millisecond)
+	r.picture()
+	obs := r.step(30)
+	assert.Equal(t, map[string]float64{"slide": 60, "fade": 60}, obs.Stats)
+	assert.Equal(t, []string{"frame 100", "ended 250", "finished 400"}, obs.Events)
+}
+
+func TestCaretIsHidden(t *testing.T) {
+	r := play(t, `<input style="border: 0; outline: 0; font-size: 80px"><script>onkeydown = (e) => e.key == "Escape" && document.querySelector("input").focus()</script>`)
+	before := r.picture()
+	r.tap("Escape")
+	assert.Equal(t, before, r.picture())
+}
+
+func TestSoundEndsOnTheClock(t *testing.T) {
+	r := play(t, `<script>onkeydown = () => {
+		const audio = new AudioContext(), note = audio.createBufferSource();
+		note.buffer = audio.createBuffer(1, audio.sampleRate * 2, audio.sampleRate);
+		note.onended = () => log("ended", audio.currentTime.toFixed(2));
+		note.connect(audio.destination);
+		note.start();
+	}</script>`)
+	assert.Equal(t, []string{"ended 2.00"}, r.step(200, key("A", true)).Events)
+}
+
+func TestChanceIsSeededForEachFrame(t *testing.T) {
+	a := onShared(t, files{"index.html": preamble + `<script>
+		onkeydown = () => Math.random();
+		__hearthProbe.scene = () => String(Math.random());
+		setInterval(() => log(Math.random(), crypto.randomUUID(), crypto.getRandomValues(new Uint8Array(2))), 500);
+	</script>`})
+	rolls := func(seed int64, inputs ...adapter.Input) adapter.Observation {
+		return open(t, a, adapter.OpenOptions{Seed: seed}).step(60, inputs...)
+	}
+	plain, extra := rolls(7), rolls(7, key("A", true))
+	require.Len(t, plain.Events, 2)
+	assert.NotEqual(t, plain.Events[0], plain.Events[1])
+	assert.Equal(t, plain.Events, extra.Events, "one more draw leaves later frames alone")
+	assert.Equal(t, []int{6, 7}, []int{plain.Draws, extra.Draws}, "a sense's draws do not count")
+	assert.NotEqual(t, plain.Events, rolls(7+1<<32).Events)
+}
+
+func TestNavigationKeepsTheClockAndTheSeed(t *testing.T) {
+	a := onShared(t, files{
+		"index.html": preamble + `<script>onkeydown = () => setTimeout(() => (location.href = "next.html"), 90)</script>`,
+		"next.html": preamble + `<script>
+			log(new Date().toISOString(), sessionStorage.length); log(Math.random());
+			setTimeout(() => log("later"), 390);
+			setTimeout(() => log("too late"), 410);
+			onkeyup = () => location.reload();
+		</script>`,
+	})
+	travel := func() []string {
+		r := open(t, a, adapter.OpenOptions{Seed: 1})
+		obs := r.steps(adapter.Step{Ticks: 30, Inputs: []adapter.Input{key("A", true)}}, adapter.Step{Ticks: 1, Inputs: []adapter.Input{key("A", false)}})
+		assert.Empty(t, obs.Undelivered)
+		return obs.Events
+	}
+	events := travel()
+	require.Len(t, events, 5)
+	assert.Equal(t, []string{"2026-01-15T12:00:00.300Z 0", "later", "2026-01-15T12:00:00.700Z 0"}, []string{events[0], events[2], events[3]})
+	assert.Equal(t, events, travel())
+}
+
+func TestAdvanceTimeDrivesOnlyAGameWithNoLoop(t *testing.T) {
+	const hooks = `<script>let frames = 0; advanceTime = () => frames++; render_game_to_text = () => JSON.stringify({mode: "play", hero: {frames}})</script>`
+	for name, loop := range map[string]string{"no loop": "", "own loop": `<script>(function loop() { frames++; requestAnimationFrame(loop) })()</script>`} {
+		t.Run(name, func(t *testing.T) {
+			r := play(t, hooks+loop)
+			before, after := r.step(0), r.step(10)
+			assert.InDelta(t, 10, after.Stats["hero.frames"]-before.Stats["hero.frames"], 0)
+			assert.Equal(t, map[string]string{"mode": "play"}, after.Labels)
+		})
+	}
+}
+
+func TestWorkerIsAnsweredAndReported(t *testing.T) {
+	r := open(t, onShared(t, files{"w.js": `onmessage = () => setTimeout(() => postMessage("done"), 50)`, "index.html": preamble + `<script>
+		const worker = new Worker("w.js");
+		worker.onmessage = (e) => log(e.data);
+		onkeydown = () => worker.postMessage(0);
+	</script>`}), adapter.OpenOptions{})
+	obs := r.step(1, key("A", true))
+	assert.Equal(t, []string{"done"}, obs.Events)
+	assert.Equal(t, []string{"uncontrolled: a worker keeps real time and draws its own random numbers @w.js"}, summary(obs.Incidents))
+}
+
+func TestRealTimeAndRealAutoplay(t *testing.T) {
+	dir := files{"index.html": preamble + `<script>
+		log(new AudioContext().state);
+		onkeydown = () => setTimeout(() => log("rang"), 10);
+	</script>`}.write(t, t.TempDir())
+	r := open(t, newAdapter(t, dir, web.Options{RealTime: true, RealAutoplay: true}), adapter.OpenOptions{})
+	assert.True(t, r.Capabilities().RealTime)
+	assert.Equal(t, []string{"suspended"}, r.step(1).Events)
+	obs := r.step(0, key("A", true))
+	for len(obs.Events) == 0 {
+		obs = r.step(0)
+	}
+	assert.Equal(t, []string{"rang"}, obs.Events, "time passes with no ticks")
+	assert.Equal(t, "#ffffff", r.pixel(5, 5))
+}
+
+func TestHangs(t *testing.T) {
+	dir := t.TempDir()
+	files{"index.html": ""}.write(t, dir)
+	a := newAdapter(t, dir, web.Options{HangAfter: 3 * time.Second, Viewport: small})
+	for name, script := range map[string]string{
+		"at load":    `for (;;);`,
+		"in a frame": `onkeydown = () => requestAnimationFrame(async () => { console.error("last words"); for (;;) await 0 })`,
+		"on a key":   `onkeydown = () => { console.error("last words"); for (;;); }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			files{"index.html": "<script>" + script + "</script>"}.write(t, dir)
+			g, err := a.Open(t.Context(), adapter.OpenOptions{})
+			if name != "at load" {
+				require.NoError(t, err)
+				var obs adapter.Observation
+				obs, err = g.Step(t.Context(), adapter.Step{Inputs: []adapter.Input{key("A", true)}, Ticks: 2})
+				assert.Equal(t, []string{"console: last words @index.html:1"}, summary(obs.Incidents))
+				assert.NoError(t, g.Close())
+			}
+			var fault *adapter.Fault
+			require.ErrorAs(t, err, &fault)
+			assert.Equal(t, adapter.FaultHang, fault.Kind)
+		})
+	}
+	t.Run("slow frames are none", func(t *testing.T) {
+		server := serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) })
+		files{"index.html": preamble + `<script>onkeydown = function slow() {
+			const x = new XMLHttpRequest(); x.open("GET", "` + server + `", false); x.send();
+			log("frame"); requestAnimationFrame(slow);
+		}</script>`}.write(t, dir)
+		assert.Len(t, open(t, a, adapter.OpenOptions{}).step(20, key("A", true)).Events, 21)
+	})
+}
