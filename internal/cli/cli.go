@@ -111,8 +111,16 @@ Exit codes: 0 done, 1 the game failed, 2 wrong call, 3 the job could not be done
 		a.historyCommand(),
 		a.handoffCommand(),
 		a.replayCommand(),
+		a.sweepCommand(),
+		a.verifyCommand(),
+		a.mergeCommand(),
+		a.evalCommand(),
+		a.serveCommand(),
 		a.checkCommand(),
+		a.viewCommand(),
+		a.conformCommand(),
 		a.mcpCommand(),
+		a.doctorCommand(),
 	)
 	return root
 }

@@ -56,6 +56,8 @@ func Serve(ctx context.Context, transport sdk.Transport, opts Options) error {
 	s.addJobTools()
 	s.addPlayTools()
 	s.addReportTools()
+	s.addSweepTools()
+	s.addDungeonTools()
 	s.addCheckTool()
 
 	err := s.Run(ctx, transport)

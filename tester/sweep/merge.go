@@ -13,7 +13,7 @@ import (
 )
 
 // ReadReport reads a report that was stored as JSON. An error that is
-// [ErrInvalid] means that it is no report.
+// [ErrOptions] means that it is no report.
 func ReadReport(r io.Reader) (*Report, error) {
 	data, err := plain.Read(r, maxFileBytes)
 	if err != nil {

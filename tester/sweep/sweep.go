@@ -87,13 +87,13 @@ type Options struct {
 	Progress func(line string)
 }
 
-// ErrInvalid matches the errors of a wrong call: bad options, or a file that
+// ErrOptions matches the errors of a wrong call: bad options, or a file that
 // is not what it should be.
-var ErrInvalid = errors.New("wrong call")
+var ErrOptions = errors.New("wrong call")
 
 type invalidError struct{ error }
 
-func (e invalidError) Is(target error) bool { return target == ErrInvalid }
+func (e invalidError) Is(target error) bool { return target == ErrOptions }
 func (e invalidError) Unwrap() error        { return e.error }
 
 func invalid(err error) error {
@@ -122,7 +122,7 @@ func (o Options) validate(game adapter.Traits) error {
 }
 
 // Run sweeps the game. The game's failures are findings, not errors. Unless
-// the error is [ErrInvalid], a report comes beside it with what was learned.
+// the error is [ErrOptions], a report comes beside it with what was learned.
 func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
 	specs, err := pickBots(opts.Bots)
 	if err = cmp.Or(invalid(err), opts.validate(game.Traits())); err != nil {

@@ -81,7 +81,7 @@ type Verification struct {
 
 // Verify plays a finding's repro file on the game. The failure is [Gone] only
 // if the tape still reaches the moment before it. An error that is
-// [ErrInvalid] means that the file is no repro.
+// [ErrOptions] means that the file is no repro.
 func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Verification, error) {
 	f, err := readRepro(repro)
 	if err != nil {

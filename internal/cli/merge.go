@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwitness/playwitness/internal/workspace"
+	"github.com/playwitness/playwitness/tester/sweep"
+)
+
+// errShardMissing outranks any finding, since the merged report is not the sweep's.
+var errShardMissing = errors.New("the merge is incomplete")
+
+func (a *app) mergeCommand() *cobra.Command {
+	var out sweepOutput
+	cmd := &cobra.Command{
+		Use:   "merge REPORT...",
+		Short: "Join the JSON reports of a sweep's shards into one",
+		Long: `Join the JSON reports of a sweep's shards into the report that one sweep would have
+given, and save it with its tapes in the project. It exits 3 if a shard is missing.`,
+		Example: "  playwitness merge shard-*.json --out sweep.md",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			project, err := workspace.FindProject(a.where)
+			if err != nil {
+				return err
+			}
+			shards, absent, err := readShards(args)
+			if err != nil {
+				return err
+			}
+			if len(shards) == 0 {
+				return absent
+			}
+			rep, err := sweep.Merge(project, shards...)
+			if rep != nil && (err != nil || absent != nil) {
+				err = fmt.Errorf("%w: %w", errShardMissing, errors.Join(absent, err))
+			}
+			return a.finishSweep(rep, out, err)
+		},
+	}
+	out.addFlags(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// readShards takes a file that is not there for a shard that never finished.
+func readShards(paths []string) (shards []*sweep.Report, absent, err error) {
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			absent = errors.Join(absent, err)
+			continue
+		}
+		var rep *sweep.Report
+		if err == nil {
+			rep, err = sweep.ReadReport(bytes.NewReader(data))
+		}
+		if err != nil {
+			return nil, nil, workspace.WrongCall("%s: %w", path, err)
+		}
+		shards = append(shards, rep)
+	}
+	return shards, absent, nil
+}
