@@ -3,7 +3,9 @@
 package love
 
 import (
+	"bytes"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,6 +15,7 @@ import (
 	"github.com/playwitness/playwitness/backend/scout"
 	"github.com/playwitness/playwitness/store/memstore"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/sweep"
 )
 
 func TestConformance(t *testing.T) {
@@ -35,6 +38,28 @@ func TestPlayedAndReplayed(t *testing.T) {
 	replay, err := tester.Replay(t.Context(), start(t, "."), sessions, rep.Session)
 	require.NoError(t, err)
 	assert.True(t, replay.Identical(), "%+v", replay)
+}
+
+func TestSwept(t *testing.T) {
+	t.Parallel()
+	opts := sweep.Options{Seeds: 1, Steps: 100, Bots: []string{"mash"}, RunTime: 10 * time.Minute}
+	buggy, fixed := start(t, ".", "--bug"), start(t, ".")
+
+	rep, err := sweep.Run(t.Context(), buggy, opts)
+	require.NoError(t, err)
+	require.Len(t, rep.Findings, 1)
+	crash := rep.Findings[0]
+	assert.Equal(t, sweep.Crash, crash.Kind)
+	assert.Contains(t, crash.Title, "attempt to index local 'lamp'")
+	assert.Equal(t, crash.Repro.Tries, crash.Repro.Reproduced)
+
+	after, err := sweep.Verify(t.Context(), fixed, bytes.NewReader(crash.Repro.Data))
+	require.NoError(t, err)
+	assert.Equal(t, sweep.Gone, after.Status, after.Reason)
+
+	rep, err = sweep.Run(t.Context(), fixed, opts)
+	require.NoError(t, err)
+	assert.Equal(t, sweep.Clean, rep.Outcome, "%s %+v", rep.Reason, rep.Findings)
 }
 
 func BenchmarkOpen(b *testing.B) {

@@ -36,18 +36,18 @@ func judge(r mockapi.Request) mockapi.Response {
 }
 
 // run checks a copy of the game with its own checklist.
-func run(t testing.TB, vars map[string]string) *check.Report {
-	t.Helper()
-	project := t.TempDir()
-	require.NoError(t, os.CopyFS(project, os.DirFS(".")))
-	report, err := workspace.Check(t.Context(), workspace.Options{
+func run(tb testing.TB, vars map[string]string) *check.Report {
+	tb.Helper()
+	project := tb.TempDir()
+	require.NoError(tb, os.CopyFS(project, os.DirFS(".")))
+	report, err := workspace.Check(tb.Context(), workspace.Options{
 		Project: project,
 		Vars:    vars,
-		Model:   workspace.ModelOptions{Backend: "openai", Name: "judge", BaseURL: mockapi.Serve(t, judge).URL + "/v1"},
+		Model:   workspace.ModelOptions{Backend: "openai", Name: "judge", BaseURL: mockapi.Serve(tb, judge).URL + "/v1"},
 	}, 0)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	for _, f := range report.Findings {
-		assert.FileExists(t, filepath.Join(project, f.Picture), f.Text)
+		assert.FileExists(tb, filepath.Join(project, f.Picture), f.Text)
 	}
 	return report
 }

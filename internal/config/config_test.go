@@ -74,9 +74,10 @@ func TestSavedAsPeopleDo(t *testing.T) {
 	want, err := load(t, string(clean), given)
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(string(clean), "\n", " # note\r\n\r\n"),
-		"document":     "---\n" + string(clean) + "...\n",
-		"other case":   strings.NewReplacer("checks:", "Checks:", "testid", "testId", "anthropic", "Anthropic", "clean", "CLEAN").Replace(string(clean)),
+		"BOM and CRLF":        "\ufeff" + strings.ReplaceAll(string(clean), "\n", " # note\r\n\r\n"),
+		"copied from the web": strings.ReplaceAll(string(clean), " ", "\u00a0"),
+		"document":            "---\n" + string(clean) + "...\n",
+		"other case":          strings.NewReplacer("checks:", "Checks:", "testid", "testId", "anthropic", "Anthropic", "clean", "CLEAN").Replace(string(clean)),
 	} {
 		got, err := load(t, text, given)
 		require.NoError(t, err, name)
@@ -214,6 +215,8 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("# comment\n", 30_000):   "larger than the limit of 256 KiB",
 		"game: " + strings.Repeat("[", 100_000): "nested more than 32 levels",
 		strings.Repeat("- ", 100_000):           "nested more than 32 levels",
+		strings.Repeat("- a\n", 60_000):         "more than the limit of 20000 keys",
+		strings.Repeat("k", 100_000) + ": [a]":  "a key is longer than the limit",
 		laughs:                                  "with its aliases written out",
 	} {
 		_, err := load(t, text, nil)

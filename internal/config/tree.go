@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	maxDepth = 32
+	maxDepth  = 32
+	maxTokens = 20_000
+	maxKey    = 128
 	// maxWeight bounds the values and their bytes once aliases are written out.
 	maxWeight = 4 * maxBytes
 )
@@ -60,11 +62,12 @@ var separators = strings.NewReplacer("_", "", "-", "")
 func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
 
 func (d *decoder) tree(data []byte) (*node, error) {
-	// The parser counts a CRLF after a comment as two lines.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	// The parser counts a CRLF after a comment as two lines, and text copied
+	// from a web page has no-break spaces for its indentation.
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
 	tokens := lexer.Tokenize(text)
-	if line := tooDeep(tokens); line > 0 {
-		return nil, d.errorf(&node{line: line}, "it is nested more than %d levels deep", maxDepth)
+	if err := d.checkSize(tokens); err != nil {
+		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
@@ -87,8 +90,27 @@ func (d *decoder) tree(data []byte) (*node, error) {
 	return root, nil
 }
 
-// tooDeep returns the first line nested far too deeply, or zero. The parser's
-// time and memory grow with the square of the depth, so this comes first.
+// checkSize comes before the parser, whose time and memory grow with the square
+// of the depth and of the number of keys, and with the length of a key.
+func (d *decoder) checkSize(tokens token.Tokens) error {
+	if line := tooDeep(tokens); line > 0 {
+		return d.errorf(&node{line: line}, "it is nested more than %d levels deep", maxDepth)
+	}
+	for i, t := range tokens {
+		at := &node{line: t.Position.Line}
+		switch {
+		case i == maxTokens:
+			return d.errorf(at, "the file has more than the limit of %d keys, values and marks: split it, and choose with --config", maxTokens)
+		case t.Type == token.MappingKeyType:
+			return d.errorf(at, "a key that starts with ? is not supported. If it is text, quote it")
+		case t.NextType() == token.MappingValueType && len(t.Value) > maxKey:
+			return d.errorf(at, "a key is longer than the limit of %d bytes. If it is text that holds a colon, quote it", maxKey)
+		}
+	}
+	return nil
+}
+
+// tooDeep returns the first line nested far too deeply, or zero.
 func tooDeep(tokens token.Tokens) int {
 	brackets := 0
 	var columns []int
@@ -98,7 +120,7 @@ func tooDeep(tokens token.Tokens) int {
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
+		case token.SequenceEntryType, token.MappingValueType:
 			if brackets > 0 {
 				continue
 			}

@@ -16,7 +16,7 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 		return testFailure("this game does not let its text or elements be read: use a look")
 	}
 	if s.Describe != "" {
-		if _, err := r.locate(ctx, s.withText(""), toSee); err != nil {
+		if _, err := r.locate(ctx, s.withoutText(), toSee); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (r *runner) holds(s Expect) bool {
 
 // subjects returns the elements that s is about, whatever they say.
 func (r *runner) subjects(s Expect) []adapter.Element {
-	l := s.withText("")
+	l := s.withoutText()
 	if s.Describe != "" {
 		return r.candidates(l, toSee)
 	}
@@ -139,8 +139,8 @@ func (r *runner) unmet(s Expect, when string) *failure {
 		return r.blameAction("%s, the page had a canvas and no text that can be read, so the words may be drawn as pictures. Use a look", when)
 	case s.anywhere():
 		return r.blameExpectation("%s, %s was not on the screen, which read: %s", when, quote(s.Text), r.screenText())
-	case s.Text != "" && r.shows(s.Locator) && !r.hooks.seen(s.withText("")):
-		return r.blameAction("%s, %s was on the screen, but no element ever matched %s. %s", when, quote(s.Text), s.withText(""), r.onPage())
+	case s.Text != "" && r.shows(s.Locator) && !r.hooks.seen(s.withoutText()):
+		return r.blameAction("%s, %s was on the screen, but no element ever matched %s. %s", when, quote(s.Text), s.withoutText(), r.onPage())
 	}
 	return r.blameExpectation("%s, no visible element matched %s. %s", when, s.Locator, r.onPage())
 }

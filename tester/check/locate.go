@@ -82,7 +82,7 @@ func (r *runner) narrow(l Locator, use purpose, least fit) []adapter.Element {
 		l.Label, l.Text = l.Text, ""
 	}
 	found := l.match(elements, least)
-	if bare := l.withText(""); len(found) == 0 && l.Text != "" && len(bare.match(elements, fitPart)) == 0 {
+	if bare := l.withoutText(); len(found) == 0 && l.Text != "" && len(bare.match(elements, fitPart)) == 0 {
 		found = Locator{Role: l.Role, Text: l.Text, Exact: l.Exact}.match(elements, least)
 	}
 	if len(found) < 2 {
@@ -98,11 +98,6 @@ func (r *runner) narrow(l Locator, use purpose, least fit) []adapter.Element {
 	found = prefer(found, func(e adapter.Element) bool { return !holders[e.Ref] })
 	found = prefer(found, func(e adapter.Element) bool { return e.Cover == "" })
 	return prefer(found, func(e adapter.Element) bool { return e.Interactive || parents[e.Parent].Interactive })
-}
-
-func (l Locator) withText(text string) Locator {
-	l.Text = text
-	return l
 }
 
 func (r *runner) usable(use purpose) []adapter.Element {

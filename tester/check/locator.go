@@ -68,6 +68,11 @@ func (l Locator) expand(f func(string) string) Locator {
 	return l
 }
 
+func (l Locator) withoutText() Locator {
+	l.Text = ""
+	return l
+}
+
 func (l Locator) validate() error {
 	if !slices.ContainsFunc(l.parts(), func(p locatorPart) bool { return strings.TrimSpace(*p.value) != "" }) {
 		return errors.New("it needs a locator: label, role with name, testid, text or describe")
