@@ -21,7 +21,7 @@ func (r *run) play(ctx context.Context) error {
 		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.stopped.Err() != nil {
 			r.note.Stopped = store.EndedUser
 			r.skipMeasuring(errStopped)
-			return nil
+			return nil //nolint:nilerr // Stop is no failure
 		}
 		return err
 	}

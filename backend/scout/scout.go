@@ -139,7 +139,7 @@ func (c *conversation) report() string {
 	}
 	later := slices.Clone(c.sightings[1:])
 	slices.SortStableFunc(later, func(a, b sighting) int { return cmp.Compare(b.share, a.share) })
-	shown := append(later[:min(len(later), notable)], c.sightings[0])
+	shown := slices.Concat(c.sightings[:1], later[:min(len(later), notable)])
 	if i := slices.IndexFunc(c.sightings, func(s sighting) bool { return s.flat }); i >= 0 {
 		shown = append(shown, c.sightings[i])
 	}

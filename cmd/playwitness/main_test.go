@@ -108,10 +108,10 @@ func (p *project) run(code int, args ...string) string {
 	return p.wait(cmd, code)
 }
 
-func decode[T any](t testing.TB, data string) T {
-	t.Helper()
+func decode[T any](tb testing.TB, data string) T {
+	tb.Helper()
 	var v T
-	require.NoError(t, json.Unmarshal([]byte(data), &v), data)
+	require.NoError(tb, json.Unmarshal([]byte(data), &v), data)
 	return v
 }
 

@@ -69,11 +69,11 @@ func (v *viewing) read(res *http.Response, err error) string {
 	return html.UnescapeString(string(body))
 }
 
-func (v *viewing) get(page string) string { return v.read(http.Get(v.base + page)) } //nolint:bodyclose // read does
+func (v *viewing) get(page string) string { return v.read(http.Get(v.base + page)) }
 
 func (v *viewing) post(page string, form url.Values) string {
 	form.Set("token", v.token)
-	return v.read(http.PostForm(v.base+page, form)) //nolint:bodyclose // read does
+	return v.read(http.PostForm(v.base+page, form))
 }
 
 func (v *viewing) shows(page, text string) {
@@ -146,7 +146,7 @@ func (v *viewing) stop() {
 func TestViewShowsHowAHandoffFailed(t *testing.T) {
 	dir, _ := plannedProject(t, "handoff: [echo]")
 	v := startView(t, t.TempDir(), "--project", dir, "--handoff", "sh", "--handoff", "-c", "--handoff", "echo no agent, sorry >&2; exit 7")
-	res, err := http.PostForm(v.base+"handoff", url.Values{"token": {v.token}, "session": {"1"}, "item": {"s1-p0"}}) //nolint:bodyclose // read does
+	res, err := http.PostForm(v.base+"handoff", url.Values{"token": {v.token}, "session": {"1"}, "item": {"s1-p0"}})
 	v.read(res, err)
 	v.shows(res.Request.URL.RequestURI()[1:], "exit status 7")
 	v.shows(res.Request.URL.RequestURI()[1:], ">no agent, sorry<")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,7 +32,7 @@ func (j *job) ask(content []sdk.Content) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.number++
-	j.prompt = append(content, &sdk.TextContent{Text: fmt.Sprintf("Answer by calling reply, with prompt set to %d.", j.number)})
+	j.prompt = slices.Concat(content, text(fmt.Sprintf("Answer by calling reply, with prompt set to %d.", j.number)).Content)
 	close(j.asked)
 	j.asked = make(chan struct{})
 }

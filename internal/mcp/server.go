@@ -66,7 +66,7 @@ func Serve(ctx context.Context, transport sdk.Transport, opts Options) error {
 		<-j.done
 	}
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
-		return nil
+		return nil //nolint:nilerr // both are how a server ends
 	}
 	return err
 }

@@ -137,7 +137,7 @@ func testWatching(t *testing.T, browser playwright.Browser) {
 	close(s.turns)
 	first.sees("text=Session 1 was stopped", ".play button")
 	assert.Empty(t, first.eval(`document.getElementById("change").value`))
-	assert.Equal(t, "brighter", s.finished(1).Changes[0].Text)
+	assert.Equal(t, "brighter", s.finished().Changes[0].Text)
 
 	first.fill("#change", "half typed")
 	s.played()
@@ -163,7 +163,7 @@ func testReportByKeyboard(t *testing.T, browser playwright.Browser) {
 	p.press("#start-work:enabled", "Enter")
 	p.press("#copy:visible", "Enter")
 	p.sees("text=Copied")
-	want, err := s.finished(1).Handoff("s1-p2")
+	want, err := s.finished().Handoff("s1-p2")
 	require.NoError(t, err)
 	assert.Equal(t, want, p.eval("navigator.clipboard.readText()"))
 }
@@ -211,9 +211,9 @@ func testReportFile(t *testing.T, browser playwright.Browser) {
 	require.NoError(t, err)
 	file, err := os.Create(filepath.Join(t.TempDir(), "report.html"))
 	require.NoError(t, err)
-	require.NoError(t, s.finished(1).WriteHTML(file, files))
+	require.NoError(t, s.finished().WriteHTML(file, files))
 	require.NoError(t, file.Close())
-	require.NoError(t, os.Remove(filepath.Join(s.finished(1).Location, store.FrameFile(2))))
+	require.NoError(t, os.Remove(filepath.Join(s.finished().Location, store.FrameFile(2))))
 
 	p := openTab(t, browser, "file://"+filepath.ToSlash(file.Name()), playwright.BrowserNewPageOptions{Offline: new(true)})
 	p.click("#saw .shot")

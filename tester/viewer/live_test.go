@@ -25,7 +25,7 @@ import (
 // with the text, and returns every region on the way.
 func (s *studio) watch() (until func(text string) string) {
 	ctx, cancel := context.WithTimeout(s.t.Context(), soon)
-	res, err := s.server.Client().Do(s.request("events?token="+token, nil).WithContext(ctx)) //nolint:bodyclose // in the cleanup
+	res, err := s.server.Client().Do(s.request("events?token="+token, nil).WithContext(ctx))
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { cancel(); _ = res.Body.Close() })
 	lines := bufio.NewReader(res.Body)
@@ -63,7 +63,7 @@ func TestPlayOutlivesItsRequestAndIsWatched(t *testing.T) {
 	}
 	close(s.turns)
 	first("Session 1 is over")
-	assert.Equal(t, "brighter\nand faster", s.finished(1).Changes[0].Text)
+	assert.Equal(t, "brighter\nand faster", s.finished().Changes[0].Text)
 	s.shows("Not playing")
 	assert.EqualValues(t, 1, s.closed.Load())
 
@@ -78,7 +78,7 @@ func TestStop(t *testing.T) {
 	s.shows("Session 1: Playing")
 	assert.Contains(t, s.post("stop").text, "Stopping.")
 	close(s.turns)
-	r := s.finished(1)
+	r := s.finished()
 	assert.Equal(t, store.EndedUser, r.Stopped)
 	assert.True(t, r.SawAnswered, "it is still asked what it saw")
 }
@@ -89,7 +89,7 @@ func TestEndAtOnceWaitsForNoModel(t *testing.T) {
 	s.post("play")
 	s.turns <- struct{}{}
 	s.post("stop", "now", "1")
-	assert.NotEqual(t, store.EndedDone, s.finished(1).Stopped)
+	assert.NotEqual(t, store.EndedDone, s.finished().Stopped)
 	assert.Empty(t, s.model.Messages(backend.AskPlan))
 }
 

@@ -46,9 +46,9 @@ func TestStartWorkHandsOverOnlyWhatWasTicked(t *testing.T) {
 	assert.Contains(t, page.text, "Handed over.")
 	assert.Contains(t, page.body, "ticket 7 &lt;/textarea")
 	work := <-handed
-	want, err := s.finished(1).Handoff("s1-p1")
+	want, err := s.finished().Handoff("s1-p1")
 	require.NoError(t, err)
-	assert.Equal(t, viewer.Work{Session: 1, Items: s.finished(1).Plan[:1], Message: want}, work)
+	assert.Equal(t, viewer.Work{Session: 1, Items: s.finished().Plan[:1], Message: want}, work)
 	s.get(page.url.String())
 	assert.Empty(t, handed, "a reload started the work again")
 
@@ -84,7 +84,7 @@ func TestALongHandoffOutlivesItsRequestAndStartsOnce(t *testing.T) {
 func TestWithNoHostTheMessageIsToCopy(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t).played()
-	want, err := s.finished(1).Handoff("s1-p2")
+	want, err := s.finished().Handoff("s1-p2")
 	require.NoError(t, err)
 	page := s.post("handoff", "session", "1", "item", "s1-p2")
 	assert.Equal(t, []string{want}, page.all(`(?s)<pre id="message"[^>]*>(.*?)</pre>`))

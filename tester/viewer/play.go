@@ -113,7 +113,7 @@ func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	session, closer, err := project.Play(ctx, p.change)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return nil // it was stopped, which is no failure
+		return nil //nolint:nilerr // it was stopped, which is no failure
 	case err != nil:
 		return refusal{http.StatusUnprocessableEntity, "no session began: " + err.Error()}
 	}

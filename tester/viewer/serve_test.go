@@ -125,7 +125,7 @@ func TestChangesNeedTheTokenAndAPost(t *testing.T) {
 func TestOnlyASessionsPicturesAndTranscriptAreServed(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t).played()
-	session := s.finished(1).Location
+	session := s.finished().Location
 	secret := filepath.Join(s.dir, "secret.png")
 	require.NoError(t, os.WriteFile(secret, []byte("private"), 0o600))
 	require.NoError(t, os.Symlink(secret, filepath.Join(session, "link.png")))

@@ -63,9 +63,9 @@ type studio struct {
 	plays, closed atomic.Int32
 }
 
-func newStudio(t testing.TB, edits ...func(*studio)) *studio {
-	t.Helper()
-	s := &studio{t: t, dir: t.TempDir(), model: &backendtest.Model{Script: script()}}
+func newStudio(tb testing.TB, edits ...func(*studio)) *studio {
+	tb.Helper()
+	s := &studio{t: tb, dir: tb.TempDir(), model: &backendtest.Model{Script: script()}}
 	s.projects = []viewer.Project{{Name: "Squares", Location: s.dir, Store: filestore.New(s.dir), Play: s.play}}
 	s.viewer = viewer.New(func(context.Context) ([]viewer.Project, error) { return s.projects, s.listErr },
 		viewer.Options{Token: token, Origins: []string{"https://studio.example"}})
@@ -76,7 +76,7 @@ func newStudio(t testing.TB, edits ...func(*studio)) *studio {
 	mux.Handle("/tools/tester/", s.viewer)
 	s.server = httptest.NewServer(mux)
 	s.base = s.server.URL + "/tools/tester/"
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		ended, end := context.WithCancel(context.Background())
 		end()
 		_ = s.viewer.Shutdown(ended)
@@ -110,11 +110,11 @@ func (s *studio) played() *studio {
 	return s
 }
 
-// finished waits for a session's note.
-func (s *studio) finished(id int) (r *report.Report) {
+// finished waits for the first session's note.
+func (s *studio) finished() (r *report.Report) {
 	s.t.Helper()
 	require.Eventually(s.t, func() bool {
-		r, _ = report.Load(s.t.Context(), s.store(), id)
+		r, _ = report.Load(s.t.Context(), s.store(), 1)
 		return r != nil && r.State == store.Finished
 	}, soon, 5*time.Millisecond)
 	return r
