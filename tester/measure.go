@@ -78,11 +78,14 @@ func (r *run) whyNotReplay() error {
 	return nil
 }
 
-// reason puts why a replay was cut short in the place of the error that it caused.
+// reason says why a replay was cut short, given the error that it ended in.
 func (r *run) reason(ctx context.Context, err error) error {
+	_, explained := errors.AsType[incomparable](err)
 	switch {
-	case ctx.Err() == nil:
+	case ctx.Err() == nil && explained:
 		return err
+	case ctx.Err() == nil:
+		return fmt.Errorf("a replay after play failed (%w)", err)
 	case r.stopped.Err() != nil:
 		return errStopped
 	}

@@ -62,7 +62,7 @@ func (r *run) askSaw(ctx context.Context, playErr error) error {
 func (r *run) askChange(ctx context.Context) error {
 	r.begin(ctx, PhaseJudging, "Its verdict")
 	letters, pictures := r.showPairs(ctx)
-	prompt := prompts.Change{Comparison: r.note.Comparison, Letters: letters}
+	prompt := prompts.Change{Described: len(r.note.Changes) > 0, Comparison: r.note.Comparison, Letters: letters}
 	if b := r.past.baseline; b != nil {
 		prompt.Baseline, prompt.Verdict, prompt.Why, prompt.Observations = b.Session, b.Verdict, b.Why, b.Observations
 	}
@@ -85,7 +85,9 @@ func (r *run) askPlan(ctx context.Context) error {
 	r.begin(ctx, PhasePlanning, "What it would change")
 	prompt := prompts.Plan{Pictures: r.note.Frames, HeldOnly: honesty.HeldOnly(r.presses()), Missed: r.missedNames()}
 	for _, e := range r.note.Effects {
-		if e.Outcome != store.EffectUnmeasured {
+		if e.Outcome == store.EffectUnmeasured {
+			prompt.Unmeasured = append(prompt.Unmeasured, e.Input)
+		} else {
 			prompt.Effects = append(prompt.Effects, e)
 		}
 	}

@@ -10,12 +10,17 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/picture"
+	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/store"
 )
 
-// maxParallelTwins bounds the games that are open at once.
-const maxParallelTwins = 4
+const (
+	// maxParallelTwins bounds the games that are open at once.
+	maxParallelTwins = 4
+	// maxInputName keeps a long typed text from burying its result.
+	maxInputName = 60
+)
 
 // twin is a run of the session's tape without one input. Whatever moves by
 // itself moves the same in both, so any difference is the input's doing.
@@ -41,7 +46,7 @@ func (r *run) twins() []*twin {
 			use(c.Identity(), store.Effect{Input: c.Name, Guessed: c.Guessed}, t.after, c.Press)
 		}
 		if press, ok := gesturePress(t.Turn); ok {
-			use(t.String(), store.Effect{Input: t.String()}, t.after, press)
+			use(t.String(), store.Effect{Input: plain.Clip(t.String(), maxInputName)}, t.after, press)
 		}
 	}
 	return all

@@ -92,7 +92,9 @@ type Change struct {
 	Verdict      honesty.Verdict
 	Why          string
 	Observations []honesty.Observation
-	Comparison   store.Replay
+	// Described is set if the briefing told of a change.
+	Described  bool
+	Comparison store.Replay
 	// Letters name the pairs that are sent with the question.
 	Letters []string
 }
@@ -105,6 +107,8 @@ type Plan struct {
 	Pictures int
 	HeldOnly []string
 	Effects  []store.Effect
+	// Unmeasured are the inputs that have no twin run.
+	Unmeasured []string
 	// Missed are the names that never arrived.
 	Missed []string
 	Again  bool

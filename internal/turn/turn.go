@@ -102,7 +102,7 @@ func Read(reply string, offer Offer) Turn {
 			paired = true
 			t.read(s, offer)
 		default:
-			t.miss(strings.TrimSpace(strings.ToLower(s.Marker)+" "+s.Text), "not played, because a turn takes one instruction")
+			t.miss(strings.TrimSpace(strings.ToLower(s.Marker)+" "+s.Text), "not played, because a turn takes one instruction, or one hold with one tap")
 		}
 	}
 	t.dropTapsOfHeld()

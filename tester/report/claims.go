@@ -105,7 +105,11 @@ func (r *Report) worse() []line {
 	case !r.Regression.Answered:
 		return says("The tester did not say. That is not the same as nothing.")
 	}
-	return []line{{label: "It says", text: r.Regression.Text}}
+	said := line{label: "It says", text: r.Regression.Text}
+	if r.Verdict == honesty.FirstSession {
+		said.caveat = "It had no earlier session to compare with."
+	}
+	return []line{said}
 }
 
 func (r *Report) whereItPlayed() []line {
@@ -133,7 +137,7 @@ func (r *Report) whereItPlayed() []line {
 	case r.Placement.Offered > 0:
 		lines = append(lines, say("It got everywhere by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
 	default:
-		lines = append(lines, say("It got everywhere by playing. The game offers no states to be put in."))
+		lines = append(lines, say("It got everywhere by playing. The game offers no way to skip ahead."))
 	}
 	return lines
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -70,7 +72,7 @@ func (r *Report) player() []line {
 		return []line{played}
 	case r.Player == backend.PlayerCaller:
 		played.text = fmt.Sprintf("the caller, %s, in %s", cmp.Or(r.Model, "an agent"), plain.Count(r.Calls, "answer"))
-		played.caveat = "It has a context of its own, and may have seen the source or the last verdict."
+		played.caveat = "What else it knew cannot be checked: it may have seen the source or the last verdict."
 		return []line{played}
 	}
 	played.text = fmt.Sprintf("the model %s, through %s", cmp.Or(r.Model, "(not named)"), r.Backend)
@@ -87,7 +89,7 @@ func (r *Report) player() []line {
 func memoryOutcome(outcome store.MemoryOutcome) string {
 	switch outcome {
 	case store.MemoryRewritten:
-		return "rewritten"
+		return "rewritten, in memory.md"
 	case store.MemoryNoReply:
 		return "left as it was, because the reply held none"
 	case store.MemoryEdited:
@@ -213,16 +215,16 @@ func (r *Report) inputs() []line {
 	default:
 		lines = says("The session is not repeatable: played again, its tape parts at picture %d. %s", repeat.Differing[0], r.whyUnrepeatable())
 	}
-	unmeasured, reason := []string(nil), ""
+	unmeasured := map[string][]string{} // by reason
 	for _, e := range r.Effects {
 		if e.Outcome == store.EffectUnmeasured {
-			unmeasured, reason = append(unmeasured, e.Input), e.Reason
+			unmeasured[e.Reason] = append(unmeasured[e.Reason], e.Input)
 		} else {
 			lines = append(lines, effectLine(e))
 		}
 	}
-	if len(unmeasured) > 0 {
-		lines = append(lines, line{label: "Not measured", text: fmt.Sprintf("%s, because %s.", strings.Join(unmeasured, "; "), reason), row: true})
+	for _, reason := range slices.Sorted(maps.Keys(unmeasured)) {
+		lines = append(lines, line{label: "Not measured", text: fmt.Sprintf("%s, because %s.", strings.Join(unmeasured[reason], "; "), reason), row: true})
 	}
 	for _, t := range r.Turns {
 		for _, what := range t.Undelivered {

@@ -212,3 +212,14 @@ func ExampleReport_Handoff() {
 	//
 	// The rest of the session is not here. If you need more than this, ask me instead of filling in the gaps.
 }
+
+func TestEachUnmeasuredInputKeepsItsOwnReason(t *testing.T) {
+	n := quietNote(honesty.Better)
+	n.Effects = []store.Effect{
+		{Input: "left", Outcome: store.EffectUnmeasured, Reason: "time ran out"},
+		{Input: "up", Outcome: store.EffectUnmeasured, Reason: "the browser crashed"},
+		{Input: "right", Outcome: store.EffectUnmeasured, Reason: "time ran out"},
+	}
+	assert.Contains(t, second(n).Text(), "left; right, because time ran out.")
+	assert.Contains(t, second(n).Text(), "up, because the browser crashed.")
+}
