@@ -135,9 +135,9 @@ func (r *Report) whereItPlayed() []line {
 	case r.Frames == 0:
 		lines = append(lines, say("Nowhere: it never saw the game."))
 	case r.Placement.Offered > 0:
-		lines = append(lines, say("It got everywhere by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
+		lines = append(lines, say("Wherever it got to, it got there by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
 	default:
-		lines = append(lines, say("It got everywhere by playing. The game offers no way to skip ahead."))
+		lines = append(lines, say("Wherever it got to, it got there by playing. The game offers no way to skip ahead."))
 	}
 	return lines
 }
