@@ -65,7 +65,7 @@ func watchDocuments(t *tab, incidents *incidents) *documents {
 	on(t, "Fetch.requestPaused", d.vet)
 	t.page.OnPopup(func(popup playwright.Page) {
 		incidents.add(adapter.Incident{Kind: adapter.IncidentBlocked, Text: "a pop-up was closed"})
-		spawn(t.browser, func() (struct{}, error) { return struct{}{}, popup.Close() })
+		spawn(t.pool, func() (struct{}, error) { return struct{}{}, popup.Close() })
 	})
 	t.page.OnClose(func(playwright.Page) { t.end(errBrowserGone) })
 	return d

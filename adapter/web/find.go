@@ -66,11 +66,3 @@ func installHint(goos string) string {
 	}
 	return how + ", or give its path in CHROMIUM_PATH (from Go, Options.BrowserPath)"
 }
-
-// sandboxModes lists whether to use Chromium's sandbox, in the order to try.
-func sandboxModes() []bool {
-	if os.Geteuid() == 0 {
-		return []bool{false}
-	}
-	return []bool{true, false}
-}

@@ -45,14 +45,14 @@ type extent struct {
 	Modules bool
 }
 
-func openGame(ctx context.Context, b *browser, opts Options, open adapter.OpenOptions) (*game, error) {
-	t, err := b.takeTab(ctx)
+func openGame(ctx context.Context, p *pool, open adapter.OpenOptions) (*game, error) {
+	t, err := p.take(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &game{tab: t, site: b.site, opts: opts, digests: map[string]string{}}
+	g := &game{tab: t, site: p.site, opts: p.opts, digests: map[string]string{}}
 	g.incidents = watchIncidents(t, open.Answers)
-	g.network = watchNetwork(t, g.incidents, opts.Offline)
+	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
 	g.documents = watchDocuments(t, g.incidents)
 	if err := g.boot(ctx, open); err != nil {
 		return nil, errors.Join(err, g.Close())
@@ -79,7 +79,7 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 			"allow the network, or serve a copy with the game", script)
 	}
 	g.caps = declared.capabilities(g.opts.Actions, open.Keys)
-	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.browser.renderer()
+	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer()
 	return nil
 }
 

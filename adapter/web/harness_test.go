@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -163,6 +164,22 @@ func (r run) steps(steps ...adapter.Step) (all adapter.Observation) {
 	}
 	return all
 }
+
+// until looks, with no game time passing, for something that keeps real time.
+func (r run) until(done func(adapter.Observation) bool) adapter.Observation {
+	r.tb.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		if obs := r.step(0); done(obs) {
+			return obs
+		}
+		require.True(r.tb, time.Now().Before(deadline), "it never happened")
+	}
+}
+
+// patience bounds a wait for what should happen at once, on any machine.
+const patience = time.Minute
+
+func hasEvents(obs adapter.Observation) bool { return len(obs.Events) > 0 }
 
 func (r run) tap(name string) adapter.Observation {
 	r.tb.Helper()

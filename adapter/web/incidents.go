@@ -44,7 +44,7 @@ type pendingIncident struct {
 }
 
 func watchIncidents(t *tab, answers []string) *incidents {
-	c := &incidents{site: t.browser.site, answers: answers}
+	c := &incidents{site: t.pool.site, answers: answers}
 	on(t, "Runtime.exceptionThrown", func(e struct{ ExceptionDetails exception }) { c.thrown(e.ExceptionDetails) })
 	on(t, "Runtime.exceptionRevoked", func(e struct{ ExceptionID int }) { c.revoke(e.ExceptionID) })
 	on(t, "Runtime.consoleAPICalled", c.logged)
@@ -62,7 +62,7 @@ func watchIncidents(t *tab, answers []string) *incidents {
 	t.page.OnDialog(func(dialog playwright.Dialog) {
 		answer := c.answer(dialog.Type(), dialog.Message(), dialog.DefaultValue())
 		// This fails only if the page has gone, which the step reports.
-		spawn(t.browser, func() (struct{}, error) {
+		spawn(t.pool, func() (struct{}, error) {
 			if dialog.Type() == "confirm" && answer == "cancel" {
 				return struct{}{}, dialog.Dismiss()
 			}

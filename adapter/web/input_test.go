@@ -134,7 +134,7 @@ func TestViewportFitsTheGame(t *testing.T) {
 		want adapter.Size
 	}{
 		"tall canvas": {`<canvas width=800 height=600 style="margin-top: 16px"></canvas><p style="height: 2000px">`, adapter.Size{Width: 960, Height: 616}},
-		"endless":     {`<div style="height: 9000px"></div>`, adapter.Size{Width: 960, Height: 1200}},
+		"endless":     {`<div style="width: 9px; height: 9000px"></div>`, adapter.Size{Width: 960, Height: 1200}},
 		"responsive":  {`<canvas style="margin-top: 8px; width: 100vw; height: 100vh"></canvas>`, adapter.Size{Width: 960, Height: 540}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -155,7 +155,7 @@ func TestWaysOutOfTheGameAreBlocked(t *testing.T) {
 	})
 	r := play(t, `<style>a, iframe { display: block; height: 50px }</style>
 		<a href="`+elsewhere+`/link">link</a><a target=_blank href="`+elsewhere+`/blank">blank</a>
-		<a onclick="open('`+elsewhere+`/popup').focus()">popup</a><iframe src="`+elsewhere+`/frame"></iframe>`)
+		<a onclick="window.open('`+elsewhere+`/popup').focus()">popup</a><iframe src="`+elsewhere+`/frame"></iframe>`)
 	for i, want := range []string{
 		"a navigation out of the game was blocked @" + elsewhere + "/link",
 		"a navigation out of the game was blocked @" + elsewhere + "/blank",
@@ -163,8 +163,8 @@ func TestWaysOutOfTheGameAreBlocked(t *testing.T) {
 		"a navigation out of the game was blocked @" + elsewhere + "/top",
 	} {
 		obs := r.click(20, 20+50*i)
-		for len(obs.Incidents) == 0 && i == 3 { // this one takes the browser a moment
-			obs = r.step(1)
+		if len(obs.Incidents) == 0 && i == 3 { // this one takes the browser a moment
+			obs = r.until(func(obs adapter.Observation) bool { return len(obs.Incidents) > 0 })
 		}
 		assert.Equal(t, []string{"blocked: " + want}, summary(obs.Incidents))
 		assert.Equal(t, []string{"link", "blank", "popup"}, obs.Text)

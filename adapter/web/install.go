@@ -40,7 +40,7 @@ type Installation struct {
 // the browser, to show that it works. Beside an error, which names the fix,
 // the result holds whatever is ready. Several processes may call it at once.
 func Install(ctx context.Context, opts Options) (Installation, error) {
-	b, err := launchBrowser(ctx, &site{}, opts)
+	p, err := startPool(ctx, &site{}, opts)
 	if err != nil {
 		found := Installation{}
 		found.Browser, _ = findBrowser(opts.BrowserPath) // err has the reason
@@ -49,7 +49,7 @@ func Install(ctx context.Context, opts Options) (Installation, error) {
 		}
 		return found, err
 	}
-	return b.installation, b.close()
+	return p.installation, p.close()
 }
 
 // playwrightGlobals guards what playwright-go keeps in package variables and

@@ -76,7 +76,7 @@ type requestEvent struct {
 
 func watchNetwork(t *tab, incidents *incidents, offline bool) *network {
 	n := &network{
-		tab: t, site: t.browser.site, incidents: incidents, offline: offline, changed: make(chan struct{}, 1),
+		tab: t, site: t.pool.site, incidents: incidents, offline: offline, changed: make(chan struct{}, 1),
 		inFlight: map[string]*request{}, slow: map[string]bool{}, loaded: map[string]loadedFile{},
 	}
 	locked := func(handle func(requestEvent)) func(requestEvent) {

@@ -148,7 +148,7 @@ var cacheBusting = regexp.MustCompile(`[?&](t=\d{10,}|v=[0-9a-f]{8})\b|(?m)^//# 
 
 // digest fails for a file that has been deleted, or that the browser has not kept.
 func (g *game) digest(ctx context.Context, file loadedFile) (string, bool) {
-	if server := g.tab.browser.server; server != nil {
+	if server := g.tab.pool.server; server != nil {
 		return server.digest(file.url)
 	}
 	var response struct {

@@ -91,7 +91,7 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 }
 
 func (g *game) importsLazily() bool {
-	if server := g.tab.browser.server; server != nil {
+	if server := g.tab.pool.server; server != nil {
 		return server.lazy.Load()
 	}
 	return g.extent.Modules

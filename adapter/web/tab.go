@@ -33,6 +33,7 @@ type params = map[string]any
 // it. Everything in between goes through its DevTools session, where an input
 // or a step is a single message.
 type tab struct {
+	pool    *pool
 	browser *browser
 	context playwright.BrowserContext
 	page    playwright.Page
@@ -47,84 +48,37 @@ type tab struct {
 	nudging  atomic.Bool
 }
 
-// takeTab returns a blank tab. From the second on, it opens the next ahead.
-func (b *browser) takeTab(ctx context.Context) (*tab, error) {
-	b.mu.Lock()
-	opening := b.spare
-	b.spare = nil
-	b.opens++
-	ahead := b.opens > 1
-	b.mu.Unlock()
-	if opening == nil {
-		opening = spawn(b, b.newTab)
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	t, err := opening.wait(ctx)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		b.keepSpare(opening)
-		return nil, err
-	case err != nil:
-		return nil, fmt.Errorf("open a tab: %w", b.explain(err))
-	case ahead:
-		b.keepSpare(spawn(b, b.newTab))
+// newTab opens a tab in a browser that has none. It closes a browser that fails to.
+func (p *pool) newTab(b *browser) (*tab, error) {
+	t := &tab{pool: p, browser: b, beats: make(chan struct{}, 1)}
+	t.life, t.end = context.WithCancelCause(b.life)
+	if err := t.open(); err != nil {
+		return nil, errors.Join(fmt.Errorf("open a tab: %w", t.explain(err)), b.close())
 	}
 	return t, nil
 }
 
-func (b *browser) keepSpare(opening *future[*tab]) {
-	b.mu.Lock()
-	surplus := b.spare
-	b.spare = opening
-	b.mu.Unlock()
-	if surplus != nil {
-		spawn(b, func() (struct{}, error) {
-			t, err := surplus.wait(b.life)
-			if err == nil {
-				err = t.close()
-			}
-			return struct{}{}, err
-		})
-	}
-}
-
-// explain replaces the error of a call that failed because the browser has gone.
-func (b *browser) explain(err error) error {
-	if cause := context.Cause(b.life); cause != nil {
-		return cause
-	}
-	return err
-}
-
-func (b *browser) newTab() (_ *tab, err error) {
-	t := &tab{browser: b, beats: make(chan struct{}, 1)}
-	t.context, err = b.chromium.NewContext(playwright.BrowserNewContextOptions{
+func (t *tab) open() (err error) {
+	t.context, err = t.browser.chromium.NewContext(playwright.BrowserNewContextOptions{
 		NoViewport:      new(true),
 		Locale:          new("en-US"),
 		AcceptDownloads: new(false),
 		ServiceWorkers:  playwright.ServiceWorkerPolicyBlock,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t.life, t.end = context.WithCancelCause(b.life)
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, t.close())
-		}
-	}()
 	if t.page, err = t.context.NewPage(); err != nil {
-		return nil, err
+		return err
 	}
 	t.page.OnCrash(func(playwright.Page) { t.end(errTabGone) })
 	if t.session, err = t.context.NewCDPSession(t.page); err != nil {
-		return nil, err
+		return err
 	}
 	var tree struct {
 		FrameTree struct{ Frame struct{ ID string } }
 	}
-	err = t.sendAll(b.life,
+	err = t.sendAll(t.life,
 		command{method: "Page.getFrameTree", result: &tree},
 		command{method: "Page.enable"},
 		command{method: "Runtime.enable"},
@@ -133,19 +87,38 @@ func (b *browser) newTab() (_ *tab, err error) {
 		command{method: "Fetch.enable", params: params{"patterns": []params{{"resourceType": "Document"}}}},
 	)
 	t.frameID = tree.FrameTree.Frame.ID
-	return t, err
+	return err
 }
 
-// close ends the tab, also while its script runs on.
+// close ends the tab, also while its script runs on, and leaves its browser
+// to the next run.
 func (t *tab) close() error {
 	t.end(errRunClosed)
-	closing := spawn(t.browser, func() (struct{}, error) { return struct{}{}, t.context.Close() })
-	ctx, cancel := context.WithTimeout(t.browser.life, callTimeout)
+	b := t.browser
+	ctx, cancel := context.WithTimeout(b.life, callTimeout)
 	defer cancel()
-	if _, err := closing.wait(ctx); err != nil && !errors.Is(err, playwright.ErrTargetClosed) && t.browser.life.Err() == nil {
-		return fmt.Errorf("close the tab: %w", err)
+	_, err := spawn(t.pool, func() (struct{}, error) { return struct{}{}, t.context.Close() }).wait(ctx)
+	if err == nil {
+		t.pool.keep(spawn(t.pool, func() (*tab, error) { return t.pool.newTab(b) }))
+		return nil
 	}
-	return nil
+	dead := b.life.Err() != nil || errors.Is(err, playwright.ErrTargetClosed)
+	if t.discard(); dead {
+		return nil
+	}
+	return fmt.Errorf("close the tab: %w", err)
+}
+
+// discard ends the tab with its browser.
+func (t *tab) discard() {
+	t.end(errRunClosed)
+	spawn(t.pool, func() (struct{}, error) { return struct{}{}, t.browser.close() })
+}
+
+// checkGraphics fails if what the tab has drawn may have been lost.
+func (t *tab) checkGraphics(ctx context.Context) error {
+	_, err := t.await(ctx, spawn(t.pool, func() (any, error) { return nil, t.browser.checkGraphics() }), callTimeout)
+	return err
 }
 
 // command is a DevTools command, and where to decode its result, if anywhere.
@@ -157,7 +130,7 @@ type command struct {
 
 // post sends a command and does not wait for it.
 func (t *tab) post(c command) *future[any] {
-	return spawn(t.browser, func() (any, error) { return t.session.Send(c.method, c.params) })
+	return spawn(t.pool, func() (any, error) { return t.session.Send(c.method, c.params) })
 }
 
 // sendAll sends commands that run none of the game's code, in any order.

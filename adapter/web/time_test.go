@@ -104,10 +104,7 @@ func TestLongPollIsWaitedForOnce(t *testing.T) {
 	assert.Contains(t, summary(obs.Incidents), "uncontrolled: the clock went on without waiting for an answer @"+server+"/poll")
 	assert.Equal(t, []string{"GET " + server + "/poll?0"}, obs.Page.Pending)
 	release <- struct{}{}
-	for len(obs.Events) == 0 {
-		obs = r.step(1)
-		require.Empty(t, obs.Incidents)
-	}
+	assert.Empty(t, r.until(hasEvents).Incidents)
 	assert.Empty(t, r.step(60).Incidents, "the next poll is not waited for")
 }
 
@@ -226,8 +223,8 @@ func TestRealTimeAndRealAutoplay(t *testing.T) {
 	assert.True(t, r.Capabilities().RealTime)
 	assert.Equal(t, []string{"suspended"}, r.step(1).Events)
 	obs := r.step(0, key("A", true))
-	for len(obs.Events) == 0 {
-		obs = r.step(0)
+	if !hasEvents(obs) {
+		obs = r.until(hasEvents)
 	}
 	assert.Equal(t, []string{"rang"}, obs.Events, "time passes with no ticks")
 	assert.Equal(t, "#ffffff", r.pixel(5, 5))

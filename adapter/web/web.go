@@ -62,8 +62,8 @@ func (o Options) progress(format string, args ...any) {
 	}
 }
 
-// Adapter is an [adapter.GameAdapter] for one web game. Its runs share a
-// browser, which the first Open starts and Close ends.
+// Adapter is an [adapter.GameAdapter] for one web game. Each run that is open
+// has a browser to itself, and leaves it to the next run. Close ends them all.
 type Adapter struct {
 	opts Options
 	site *site
@@ -73,7 +73,7 @@ type Adapter struct {
 	work    sync.WaitGroup // everything that Close waits for
 
 	mu     sync.Mutex
-	launch *future[*browser]
+	launch *future[*pool]
 	fitted adapter.Size // the viewport that the game was found to need
 }
 
@@ -112,15 +112,9 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	if err := errors.Join(ctx.Err(), checkViewport(opts.Viewport)); err != nil {
 		return nil, err
 	}
-	b, err := a.browser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var g *game
-	if opts.Viewport = a.viewport(opts.Viewport); opts.Viewport == (adapter.Size{}) {
-		g, err = a.openFitted(ctx, b, opts)
-	} else {
-		g, err = openGame(ctx, b, a.opts, opts)
+	g, err := a.open(ctx, opts)
+	if errors.Is(err, errDriverGone) {
+		g, err = a.open(ctx, opts) // with a new one
 	}
 	if err != nil {
 		return nil, err
@@ -128,9 +122,20 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	return g, nil
 }
 
-// browser returns the running browser, and starts one if there is none or the
+func (a *Adapter) open(ctx context.Context, opts adapter.OpenOptions) (*game, error) {
+	p, err := a.pool(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Viewport = a.viewport(opts.Viewport); opts.Viewport == (adapter.Size{}) {
+		return a.openFitted(ctx, p, opts)
+	}
+	return openGame(ctx, p, opts)
+}
+
+// pool returns the running pool, and starts one if there is none or the
 // last has died. A caller that gives up leaves it starting for the next.
-func (a *Adapter) browser(ctx context.Context) (*browser, error) {
+func (a *Adapter) pool(ctx context.Context) (*pool, error) {
 	a.mu.Lock()
 	if a.closing.Err() != nil {
 		a.mu.Unlock()
@@ -138,11 +143,11 @@ func (a *Adapter) browser(ctx context.Context) (*browser, error) {
 	}
 	if a.launch == nil || a.launch.ready() && (a.launch.err != nil || a.launch.value.life.Err() != nil) {
 		previous := a.launch
-		a.launch = start(&a.work, func() (*browser, error) {
+		a.launch = start(&a.work, func() (*pool, error) {
 			if previous != nil && previous.err == nil {
 				_ = previous.value.close() // its runs have already reported its death
 			}
-			return launchBrowser(a.closing, a.site, a.opts)
+			return startPool(a.closing, a.site, a.opts)
 		})
 	}
 	launch := a.launch
@@ -150,7 +155,7 @@ func (a *Adapter) browser(ctx context.Context) (*browser, error) {
 	return launch.wait(ctx)
 }
 
-// Close ends every run and the browser, and removes its profile. Closing again
+// Close ends every run and browser, and removes their profiles. Closing again
 // does nothing.
 func (a *Adapter) Close() error {
 	a.mu.Lock()

@@ -1,0 +1,94 @@
+package web_test
+
+import (
+	"flag"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web"
+)
+
+var benchGame = flag.String("game", "../../examples/lantern", "the web game that the benchmarks play")
+
+// botStep is a step as a sweep takes it: a key's edge, 100 ms, and its senses.
+func botStep(i int) adapter.Step {
+	name := []string{"Space", "ArrowRight", "ArrowUp", "ArrowLeft"}[i/2%4]
+	return adapter.Step{Inputs: []adapter.Input{key(name, i%2 == 0)}, Ticks: 6, Senses: allSenses &^ (adapter.SensePage | adapter.SenseFiles)}
+}
+
+func perSecond(b *testing.B, count int, unit string) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(count)/b.Elapsed().Seconds(), unit+"/s")
+}
+
+func each(b *testing.B, unit string) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.Elapsed())/float64(time.Millisecond)/float64(b.N), "ms/"+unit)
+}
+
+// BenchmarkSteps plays a bot's steps in one run, and in two at once.
+func BenchmarkSteps(b *testing.B) {
+	const steps = 200
+	a := newAdapter(b, *benchGame, web.Options{})
+	for i, name := range []string{"one-run", "two-runs"} {
+		b.Run(name, func(b *testing.B) {
+			runs := make([]run, i+1)
+			for i := range runs {
+				runs[i] = open(b, a, adapter.OpenOptions{})
+			}
+			for b.Loop() {
+				var playing sync.WaitGroup
+				for _, r := range runs {
+					playing.Go(func() {
+						for i := range steps {
+							_, err := r.Step(b.Context(), botStep(i))
+							assert.NoError(b, err)
+						}
+					})
+				}
+				playing.Wait()
+			}
+			perSecond(b, b.N*len(runs)*steps, "steps")
+		})
+	}
+}
+
+// BenchmarkPicture takes a picture after each of a bot's steps.
+func BenchmarkPicture(b *testing.B) {
+	r := open(b, newAdapter(b, *benchGame, web.Options{}), adapter.OpenOptions{})
+	for i := 0; b.Loop(); i++ {
+		_, err := r.Step(b.Context(), botStep(i))
+		require.NoError(b, err)
+		r.picture()
+	}
+	each(b, "picture")
+}
+
+// BenchmarkReopen opens and closes a further run in a browser that is running.
+func BenchmarkReopen(b *testing.B) {
+	a := newAdapter(b, *benchGame, web.Options{})
+	require.NoError(b, open(b, a, adapter.OpenOptions{}).Close())
+	for b.Loop() {
+		require.NoError(b, open(b, a, adapter.OpenOptions{}).Close())
+	}
+	each(b, "run")
+}
+
+// BenchmarkFirstPicture starts from nothing: driver, browser, game, picture.
+func BenchmarkFirstPicture(b *testing.B) {
+	for b.Loop() {
+		a := newAdapter(b, *benchGame, web.Options{})
+		open(b, a, adapter.OpenOptions{}).picture()
+		b.StopTimer()
+		require.NoError(b, a.Close())
+		b.StartTimer()
+	}
+	each(b, "start")
+}

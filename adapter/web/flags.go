@@ -1,0 +1,61 @@
+package web
+
+import (
+	"slices"
+	"strings"
+)
+
+// flags returns the command line of the pool's browsers.
+func (p *pool) flags() []string {
+	flags := slices.Concat(strings.Fields(renderingFlags), strings.Fields(quietFlags), []string{
+		// These replace Playwright's own lists.
+		"--enable-features=SharedArrayBuffer",
+		"--disable-features=" + strings.Join(strings.Fields(disabledFeatures), ","),
+		// One process for all frames lets one session install the clock in each.
+		"--disable-site-isolation-trials",
+	})
+	if p.opts.RealAutoplay {
+		flags = append(flags, "--autoplay-policy=document-user-activation-required")
+	} else {
+		flags = append(flags, "--autoplay-policy=no-user-gesture-required")
+	}
+	if !p.opts.RealTime {
+		flags = append(flags, strings.Fields(steppedFlags)...)
+	}
+	if p.onDemand {
+		flags = append(flags, "--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
+	}
+	rules := []string{"MAP offline.invalid ~NOTFOUND"}
+	if p.server != nil {
+		rules = append(rules, "MAP "+servedHost+":80 "+p.server.addr)
+	}
+	if p.opts.Offline {
+		// All but loopback goes to a proxy that does not exist.
+		flags = append(flags, "--proxy-server=offline.invalid:1", "--proxy-bypass-list=<-loopback>;localhost;*.localhost;127.0.0.0/8;[::1]",
+			"--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
+	}
+	return append(flags, "--host-resolver-rules="+strings.Join(rules, ","))
+}
+
+// renderingFlags make the same page give the same pixels, with WebGL in software.
+const renderingFlags = `
+	--enable-unsafe-swiftshader --disable-accelerated-2d-canvas --disable-gpu
+	--disable-partial-raster --disable-checker-imaging
+	--disable-threaded-animation --disable-threaded-scrolling --disable-smooth-scrolling
+	--disable-new-content-rendering-timeout --disable-gpu-watchdog --disable-lcd-text`
+
+// steppedFlags stop animated images.
+const steppedFlags = `--blink-settings=imageAnimationPolicy=2`
+
+// quietFlags add to Playwright's in keeping the browser off the network.
+const quietFlags = `--disable-sync --disable-domain-reliability --no-pings --dns-prefetch-disable`
+
+const disabledFeatures = `
+	AimEnabled AutofillServerCommunication CertificateTransparencyComponentUpdater DialMediaRouteProvider GlobalMediaControls
+	LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints Translate
+
+	AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync BlockOriginHeaderModificationOnRedirect
+	DestroyProfileOnBrowserClose HttpsUpgrades PaintHolding ThirdPartyStoragePartitioning msForceBrowserSignIn
+
+	DeferRendererTasksAfterInput IsolateSandboxedIframes OriginKeyedProcessesByDefault ScriptStreaming
+	SpareRendererForSitePerProcess`
