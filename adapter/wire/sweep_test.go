@@ -3,6 +3,8 @@ package wire_test
 import (
 	"context"
 	"net"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,20 +33,33 @@ func TestASweepFindsAGameThatFails(t *testing.T) {
 
 func TestASweepReportsAGameThatDiesForGood(t *testing.T) {
 	t.Parallel()
-	dying := make(chan *server, 1)
-	s := basic().except(t, "step", func(c net.Conn) { _, _ = (<-dying).Close(), c.Close() })
-	dying <- s
-	rep, _ := sweepOnce(t.Context(), s, impatient)
-	assert.NotEqual(t, sweep.Clean, rep.Outcome)
-	seen := append(rep.Findings, rep.Unconfirmed...)
-	require.Len(t, seen, 1)
-	assert.Equal(t, sweep.Crash, seen[0].Kind)
-	assert.Zero(t, seen[0].Repro.Reproduced, "a game that is not there reproduces nothing")
+	// It keeps its port, which another test's game could otherwise be given.
+	var dead atomic.Bool
+	game := basic()
+	s := listen(t, "127.0.0.1:0", func(cmd string, request []byte, c net.Conn) {
+		if dead.CompareAndSwap(false, cmd == "step"); dead.Load() {
+			_ = c.Close()
+			return
+		}
+		game.handle(cmd, request, c)
+	})
+	rep, err := sweepOnce(t.Context(), s, wire.Options{})
+	require.NoError(t, err)
+	require.Len(t, rep.Findings, 1)
+	assert.Equal(t, sweep.Crash, rep.Findings[0].Kind)
+	assert.Zero(t, rep.Findings[0].Repro.Reproduced, "a game that is not there reproduces nothing")
 }
 
-func TestASweepOfGarbageIsInconclusive(t *testing.T) {
-	rep, err := sweepOnce(t.Context(), basic().with("step", "<html>").serve(t), wire.Options{})
-	requireOurs(t, "not a JSON object", err)
-	assert.Equal(t, sweep.Inconclusive, rep.Outcome)
-	assert.Empty(t, rep.Findings)
+func TestASweepOfABrokenReplyIsInconclusive(t *testing.T) {
+	t.Parallel()
+	for want, reply := range map[string]string{
+		"not a JSON object":     "<html>\n",
+		"longer than the limit": strings.Repeat("x", 9<<20),
+	} {
+		rep, err := sweepOnce(t.Context(), basic().except(t, "step", func(c net.Conn) { say(c, reply) }), wire.Options{})
+		requireOurs(t, want, err)
+		assert.Equal(t, sweep.Inconclusive, rep.Outcome)
+		assert.Contains(t, rep.Reason, want)
+		assert.Empty(t, rep.Findings)
+	}
 }

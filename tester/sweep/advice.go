@@ -61,7 +61,13 @@ type adviser struct {
 	talk backend.Conversation
 }
 
+// advise ranks the findings even if an experiment failed: that call is kept for it.
 func (a *adviser) advise(ctx context.Context) error {
+	err := a.experiments(ctx)
+	return errors.Join(err, a.rank(ctx, slices.Concat(a.ledger.list(a.ledger.Findings, nil), a.Findings)))
+}
+
+func (a *adviser) experiments(ctx context.Context) error {
 	for _, from := range a.stalled {
 		lastCall := a.Calls >= cmp.Or(a.opts.MaxCalls, defaultCalls)-1
 		if lastCall || a.opts.MaxTokens > 0 && a.Usage.Total() >= a.opts.MaxTokens/2 {
@@ -71,7 +77,7 @@ func (a *adviser) advise(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.rank(ctx, slices.Concat(a.ledger.list(a.ledger.Findings, nil), a.Findings))
+	return nil
 }
 
 // ask returns the model's reply, which is empty if it gave none this time.
@@ -106,15 +112,22 @@ func (a *adviser) experiment(ctx context.Context, from claim) error {
 		from.moves, l.now, png = nil, l.start, nil
 	}
 	reply, err := a.ask(ctx, fmt.Sprintf(experimentPrompt, situation(stateOf(l.now), mapOf(l.now)), a.vocabulary(), experimentMoves), png)
-	moves := a.readExperiment(reply)
-	if err != nil || len(moves) == 0 {
-		a.note("The model gave no experiment that could be read, at least once.")
+	if err != nil {
 		return err
 	}
+	moves := a.readExperiment(reply)
+	if len(moves) == 0 {
+		a.note("The model gave no experiment that could be read, at least once.")
+		return nil
+	}
 	a.Experiments++
-	moves = slices.Concat(from.moves, moves)
-	r := a.newRun(0, botSpec{name: modelBot, new: scripted(moves)}, from.base.Open.Seed, len(moves))
-	err = r.play(ctx)
+	return a.try(ctx, from.base.Open.Seed, slices.Concat(from.moves, moves))
+}
+
+// try plays the moves under the oracles, and settles what the bots had not seen.
+func (a *adviser) try(ctx context.Context, seed int64, moves []move) error {
+	r := a.newRun(0, botSpec{name: modelBot, new: scripted(moves)}, seed, len(moves))
+	err := r.play(ctx)
 	a.replayTicks.Add(int64(r.steps * a.stepTicks()))
 	for _, c := range r.claims {
 		if _, known := a.claims[c.id()]; known || err != nil {

@@ -12,10 +12,18 @@ import (
 // bot plays one run. A run has several lives, each from boot, and a bot
 // remembers across them what it has already tried.
 type bot interface {
-	// begin starts a life. Unless mayRepeat is set, earlier ones must not be played again.
-	begin(mayRepeat bool)
+	// begin starts a life.
+	begin(after lifeEnd)
 	// next chooses the move to make in the game as it is now.
 	next(v *view) (move, intent)
+}
+
+// lifeEnd is how the previous life ended. The zero value also starts a run.
+type lifeEnd struct {
+	// once is set if it must not be played again, since it wrote to a server.
+	once bool
+	// frozen is set if its last moves had no effect.
+	frozen bool
 }
 
 // intent says whether a bot has a move to make.
@@ -93,7 +101,7 @@ func (r *rules) walkable(boot *view) bool {
 // idler gives no input, for the bugs that time alone brings out.
 type idler struct{}
 
-func (idler) begin(bool)                {}
+func (idler) begin(lifeEnd)             {}
 func (idler) next(*view) (move, intent) { return move{}, proceed }
 
 // script plays fixed moves, once.
@@ -103,7 +111,7 @@ func scripted(moves []move) func(*rules, *rand.Rand, int) bot {
 	return func(*rules, *rand.Rand, int) bot { return &script{moves} }
 }
 
-func (*script) begin(bool) {}
+func (*script) begin(lifeEnd) {}
 
 func (s *script) next(*view) (move, intent) {
 	if len(s.moves) == 0 {

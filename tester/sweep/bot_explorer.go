@@ -36,10 +36,10 @@ func newExplorer(r *rules, rng *rand.Rand, steps int) bot {
 	return &explorer{rules: r, rng: rng, mash: newMasher(r, rng), reach: steps / 3, byState: map[uint64]*landmark{}}
 }
 
-func (e *explorer) begin(mayRepeat bool) {
-	e.mash.begin(mayRepeat)
+func (e *explorer) begin(after lifeEnd) {
+	e.mash.begin(after)
 	e.way, e.wayBack, e.sinceNew = nil, nil, 0
-	if !mayRepeat {
+	if after.once {
 		return
 	}
 	// The least of exponential draws picks in proportion to 1/seen².

@@ -29,7 +29,7 @@ func newMasher(r *rules, rng *rand.Rand) *masher {
 	return &masher{rules: r, rng: rng, start: keyControls(r.caps, startKeys), spare: keyControls(r.caps, spareKeys)}
 }
 
-func (m *masher) begin(bool) { m.queue, m.bursts = nil, 0 }
+func (m *masher) begin(lifeEnd) { m.queue, m.bursts = nil, 0 }
 
 func (m *masher) next(v *view) (move, intent) {
 	for len(m.queue) == 0 {
@@ -46,10 +46,7 @@ func (m *masher) next(v *view) (move, intent) {
 
 // opening tries the usual ways past a title or game-over screen.
 func (m *masher) opening(v *view) []move {
-	var moves []move
-	for _, c := range m.start {
-		moves = append(moves, holding(c))
-	}
+	moves := each(m.start, 1)
 	if m.caps.Pointer {
 		moves = append(moves, move{touch: &touch{at: middle(m.caps.Viewport)}})
 	}

@@ -43,7 +43,11 @@ type navigator struct {
 	locksHold            bool
 	deaths, used, fought int
 
-	// Kept for one life.
+	journey
+}
+
+// journey is what a navigator keeps for one life.
+type journey struct {
 	v     *view
 	chart []mark
 	queue []move
@@ -57,19 +61,33 @@ type navigator struct {
 	achieved bool
 	// soaked is the health at which the last turn beside an enemy was let pass.
 	soaked float64
+	// sinceMoved are the marks made since the avatar last moved.
+	sinceMoved []marking
+}
+
+// marking is a mark that can be taken back.
+type marking struct {
+	cell  *mark
+	added mark
 }
 
 func newNavigator(r *rules, rng *rand.Rand, errands []errand) *navigator {
 	return &navigator{rules: r, rng: rng, errands: errands, steer: newSteering(r), mash: newMasher(r, rng), charts: map[uint64][]mark{}}
 }
 
-func (n *navigator) begin(mayRepeat bool) {
+func (n *navigator) begin(after lifeEnd) {
+	// A wall that was pushed in a frozen game is still untested.
+	if after.frozen {
+		for _, m := range n.sinceMoved {
+			*m.cell &^= m.added
+		}
+	}
 	// A life that ended on entering a cell is not worth living again.
 	if n.travelling && n.heading.In(n.v.ground.Bounds) {
 		n.mark(n.heading, taken|visited)
 	}
-	n.mash.begin(mayRepeat)
-	n.v, n.queue, n.travelling, n.stalled, n.achieved, n.soaked = nil, nil, false, 0, false, 0
+	n.mash.begin(after)
+	n.journey = journey{}
 	order := grid.Directions()
 	n.rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	n.finder.Order = order
@@ -128,7 +146,7 @@ func (n *navigator) note(v *view) {
 	n.steer.learn(n.last, v.pos.sub(before.pos))
 	n.noteCell(before)
 	if moved := v.pos.sub(before.pos).length() > 0.02; moved {
-		n.stalled = 0
+		n.stalled, n.sinceMoved = 0, n.sinceMoved[:0]
 	} else if travelled {
 		n.stalled++
 		if v.ground.At(n.heading) == grid.Locked && n.stalled >= n.pace(1, 2) {
@@ -180,6 +198,7 @@ func (n *navigator) marked(c image.Point, m mark) bool { return n.chart[n.v.grou
 
 func (n *navigator) mark(c image.Point, m mark) {
 	if cell := &n.chart[n.v.ground.Index(c)]; *cell&m != m {
+		n.sinceMoved = append(n.sinceMoved, marking{cell, m &^ *cell})
 		*cell |= m
 		n.achieved, n.effort = true, 0
 	}
@@ -194,26 +213,15 @@ func (n *navigator) keys() int {
 
 // flail tries everything nearby, when the way that the map shows does not work.
 func (n *navigator) flail() []move {
-	var moves []move
 	if n.turnBased() {
-		for _, c := range n.essentials() {
-			moves = append(moves, holding(c))
-		}
-		return moves
+		return each(n.essentials(), 1)
 	}
+	var moves []move
 	for range 5 {
 		m, _ := n.mash.next(n.v)
 		moves = append(moves, m)
 	}
 	return moves
-}
-
-// essentials returns the controls of which at least one should always do something.
-func (r *rules) essentials() []control {
-	if walks := slices.Concat(r.walks[:]...); len(walks) == len(r.walks) {
-		return walks
-	}
-	return r.controls
 }
 
 // passage avoids fights and locks where it can, and never crosses the goal.

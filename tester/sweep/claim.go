@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -191,25 +192,32 @@ func (h *harness) bearsOut(ctx context.Context, c claim, want target) (bool, err
 	return result == different, err
 }
 
-// bestRepro returns the shrunk claim if replays bear that out, and else the whole one.
-func (h *harness) bestRepro(ctx context.Context, c claim, want target) (claim, score, error) {
-	short := c
+// bestRepro returns the shrunk claim, unless it misses where the whole one does not.
+func (h *harness) bestRepro(ctx context.Context, whole claim, want target) (claim, score, error) {
+	short := whole
 	var err error
-	if short.moves, err = h.shrink(ctx, c, want); err != nil {
-		return c, score{}, err
+	if short.moves, err = h.shrink(ctx, whole, want); err != nil {
+		return whole, score{}, err
 	}
-	var s score
-	for _, candidate := range []claim{short, c} {
-		t, _ := h.tapeOf(candidate)
-		s = score{}
-		if err = h.replay(ctx, t, want, &s, tries); err == nil && s.hits < s.tries && !c.Kind.lasts() && c.Kind != Hang {
-			err = h.replay(ctx, t, want, &s, flakyTries)
-		}
-		if s.hits > 0 || err != nil {
-			return candidate, s, err
-		}
+	shortScore, err := h.measure(ctx, short, want)
+	if err != nil || shortScore.hits == shortScore.tries || reflect.DeepEqual(short.moves, whole.moves) {
+		return short, shortScore, err
 	}
-	return c, s, nil
+	wholeScore, err := h.measure(ctx, whole, want)
+	if shortScore.hits == 0 || wholeScore.hits == wholeScore.tries && wholeScore.hits > 0 {
+		return whole, wholeScore, err
+	}
+	return short, shortScore, err
+}
+
+// measure replays a claim a few times, and more if it turns out to be flaky
+// and a replay is cheap.
+func (h *harness) measure(ctx context.Context, c claim, want target) (s score, err error) {
+	t, _ := h.tapeOf(c)
+	if err = h.replay(ctx, t, want, &s, tries); err == nil && s.hits < s.tries && !c.Kind.lasts() && c.Kind != Hang {
+		err = h.replay(ctx, t, want, &s, flakyTries)
+	}
+	return s, err
 }
 
 func (h *harness) shrink(ctx context.Context, c claim, want target) (moves []move, err error) {
@@ -236,7 +244,8 @@ func (h *harness) shrink(ctx context.Context, c claim, want target) (moves []mov
 		},
 		Loop: func(a, b move) bool { return a.located && b.located && a.from == b.from },
 	}
-	if !h.turnBased() {
+	// Where turns count, a wait is only plainer if the number of turns is all that matters.
+	if !h.turnBased() || problem.Lasting {
 		problem.Plain = func(m move) (move, bool) { return move{rest: m.rest}, !m.idle() }
 	}
 	moves = problem.Shrink(c.moves)

@@ -79,7 +79,7 @@ func (h *harness) staysBlank(ctx context.Context, t *adapter.Tape, thorough bool
 		return false, nil, err
 	}
 	at = run.now
-	steps, shoot := h.watched(h.blankProbe(t, at, thorough), picturesEvery)
+	steps, shoot := h.watched(h.blankProbe(t, at, thorough))
 	run.steps, run.shoot = slices.Concat([]adapter.Step{{}}, afterLettingGo(t, steps)), slices.Concat([]bool{true}, shoot)
 	var first color.RGBA
 	for i := range run.steps {

@@ -86,10 +86,14 @@ func standsAsValue(before, word, after string) bool {
 	switch {
 	case endsIn(before, "\"'`") || strings.HasSuffix(before, "“") || strings.HasSuffix(before, "‘"):
 		return false // quoted
+	case strings.HasPrefix(word, "["):
+		return true // nobody writes that
+	case endsIn(left, ",") && strings.IndexAny(after, ",.!?") == 0 && strings.Count(before, ",") == 1:
+		return true // a name, as in "Hello, undefined!"
 	case endsIn(left, ":/$#+") || strings.HasPrefix(right, "/") || strings.HasPrefix(right, "%"):
 		return word != "undefined" || !startsPhrase(following)
 	case len(leading)+len(following)+1 >= proseWords:
-		return false
+		return word == "NaN" && len(following) > 0 && isPlural(following[0]) // "found NaN coins"
 	case len(leading) > 0 && isLinkingWord(leading[len(leading)-1]) && word == "undefined":
 		return false // "the undefined", "fate is undefined"
 	case len(following) > 0 && isLinkingWord(following[0]):
@@ -105,10 +109,14 @@ func startsPhrase(words []string) bool {
 		return false
 	}
 	next := strings.TrimRightFunc(words[0], unicode.IsPunct)
-	plural := strings.HasSuffix(strings.ToLower(next), "s")
-	return len(next) > 4 && !plural && !strings.ContainsFunc(next, func(r rune) bool { return !unicode.IsLetter(r) })
+	return len(next) > 4 && !isPlural(next) && !strings.ContainsFunc(next, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func isPlural(word string) bool {
+	word = strings.ToLower(strings.TrimRightFunc(word, unicode.IsPunct))
+	return len(word) > 3 && strings.HasSuffix(word, "s") && !isLinkingWord(word)
 }
 
 func isLinkingWord(word string) bool {
-	return slices.Contains([]string{"a", "an", "the", "is", "are", "was", "be", "not", "or", "remains", "means", "typeof", "==", "==="}, strings.ToLower(word))
+	return slices.Contains([]string{"a", "an", "the", "is", "are", "was", "be", "not", "or", "remains", "means", "equals", "does", "stands", "typeof", "==", "==="}, strings.ToLower(word))
 }

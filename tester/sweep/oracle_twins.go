@@ -9,22 +9,42 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 )
 
-// picturesEvery is how many moves pass between the pictures of twins.
-const picturesEvery = 5
-
 // stuck reports whether, at the end of the tape, a probe makes no difference
 // to a game that does not say it is over. It returns the game as it is there.
-func (h *harness) stuck(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (bool, *view, error) {
-	result, at, err := h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) ([]adapter.Step, []bool) {
-		switch {
-		case h.saysEnded(v, firstScreen):
-			return nil, nil
-		case thorough:
-			return h.watched(h.fullProbe(v), picturesEvery)
+func (h *harness) stuck(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (_ bool, at *view, err error) {
+	for _, probe := range h.lockProbes(thorough) {
+		var result verdict
+		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) ([]adapter.Step, []bool) {
+			if h.saysEnded(v, firstScreen) {
+				return nil, nil
+			}
+			steps, shoot := h.watched(probe(v))
+			if v.located && !thorough {
+				clear(shoot) // the avatar shows enough
+			}
+			return steps, shoot
+		}})
+		if result != alike {
+			return false, at, err
 		}
-		return h.watched(h.briefProbe(v), picturesEvery)
-	}})
-	return result == alike, at, err
+	}
+	return true, at, err
+}
+
+// lockProbes returns the probes that must all make no difference. Where turns
+// count, each way is also tried first, since a probe that begins by walking
+// into a wall would use up the last turn before the lock.
+func (r *rules) lockProbes(thorough bool) []func(*view) []move {
+	probes := []func(*view) []move{r.briefProbe}
+	if thorough {
+		probes[0] = r.fullProbe
+	}
+	if r.turnBased() {
+		for _, c := range r.essentials() {
+			probes = append(probes, func(*view) []move { return []move{holding(c)} })
+		}
+	}
+	return probes
 }
 
 func softLock(v *view) sighting {
@@ -49,9 +69,9 @@ func softLock(v *view) sighting {
 func (h *harness) respondsTo(ctx context.Context, start *adapter.Tape, moves []move) (verdict, error) {
 	result, _, err := h.compare(ctx, contrast{start: start, omit: everyInput, messages: true, control: true, plan: func(v *view) ([]adapter.Step, []bool) {
 		if moves == nil {
-			return h.watched(h.fullProbe(v), picturesEvery)
+			return h.watched(h.fullProbe(v))
 		}
-		return h.watched(moves, 2*picturesEvery)
+		return h.watched(moves)
 	}})
 	return result, err
 }

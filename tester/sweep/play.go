@@ -60,7 +60,8 @@ func (h *harness) newRun(index int, spec botSpec, seed int64, budget int) *run {
 // play plays lives until the steps are spent or the bot is done.
 func (r *run) play(ctx context.Context) error {
 	game := &metered{GameAdapter: r.game, deadline: time.Now().Add(r.limit), hasty: r.hasty}
-	for mayRepeat := true; r.steps < r.budget; {
+	var last lifeEnd
+	for r.steps < r.budget {
 		l, err := r.begin(ctx, game, r.seed)
 		if err != nil {
 			return r.unlessSlow(err)
@@ -68,7 +69,7 @@ func (r *run) play(ctx context.Context) error {
 		if l.rec == nil && (!r.game.Traits().Concurrent || l.fault.Kind == adapter.FaultGone) {
 			return errDown
 		}
-		r.bot.begin(mayRepeat)
+		r.bot.begin(last)
 		a := &attempt{run: r, life: l, hands: hands{caps: r.caps}}
 		again, err := a.play(ctx)
 		if err = errors.Join(err, l.close()); err == nil && again && r.steps >= r.budget {
@@ -78,7 +79,7 @@ func (r *run) play(ctx context.Context) error {
 		if err != nil || !again || len(a.moves) == 0 {
 			return r.unlessSlow(err)
 		}
-		mayRepeat = r.replayable(a.tape(r.game))
+		last = lifeEnd{once: !r.replayable(a.tape(r.game)), frozen: a.frozen}
 	}
 	return nil
 }
@@ -106,6 +107,8 @@ type attempt struct {
 	alive    bool
 	endedFor int
 	still    stillness
+	// frozen is set if the life ended because nothing moved any more.
+	frozen bool
 
 	// drew is set once a picture has shown something.
 	drew bool
@@ -210,7 +213,9 @@ func (a *attempt) spoiled() bool {
 	patience := a.run.patience
 	if !a.now.ended && a.still.steps >= patience && a.still.triedAll(a.essentials()) {
 		a.suspect(softLock(a.now))
-		// An avatar that a turn cannot move is never a false alarm twice over.
+		a.frozen = true
+		// It may be a cut scene, which the next life should sit out. Those of a
+		// turn-based game take no turns.
 		if !a.turnBased() || !a.now.located {
 			a.run.patience *= 2
 		}

@@ -3,55 +3,56 @@ package sweep
 import (
 	"image"
 	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
 )
 
 const (
 	// probeTurns outlasts a stun in a turn-based game.
 	probeTurns = 30
-	// probeRests outlasts a cut scene: so many rests of a second each.
-	probeRests = 15
+	// probeSeconds outlasts a cut scene.
+	probeSeconds = 15
 	// probeButtons is how many of a page's controls a probe clicks.
 	probeButtons = 10
 	// A probe clicks the middle of each of so many boxes across and down.
 	probeCols, probeRows = 3, 9
+	// toggleKeys often pause and resume, so that two in a row may cancel out.
+	toggleKeys = "Enter Space Escape P"
 )
 
+// rests returns moves that wait, a second each.
 func rests(seconds int) []move { return slices.Repeat([]move{{rest: 9}}, seconds) }
 
-// briefProbe tries each control, and the usual ways of going on.
-func (r *rules) briefProbe(v *view) []move {
-	moves := r.eachControl()
-	for _, c := range keyControls(r.caps, startKeys) {
-		moves = append(moves, move{hold: []control{c}, tap: true})
-	}
-	if !r.caps.Pointer {
-		return moves
-	}
-	moves = append(moves, move{touch: &touch{at: middle(r.caps.Viewport)}})
-	elements := usable(v)
-	for _, e := range elements[:min(len(elements), probeButtons)] {
-		if e.Role != "link" {
-			moves = append(moves, move{touch: touchOf(e)})
-		}
+// each returns the moves that hold the controls in turn, for so many steps each.
+func each(controls []control, steps int) []move {
+	var moves []move
+	for _, c := range controls {
+		moves = append(moves, slices.Repeat([]move{holding(c)}, steps)...)
 	}
 	return moves
 }
 
-func (r *rules) eachControl() []move {
-	var moves []move
-	for _, c := range r.controls {
-		moves = append(moves, slices.Repeat([]move{holding(c)}, r.pace(1, 2))...)
+// briefProbe tries each control, and the usual ways of going on.
+func (r *rules) briefProbe(v *view) []move {
+	moves := each(slices.Concat(r.controls, keyControls(r.caps, startKeys)), 1)
+	if !r.caps.Pointer {
+		return moves
+	}
+	moves = append(moves, move{touch: &touch{at: middle(r.caps.Viewport)}})
+	buttons := slices.DeleteFunc(usable(v), func(e adapter.Element) bool { return e.Role == "link" })
+	for _, e := range buttons[:min(len(buttons), probeButtons)] {
+		moves = append(moves, move{touch: touchOf(e)})
 	}
 	return moves
 }
 
 // fullProbe is all that a player might try before giving up on a game.
 func (r *rules) fullProbe(v *view) []move {
-	moves := slices.Concat(r.briefProbe(v), r.eachControl())
-	for chord := range slices.Chunk(keyControls(r.caps, spareKeys+" "+otherKeys), r.pace(1, 2)) {
-		// Shift would turn its partner into another character.
-		moves = append(moves, move{hold: slices.DeleteFunc(chord, func(c control) bool { return c.press.Name == "Shift" }), tap: true})
+	moves := slices.Concat(r.briefProbe(v), each(r.controls, r.pace(1, 3)))
+	for _, c := range keyControls(r.caps, toggleKeys) {
+		moves = slices.Concat(moves, []move{holding(c)}, each(r.essentials(), 1))
 	}
+	moves = append(moves, each(keyControls(r.caps, spareKeys+" "+otherKeys), 1)...)
 	if size := r.caps.Viewport; r.caps.Pointer {
 		for i := range probeCols * probeRows {
 			at := image.Pt((2*(i%probeCols)+1)*size.Width/(2*probeCols), (2*(i/probeCols)+1)*size.Height/(2*probeRows))
@@ -59,10 +60,18 @@ func (r *rules) fullProbe(v *view) []move {
 		}
 	}
 	if !r.turnBased() {
-		return slices.Concat(moves, rests(probeRests), r.briefProbe(v))
+		return slices.Concat(moves, rests(probeSeconds), r.briefProbe(v))
 	}
-	for len(moves) > 0 && len(moves) < probeTurns {
-		moves = append(moves, r.eachControl()...)
+	for len(r.controls) > 0 && len(moves) < probeTurns {
+		moves = append(moves, each(r.controls, 1)...)
 	}
 	return moves
+}
+
+// essentials returns the controls of which at least one should always do something.
+func (r *rules) essentials() []control {
+	if walks := slices.Concat(r.walks[:]...); len(walks) == len(r.walks) {
+		return walks
+	}
+	return r.controls
 }

@@ -1,15 +1,3 @@
-// Package sweep plays a game with seeded bots, and reports the failures that
-// it can show.
-//
-// [Run] gives each bot one run on each seed. Oracles look at every step, and
-// what they see is shrunk to a short tape and replayed before it becomes a
-// [Finding]. Nothing in a bot or an oracle is particular to a game: that lies
-// in a [Profile]. A game that says nothing about itself is still checked for
-// crashes, missing files, hangs, blank screens, broken text and soft locks,
-// and every check that could not run is listed in the [Report].
-//
-// [Verify] and [AssertFixed] play a finding's tape as a regression check.
-// [Merge] joins the shards of a sweep that ran on several machines.
 package sweep
 
 import (

@@ -261,12 +261,19 @@ func afterLettingGo(t *adapter.Tape, steps []adapter.Step) []adapter.Step {
 	return steps
 }
 
-// watched returns the steps of the moves, with a picture after every nth move and the last.
-func (r *rules) watched(moves []move, nth int) (steps []adapter.Step, shoot []bool) {
+// watched returns the steps of the moves, and after which to take a picture.
+// Pictures are dear, so that is now and then, and between two controls that
+// may undo each other, as the first two pairs often do.
+func (r *rules) watched(moves []move) (steps []adapter.Step, shoot []bool) {
+	const every = 15
 	steps, ends := stepsOf(r.caps, moves)
 	shoot = make([]bool, len(steps))
-	for i, end := range ends {
-		shoot[end-1] = (i+1)%nth == 0 || i == len(ends)-1
+	for i, m := range moves {
+		nth := -1
+		if len(m.hold) == 1 && (i == 0 || !slices.Equal(moves[i-1].hold, m.hold)) {
+			nth = slices.Index(r.controls, m.hold[0])
+		}
+		shoot[ends[i]-1] = nth == 0 || nth == 2 || (i+1)%every == 0 || i == len(moves)-1
 	}
 	return steps, shoot
 }

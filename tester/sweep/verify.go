@@ -94,14 +94,19 @@ func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Ver
 // verify gives the harness the repro's rules.
 func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error) {
 	v := Verification{Status: NotReached, Kind: f.Failure.Kind, Title: f.Title}
-	if err := h.adopt(ctx, f); err != nil {
+	opens, err := h.adopt(ctx, f)
+	if err != nil {
 		return v, err
 	}
-	if len(f.Steps) > 0 && h.caps.Tick != f.Tick && h.caps.Senses != 0 {
+	if len(f.Steps) > 0 && h.caps.Tick != f.Tick {
 		v.Reason = "the game's ticks are not as long as the tape's"
 		return v, nil
 	}
-	s, err := h.recurs(ctx, f)
+	t := &f.Tape
+	if opens && !h.turnBased() && !f.Failure.Kind.lasts() {
+		t = extend(t, slices.Repeat([]adapter.Step{{Ticks: h.stepTicks()}}, graceSteps))
+	}
+	s, err := h.recurs(ctx, t, f)
 	if v.Reproduced, v.Tries = s.hits, s.tries; s.hits > 0 {
 		v.Status = StillThere
 		return v, nil
@@ -119,25 +124,22 @@ func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error
 }
 
 // adopt learns what the game offers today. One that does not open offers nothing.
-func (h *harness) adopt(ctx context.Context, f *reproFile) error {
-	caps := adapter.Capabilities{Tick: f.Tick}
+func (h *harness) adopt(ctx context.Context, f *reproFile) (opens bool, err error) {
 	run, err := h.game.Open(ctx, f.Open)
-	if err == nil {
-		caps, err = run.Capabilities(), run.Close()
+	switch {
+	case isFault(err):
+		h.rules = newRules(f.Profile, adapter.Capabilities{Tick: f.Tick}, f.Ignore)
+		return false, nil
+	case err != nil:
+		return false, err
 	}
-	if h.rules = newRules(f.Profile, caps, f.Ignore); isFault(err) {
-		return nil
-	}
-	return err
+	h.rules = newRules(f.Profile, run.Capabilities(), f.Ignore)
+	return true, run.Close()
 }
 
-// recurs replays the tape until it shows the failure, or has missed often enough.
-func (h *harness) recurs(ctx context.Context, f *reproFile) (s score, err error) {
-	want, t := target{sighting: f.Failure, anyPlace: true, firstScreen: f.FirstScreen}, &f.Tape
-	if !h.turnBased() && !want.Kind.lasts() && (len(t.Steps) > 0 || h.caps.Senses != 0) {
-		t = extend(t, slices.Repeat([]adapter.Step{{Ticks: h.stepTicks()}}, graceSteps))
-	}
-	most := tries
+// recurs replays the tape until it shows the repro's failure, or has missed often enough.
+func (h *harness) recurs(ctx context.Context, t *adapter.Tape, f *reproFile) (s score, err error) {
+	want, most := target{sighting: f.Failure, anyPlace: true, firstScreen: f.FirstScreen}, tries
 	if f.Flaky {
 		most = 3 * flakyTries
 	}

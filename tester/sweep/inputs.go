@@ -1,0 +1,100 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// deadPresses is how often an input must have been pressed to be called dead.
+const deadPresses = 3
+
+// testResponse looks for any input that makes a difference.
+func (s *sweeper) testResponse(ctx context.Context) error {
+	for _, sample := range slices.Concat([]claim{{base: s.base}}, s.samples) {
+		result, err := s.respondsTo(ctx, sample.base, sample.moves)
+		slow := errors.Is(err, errSlow)
+		if err != nil && !slow {
+			return err
+		}
+		s.mu.Lock()
+		s.ledger.Responded, s.ledger.Noisy = result == different, s.ledger.Noisy || result == unknown
+		s.mu.Unlock()
+		if result == different || slow {
+			break
+		}
+	}
+	return nil
+}
+
+// declaredInputs names the actions and axes that the game or its owner declares.
+func (r *rules) declaredInputs() []string {
+	var names []string
+	for _, c := range r.controls {
+		if c.declared && !slices.Contains(names, c.press.Name) {
+			names = append(names, c.press.Name)
+		}
+	}
+	return names
+}
+
+// testInput looks for any moment at which a declared input makes a difference,
+// and claims that it is dead if there is none.
+func (s *sweeper) testInput(ctx context.Context, name string) error {
+	// The first screen has inputs of its own, which a run may have got past by other means.
+	press := s.controls[slices.IndexFunc(s.controls, func(c control) bool { return c.press.Name == name })]
+	atStart := claim{base: s.base, moves: []move{holding(press), {}, {}}}
+	var dead []claim
+	for _, c := range append(slices.Clip(s.samples), atStart) {
+		t, _ := s.tapeOf(c)
+		if !s.replayable(t) {
+			continue
+		}
+		result, err := s.effectOf(ctx, t, name)
+		if errors.Is(err, errSlow) {
+			s.note("The game was too slow to test whether the input %s does anything.", quote(name))
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if result == different {
+			s.tested(name)
+			return nil
+		}
+		if c.moves = throughPress(c.moves, name); result == alike && c.moves != nil {
+			c.sighting = deadInput(name)
+			dead = append(dead, c)
+		}
+	}
+	if len(dead) == 0 {
+		return nil
+	}
+	s.tested("")
+	return s.settleFirst(ctx, dead[:1])
+}
+
+// tested records that the dead-input check ran, and the input that it found alive, if any.
+func (s *sweeper) tested(alive string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Tally.Ran.add(string(DeadInput))
+	if alive != "" {
+		s.ledger.Alive.add(alive)
+	}
+}
+
+// throughPress returns the moves up to the end of the input's third press, or
+// nil if it has fewer.
+func throughPress(moves []move, name string) []move {
+	presses, down := 0, false
+	for i, m := range moves {
+		was := down
+		if down = slices.ContainsFunc(m.hold, func(c control) bool { return c.press.Name == name }); was && !down {
+			if presses++; presses == deadPresses {
+				return moves[:i+1]
+			}
+		}
+	}
+	return nil
+}
