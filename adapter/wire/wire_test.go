@@ -37,8 +37,8 @@ func TestABadAddressNamesTheForm(t *testing.T) {
 	}
 }
 
+// It is not parallel, since another test's game could be given the free port.
 func TestNothingListening(t *testing.T) {
-	t.Parallel()
 	s := basic().serve(t)
 	known := s.adapter(impatient)
 	g, err := known.Open(t.Context(), adapter.OpenOptions{})

@@ -48,6 +48,9 @@ type target struct {
 	anyPlace bool
 	// firstScreen is the text at the start of the game.
 	firstScreen []string
+	// inPlay is set if it was seen after the game had opened. A game that no
+	// longer opens then shows nothing, however alike the two faults are.
+	inPlay bool
 }
 
 // hit is a target that a replay met.
@@ -81,6 +84,9 @@ func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, tho
 	game.hasty = func() bool { return !thorough && want.Kind == Hang }
 	var found *hit
 	_, err := h.retrace(ctx, game, t, func(l *life) (bool, error) {
+		if l.rec == nil && want.inPlay {
+			return true, errDown
+		}
 		if i := slices.IndexFunc(l.sightings, want.matches); i >= 0 {
 			found = &hit{l.sightings[i], l.played}
 		}
@@ -139,7 +145,7 @@ const (
 // settle shrinks and replays a claim. Beside an error, the finding holds what
 // was established by then.
 func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error) {
-	want := target{sighting: c.sighting, firstScreen: c.seen.start.Text}
+	want := target{sighting: c.sighting, firstScreen: c.seen.start.Text, inPlay: len(c.moves) > 0}
 	if c.doubt != "" {
 		return h.describe(c, c.seen, score{}, c.doubt), unconfirmed, nil
 	}
