@@ -97,7 +97,7 @@ type Size struct {
 type Capabilities struct {
 	// Tick is the length of a tick, usually one frame. Zero means that the
 	// game is turn-based: a step of one tick is one move.
-	Tick time.Duration `json:"tick,omitempty"`
+	Tick time.Duration `json:"tickNanoseconds,omitempty"`
 	// RealTime is set if the game keeps its own clock and runs on between
 	// steps. Such a run cannot be replayed exactly.
 	RealTime bool `json:"realTime,omitempty"`

@@ -34,7 +34,7 @@ func Record(ctx context.Context, a GameAdapter, opts OpenOptions) (*Recording, e
 	caps := game.Capabilities()
 	opts.Viewport, opts.Keys, opts.Answers = caps.Viewport, bindings(caps), slices.Clip(opts.Answers)
 	return &Recording{game: game, tape: Tape{
-		Version:  tapeVersion,
+		Version:  TapeVersion,
 		Game:     a.Traits().Location,
 		Open:     opts,
 		Tick:     caps.Tick,

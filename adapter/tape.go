@@ -11,11 +11,12 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-const (
-	tapeVersion = 1
+// TapeVersion is the format that this release writes. It reads every earlier one.
+const TapeVersion = 1
 
-	// Limits on a tape that is read: far above a week of sessions, and low
-	// enough that a wrong file is refused at once.
+// Limits on a tape that is read: far above a week of sessions, and low enough
+// that a wrong file is refused at once.
+const (
 	maxTapeBytes = 64 << 20
 	maxStepTicks = 1_000_000
 )
@@ -75,8 +76,8 @@ func ReadTape(r io.Reader) (*Tape, error) {
 
 func (t *Tape) validate() error {
 	switch {
-	case t.Version > tapeVersion:
-		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, tapeVersion)
+	case t.Version > TapeVersion:
+		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, TapeVersion)
 	case t.Version < 1:
 		return errors.New("not a tape: it has no format version")
 	case t.SetupSteps < 0 || t.SetupSteps > len(t.Steps):

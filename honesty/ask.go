@@ -12,9 +12,9 @@ type Asker func(again bool) (reply string, err error)
 // reply that is still unreadable leaves at least one unread line.
 func AskSeen(ask Asker) (Seen, error) {
 	var seen Seen
-	unread, err := untilReadable(ask, func(reply string) (bool, []string) {
+	unread, err := untilReadable(ask, func(reply string) outcome {
 		seen = ReadSeen(reply)
-		return seen.Readable, seen.Unread
+		return outcome{seen.Readable, len(seen.Observations), seen.Unread}
 	})
 	seen.Unread = unread
 	return seen, err
@@ -24,32 +24,50 @@ func AskSeen(ask Asker) (Seen, error) {
 // reply that is still unreadable leaves at least one unread line.
 func AskPlan(ask Asker) (Plan, error) {
 	var plan Plan
-	unread, err := untilReadable(ask, func(reply string) (bool, []string) {
+	unread, err := untilReadable(ask, func(reply string) outcome {
 		plan = ReadPlan(reply)
-		return plan.Readable, plan.Unread
+		return outcome{plan.Readable, len(plan.Proposals), plan.Unread}
 	})
 	plan.Unread = unread
 	return plan, err
 }
 
-func untilReadable(ask Asker, read func(reply string) (readable bool, unread []string)) ([]string, error) {
-	var lost []string
+// outcome is how a reply was read.
+type outcome struct {
+	readable bool
+	claims   int
+	unread   []string
+}
+
+// untilReadable returns the unread lines. Those of the first reply stand unless
+// the second has claims of its own, so that a fault which was described in
+// prose cannot turn into "nothing".
+func untilReadable(ask Asker, read func(reply string) outcome) ([]string, error) {
+	var lines, whole []string
 	for _, again := range []bool{false, true} {
 		reply, err := ask(again)
 		if err != nil {
-			return lost, err
+			return firstOf(lines, whole), err
 		}
-		readable, unread := read(reply)
-		switch reply = strings.TrimSpace(reply); {
-		case readable:
-			return unread, nil
-		case len(unread) > 0:
-			lost = unread
-		case lost == nil || lost[0] == "":
-			lost = []string{reply}
+		got := read(reply)
+		if got.claims > 0 || len(got.unread) > 0 {
+			lines = got.unread
+		}
+		if got.readable {
+			return lines, nil
+		}
+		if whole == nil || whole[0] == "" {
+			whole = []string{strings.TrimSpace(reply)}
 		}
 	}
-	return lost, nil
+	return firstOf(lines, whole), nil
+}
+
+func firstOf(a, b []string) []string {
+	if len(a) > 0 {
+		return a
+	}
+	return b
 }
 
 // AskChange asks about the change. If the reply skips whether anything got

@@ -18,7 +18,7 @@ func TestVerdictIsExactOrUnclear(t *testing.T) {
 			"CHANGE: a wider bridge. VERDICT: better. WHY: I crossed it", "VERDICT: better\r\nVERDICT: BETTER\r\n",
 			"```\nVERDICT: better\n```", "<think>VERDICT: worse</think>VERDICT: better", "VERDICT: worse?\n</think>\nVERDICT: better",
 		},
-		honesty.Worse:        {"VERDICT: <better or worse>\nVERDICT: worse", "- __Verdict:__ _worse_"},
+		honesty.Worse:        {"VERDICT: <better or worse>\nVERDICT: worse", "- __Verdict:__ _worse_", "VERDICT:\nworse", "**Verdict:**\n**Worse.**\nWORSE: the jump"},
 		honesty.NoDifference: {"VERDICT: no difference", "VERDICT: No-Difference", `VERDICT: "no real difference"`},
 		honesty.Unclear: {
 			"", "It got better.", "VERDICT:", "VERDICT: not better", "VERDICT: hardly any worse", "VERDICT: better?", "VERDICT: slightly better",
@@ -137,6 +137,14 @@ func TestAnUnreadableAnswerIsAskedForOnceMore(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []bool{false, true}, asked)
 	assert.Len(t, plan.Proposals, 1)
+	assert.Empty(t, plan.Unread)
+
+	plan, err = honesty.AskPlan(script(new([]bool), "The floor in picture 2 is gone", "NOTHING"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"The floor in picture 2 is gone"}, plan.Unread, "a fault does not turn into nothing")
+
+	plan, err = honesty.AskPlan(script(new([]bool), "All is well.", "NOTHING"))
+	require.NoError(t, err)
 	assert.Empty(t, plan.Unread)
 
 	asked = nil

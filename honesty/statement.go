@@ -61,7 +61,9 @@ func Statements(reply string, markers ...string) []Statement {
 			continue
 		}
 		parts := splitLine(line, markers)
-		if open && parts[0].Marker == "" && len(parts) == 1 && line[0] != '#' {
+		// Under "VERDICT:", the bare word "worse" is the answer and not a marker.
+		bare := parts[0].Marker == "" || parts[0].Head == "" && !strings.Contains(line, ":") && parts[0].Raw == ""
+		if open && bare && len(parts) == 1 && line[0] != '#' {
 			continued = append(continued, line)
 			continue
 		}

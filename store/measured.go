@@ -4,6 +4,8 @@ package store
 type Measurements struct {
 	// Measured is what happened in the game.
 	Measured []Fact `json:"measured"`
+	// Ignored counts what was left out of Measured because the owner asked.
+	Ignored int `json:"ignored,omitempty"`
 	// Turns is what was played.
 	Turns []Turn `json:"turns,omitempty"`
 	// Repeat is the replay of the session's own tape.
@@ -65,8 +67,8 @@ type Replay struct {
 	ChangedFiles []string     `json:"changedFiles,omitempty"`
 }
 
-// Identical reports whether the pictures were compared and none differed.
-func (r Replay) Identical() bool { return r.Available && len(r.Differing) == 0 }
+// Identical reports whether the tape played to its end, and no picture differed.
+func (r Replay) Identical() bool { return r.Available && len(r.Differing) == 0 && r.Fault == "" }
 
 // FilesOutcome says whether a game's files changed. The zero value is "not known".
 type FilesOutcome string

@@ -64,7 +64,11 @@ func (r *run) recall(ctx context.Context) error {
 	}
 	for _, entry := range slices.Backward(entries) {
 		if entry.State == store.Finished && r.past.baseline == nil {
-			r.past.consider(report.Open(ctx, r.sessions, entry))
+			rep := report.Open(ctx, r.sessions, entry)
+			if rep.Stopped == store.EndedUnreadable {
+				r.warn(ctx, fmt.Sprintf("session %d was passed over, because its note cannot be read: %s", entry.ID, rep.Failure.Text))
+			}
+			r.past.consider(rep)
 		}
 	}
 	if r.past.baseline != nil {

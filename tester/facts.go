@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 )
@@ -24,7 +24,8 @@ const (
 // whatever it would misread without being told.
 func (r *run) noteIncidents(ctx context.Context, incidents []adapter.Incident) {
 	for _, in := range incidents {
-		if r.ignored(in) {
+		if ignore.Matches(r.opts.Ignore, in) {
+			r.note.Ignored++
 			continue
 		}
 		r.noteFact(ctx, store.Fact{Kind: string(in.Kind), Text: in.Text, Source: in.Source, Foreign: in.Foreign})
@@ -32,13 +33,6 @@ func (r *run) noteIncidents(ctx context.Context, incidents []adapter.Incident) {
 			r.news.Notices = append(r.news.Notices, notice)
 		}
 	}
-}
-
-func (r *run) ignored(in adapter.Incident) bool {
-	failure := in.Kind == adapter.IncidentError || in.Kind == adapter.IncidentConsole || in.Kind == adapter.IncidentFailedLoad
-	return failure && slices.ContainsFunc(r.opts.Ignore, func(part string) bool {
-		return part != "" && (strings.Contains(in.Text, part) || strings.Contains(in.Source, part))
-	})
 }
 
 func notice(in adapter.Incident) string {

@@ -14,8 +14,10 @@ import (
 	"github.com/playwitness/playwitness/adapter/adaptertest"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/backendtest"
+	"github.com/playwitness/playwitness/backend/scout"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/report"
 )
 
 func redBuild() *adaptertest.Fake { return &adaptertest.Fake{Color: color.RGBA{R: 255, A: 255}} }
@@ -160,21 +162,26 @@ func TestReplay(t *testing.T) {
 	r := newRig(t)
 	r.play(turns("HOLD: right"), tester.Options{Seed: 9})
 
-	same, err := tester.Replay(t.Context(), r.game, r.sessions, 1)
+	same, err := tester.Replay(t.Context(), r.game, r.sessions, 1, tester.ReplayOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, store.Replay{Available: true, Session: 1, Pictures: 2, Differing: []int{}, Files: store.FilesSame}, same)
 
-	changed, err := tester.Replay(t.Context(), redBuild(), r.sessions, 1)
+	var befores []string
+	changed, err := tester.Replay(t.Context(), redBuild(), r.sessions, 1, tester.ReplayOptions{OnDifference: func(_ store.Pair, before, _ []byte) error {
+		befores = append(befores, string(before))
+		return nil
+	}})
 	require.NoError(t, err)
+	assert.Equal(t, []string{r.file(1, store.FrameFile(1)), r.file(1, store.FrameFile(2))}, befores)
 	assert.Equal(t, []int{1, 2}, changed.Differing)
 
-	other, err := tester.Replay(t.Context(), drifting{GameAdapter: redBuild(), edit: func(c *adapter.Capabilities) { c.Renderer = "another GPU" }}, r.sessions, 1)
+	other, err := tester.Replay(t.Context(), drifting{GameAdapter: redBuild(), edit: func(c *adapter.Capabilities) { c.Renderer = "another GPU" }}, r.sessions, 1, tester.ReplayOptions{})
 	require.NoError(t, err)
 	assert.False(t, other.Available)
 	assert.Contains(t, other.Reason, "another renderer")
 	assert.Empty(t, other.Differing)
 
-	_, err = tester.Replay(t.Context(), r.game, r.sessions, 2)
+	_, err = tester.Replay(t.Context(), r.game, r.sessions, 2, tester.ReplayOptions{})
 	require.ErrorIs(t, err, fs.ErrNotExist)
 }
 
@@ -194,4 +201,35 @@ func TestFromGoesOnWhereAnEarlierTapeGotTo(t *testing.T) {
 
 	r.game = redBuild()
 	assert.False(t, r.play(turns(), tester.Options{From: tester.Moment{Session: 2}}).From.Same)
+}
+
+func TestAReplayThatHangsAfterTheLastPictureIsNotIdentical(t *testing.T) {
+	r := newRig(t)
+	r.on("wave", func(int, adapter.Input, *adapter.Observation) error { return &adapter.Fault{Kind: adapter.FaultHang} })
+	_, err := r.run(t.Context(), &backendtest.Model{Script: turns("TAP: right", "TAP: wave")}, tester.Options{})
+	require.Error(t, err)
+
+	rep := r.play(turns(), tester.Options{})
+	assert.Empty(t, rep.Comparison.Differing)
+	assert.False(t, rep.Comparison.Identical())
+	assert.Contains(t, rep.Text(), "The replay was cut short: the game hung")
+	assert.NotContains(t, rep.Text(), "identical pictures")
+	assert.Contains(t, r.prompt(backend.AskChange, 0), "cut short, because the game hung")
+}
+
+func TestIdenticalPicturesAfterTheBaselineDoNotDiscreditTheVerdict(t *testing.T) {
+	r := newRig(t)
+	r.play(turns(), tester.Options{})
+	r.game = redBuild()
+	_, err := tester.New(r.game, scout.New(), r.sessions, tester.Options{Turns: 2}).Run(t.Context())
+	require.NoError(t, err)
+
+	rep := r.play(turns(), tester.Options{})
+	require.True(t, rep.Comparison.Identical())
+	assert.NotContains(t, rep.Text(), "only its word")
+	assert.Contains(t, rep.Text(), "says nothing of a change made before that session")
+	assert.Contains(t, r.prompt(backend.AskChange, 0), "Session 2 came after your session 1")
+	rows, err := report.History(t.Context(), r.sessions)
+	require.NoError(t, err)
+	assert.False(t, rows[0].Qualified)
 }

@@ -136,6 +136,7 @@ func TestFactsAreReportedThoughTheModelSaysNothing(t *testing.T) {
 		{Kind: "error", Frame: 3, Text: "TypeError: hand is null", Source: "wave.js:3", Count: 2},
 		{Kind: "dialog", Frame: 3, Text: "Wave back?", Count: 2},
 	}, rep.Measured)
+	assert.Contains(t, rep.Text(), "on the ignore list: 2 occurrences")
 	assert.Contains(t, r.prompt(backend.AskTurn, 2), "Wave back?")
 	assert.Contains(t, r.file(1, store.TapeFile), `"answers":["ok","ok"]`)
 }

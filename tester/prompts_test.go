@@ -187,3 +187,11 @@ func TestMemoryIsNeverLost(t *testing.T) {
 	assert.Equal(t, store.MemoryEdited, rep.Memory)
 	assert.Equal(t, "edited\n", r.memory())
 }
+
+func TestAnUnreadableEarlierSessionIsWarnedOf(t *testing.T) {
+	r := newRig(t)
+	recorder, err := r.sessions.Begin(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(recorder.Commit(t.Context(), []byte(`{"session": 1, "sto`)), recorder.Close()))
+	assert.Contains(t, r.play(turns(), tester.Options{}).Text(), "session 1 was passed over")
+}

@@ -9,15 +9,24 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
 )
 
+// ReplayOptions configures [Replay]. The zero value works.
+type ReplayOptions struct {
+	// OnDifference gets each picture that differs, as a PNG from then and one
+	// from now. An error ends the replay.
+	OnDifference func(pair store.Pair, before, after []byte) error
+}
+
 // Replay plays a stored session's tape on game, with no model, and compares
 // the pictures with the session's. If they are not comparable, as between two
 // renderers, the result is not Available and says why. A session that does not
-// exist is fs.ErrNotExist. Nothing is written to the store.
-func Replay(ctx context.Context, game adapter.GameAdapter, sessions store.SessionStore, id int) (store.Replay, error) {
+// exist is fs.ErrNotExist. Nothing is written to the store, but what the
+// session wrote to a server is written again.
+func Replay(ctx context.Context, game adapter.GameAdapter, sessions store.SessionStore, id int, opts ReplayOptions) (store.Replay, error) {
 	rec, err := loadRecord(ctx, sessions, id)
 	if reason, ok := errors.AsType[incomparable](err); ok {
 		return notCompared(id, reason), nil
@@ -25,7 +34,11 @@ func Replay(ctx context.Context, game adapter.GameAdapter, sessions store.Sessio
 	if err != nil {
 		return notCompared(id, err), err
 	}
-	result, err := rec.replay(ctx, guardedAdapter{game}, nil)
+	var onPair pairFunc
+	if opts.OnDifference != nil {
+		onPair = func(pair *store.Pair, before, after []byte) error { return opts.OnDifference(*pair, before, after) }
+	}
+	result, err := rec.replay(ctx, guard.Adapter(game), onPair)
 	if _, ok := errors.AsType[incomparable](err); ok {
 		return result, nil
 	}

@@ -2,6 +2,7 @@ package tester
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -27,8 +28,10 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 		return nil, nil
 	}
 	earlier, err := loadRecord(ctx, s.sessions, from.Session)
-	if err != nil {
+	if _, ok := errors.AsType[incomparable](err); ok || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
 	marks := earlier.tape.Marks
 	if from.Picture == 0 {
@@ -40,7 +43,7 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	}
 	png, err := fs.ReadFile(earlier.files, store.FrameFile(from.Picture))
 	if err != nil {
-		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
+		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
 	return &resumption{Moment: from, tape: earlier.tape.Head(marks[i].Steps), png: png}, nil
 }

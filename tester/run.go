@@ -9,6 +9,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/report"
 )
@@ -86,7 +87,7 @@ func (r *run) finish(ctx context.Context, err error) (*report.Report, error) {
 		r.note.Stopped, r.note.Limit, r.note.Failure = store.EndedError, "", failure(ctx, err)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if cleanupErr := guard(func() error { r.cleanUp(ctx); return nil }); cleanupErr != nil {
+	if cleanupErr := guard.Do(func() error { r.cleanUp(ctx); return nil }); cleanupErr != nil {
 		r.note.Warnings = append(r.note.Warnings, cleanupErr.Error())
 	}
 	r.note.OnTheChange.Verdict = honesty.Force(r.note.OnTheChange.Verdict, r.note.Baseline > 0)
@@ -94,11 +95,11 @@ func (r *run) finish(ctx context.Context, err error) (*report.Report, error) {
 
 	entry := r.journal.recorder.Entry()
 	entry.State = store.Finished
-	if commitErr := guard(func() error { return r.journal.commit(ctx, r.note) }); commitErr != nil {
+	if commitErr := guard.Do(func() error { return r.journal.commit(ctx, r.note) }); commitErr != nil {
 		err = errors.Join(err, commitErr)
 		r.note.Stopped, r.note.Limit, r.note.Failure = store.EndedError, "", failure(ctx, err)
 	}
-	return report.New(entry, &r.note), errors.Join(err, guard(r.journal.recorder.Close))
+	return report.New(entry, &r.note), errors.Join(err, guard.Do(r.journal.recorder.Close))
 }
 
 func (r *run) cleanUp(ctx context.Context) {
@@ -108,7 +109,7 @@ func (r *run) cleanUp(ctx context.Context) {
 		for _, warning := range r.talk.budget.warnings() {
 			r.warn(ctx, warning)
 		}
-		if err := guard(r.talk.conversation.Close); err != nil {
+		if err := guard.Do(r.talk.conversation.Close); err != nil {
 			r.warn(ctx, "the conversation did not close cleanly: "+err.Error())
 		}
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/report"
@@ -57,7 +58,7 @@ type Options struct {
 	// Setup takes the game to where play should start.
 	Setup adapter.Setup
 	// From starts play where an earlier session got to. That session's seed
-	// and setup then apply.
+	// and setup then apply, and what it wrote to a server is written again.
 	From Moment
 
 	// Grid is set for a model that gives points on a 0-1000 grid, not in pixels.
@@ -70,7 +71,7 @@ type Options struct {
 	// Zero means 30 seconds plus three times what the game took during play.
 	// If it is negative, nothing is replayed.
 	MeasureFor time.Duration
-	// ReplayWrites allows replaying a run that wrote to a server.
+	// ReplayWrites allows the replays after play for a run that wrote to a server.
 	ReplayWrites bool
 
 	// OnEvent gets each event, in order, on the goroutine that called Run.
@@ -116,7 +117,7 @@ func New(game adapter.GameAdapter, model backend.ModelBackend, sessions store.Se
 	if opts.Turns == 0 {
 		opts.Turns = defaultTurns
 	}
-	s := &Session{game: guardedAdapter{game}, model: model, sessions: sessions, opts: opts}
+	s := &Session{game: guard.Adapter(game), model: model, sessions: sessions, opts: opts}
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -148,7 +149,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	r := newRun(s, recorder, resume)
-	return r.finish(ctx, guard(func() error { return r.phases(ctx) }))
+	return r.finish(ctx, guard.Do(func() error { return r.phases(ctx) }))
 }
 
 // untilStopped returns a context that also ends on Stop.

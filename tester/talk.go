@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/prompts"
 )
@@ -63,7 +64,7 @@ func (r *run) ask(ctx context.Context, p prompts.Prompt, m backend.Message) (str
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	reply, err := guarded(func() (backend.Reply, error) { return r.talk.conversation.Ask(ctx, m) })
+	reply, err := guard.Value(func() (backend.Reply, error) { return r.talk.conversation.Ask(ctx, m) })
 	if r.notePlayer(); r.note.Player != backend.PlayerScout {
 		r.talk.budget.spend(m, reply)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/turn"
@@ -83,7 +84,7 @@ func (r *run) runTwins(ctx context.Context, own record) []store.Effect {
 		group.Go(func() {
 			defer func() { <-places }()
 			effects[i] = t.effect
-			err := guard(func() error { return t.run(ctx, r.game, own, &effects[i]) })
+			err := guard.Do(func() error { return t.run(ctx, r.game, own, &effects[i]) })
 			if err != nil {
 				effects[i].Outcome, effects[i].Reason = store.EffectUnmeasured, r.reason(ctx, err).Error()
 			}

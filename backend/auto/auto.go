@@ -126,6 +126,9 @@ var (
 // candidates returns the backends to try.
 func candidates(opts Options) ([]string, error) {
 	name := opts.Backend
+	if name == "scout" {
+		return nil, errors.New("the scout is no model to choose: it is in package scout")
+	}
 	if name != "auto" && !slices.Contains(Names(), name) {
 		return nil, fmt.Errorf("none is named %q: use auto, %s or scout", opts.Backend, strings.Join(Names(), ", "))
 	}

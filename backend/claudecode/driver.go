@@ -61,7 +61,9 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 
 // restart is the only way to take anything out of Claude Code's history.
 func (d *driver) restart(ctx context.Context) (err error) {
-	if err, d.peer = d.peer.Close(), nil; err != nil {
+	old := d.peer
+	d.peer = nil
+	if err := old.Close(); err != nil {
 		return err
 	}
 	d.peer, err = d.program.Start(ctx, d.args...)

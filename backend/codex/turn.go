@@ -43,8 +43,10 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 
 // restart takes a new process and not only a new thread, since the old one
 // would hold on to its pictures.
-func (d *driver) restart(ctx context.Context) (err error) {
-	if err, d.peer = d.peer.Close(), nil; err != nil {
+func (d *driver) restart(ctx context.Context) error {
+	old := d.peer
+	d.peer = nil
+	if err := old.Close(); err != nil {
 		return err
 	}
 	return d.connect(ctx)

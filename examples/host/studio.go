@@ -88,8 +88,8 @@ func (s *studio) viewer() *viewer.Viewer {
 	for _, folder := range s.folders {
 		projects = append(projects, viewer.Project{
 			Name: filepath.Base(folder), Location: folder, Store: filestore.New(folder),
-			Play: func(_ context.Context, change string) (*tester.Session, io.Closer, error) {
-				return s.session(folder, change)
+			Play: func(_ context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
+				return s.session(folder, req.Change)
 			},
 			// A real host would open a conversation with its agent here.
 			Handoff: func(_ context.Context, work viewer.Work) (string, error) {

@@ -35,7 +35,7 @@ func TestPlayedAndReplayed(t *testing.T) {
 	assert.Equal(t, 9, rep.Frames)
 	assert.Greater(t, len(rep.Observations), 1, "the scout saw the game respond")
 
-	replay, err := tester.Replay(t.Context(), start(t, "."), sessions, rep.Session)
+	replay, err := tester.Replay(t.Context(), start(t, "."), sessions, rep.Session, tester.ReplayOptions{})
 	require.NoError(t, err)
 	assert.True(t, replay.Identical(), "%+v", replay)
 }

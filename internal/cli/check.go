@@ -32,7 +32,7 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 				where.Game = args[0]
 			}
 			// A JUnit file that cannot be written is reported with the real results.
-			_ = writeJUnit(junit, check.NotRun(nil, check.CauseTest, "The check was started and did not finish."))
+			_ = writeJUnit(junit, check.NotRun(nil, check.CauseTest, ""))
 			report, err := workspace.Check(cmd.Context(), where, seed)
 			return a.checkResult(report, errors.Join(err, writeJUnit(junit, report)))
 		},

@@ -45,7 +45,7 @@ The first Ctrl-C stops play, and the tester is still asked what it saw. The seco
 	return cmd
 }
 
-func (a *app) play(cmd *cobra.Command, args []string, play workspace.Play) (err error) {
+func (a *app) play(cmd *cobra.Command, args []string, play workspace.Play) error {
 	ws, err := a.workspace(args...)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (a *app) play(cmd *cobra.Command, args []string, play workspace.Play) (err 
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, game.Close()) }()
+	defer ws.Leave(game)
 	a.interrupts.onFirst(func() {
 		a.progress("Stopping. The tester is still asked what it saw; press Ctrl-C again to end at once.")
 		session.Stop()

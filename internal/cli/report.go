@@ -105,7 +105,7 @@ func (a *app) replayCommand() *cobra.Command {
 		Short: "Play a session's tape with no model, and compare the pictures",
 		Long: `Play a session's tape with no model, and compare the pictures with the session's.
 
-Exit codes: 0 identical, 1 some differ, 3 not comparable.`,
+Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ws, id, err := a.session(args)

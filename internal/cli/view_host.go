@@ -90,7 +90,7 @@ func (h *viewHost) projects(context.Context) ([]viewer.Project, error) {
 }
 
 // play reads the config again, so that a fix to it needs no restart.
-func (h *viewHost) play(ctx context.Context, change string) (*tester.Session, io.Closer, error) {
+func (h *viewHost) play(ctx context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
 	where := h.home.Options
 	where.Project = h.home.Dir
 	ws, err := workspace.Open(where)
@@ -100,7 +100,7 @@ func (h *viewHost) play(ctx context.Context, change string) (*tester.Session, io
 	if ws.ModelOptions() != h.home.ModelOptions() {
 		return nil, nil, errors.New("the config names another model than this page does: start playwitness view again")
 	}
-	session, game, err := ws.Session(ctx, workspace.Play{Turns: h.turns, Change: change, OnEvent: h.app.showEvent})
+	session, game, err := ws.Session(ctx, workspace.Play{Turns: h.turns, Change: req.Change, OnEvent: h.app.showEvent})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -73,11 +73,12 @@ func (s *server) play(ctx context.Context, j *job, args playArgs, play workspace
 	if err != nil {
 		return nil, err
 	}
+	defer ws.Leave(game)
 	if play.Player == nil {
 		j.onStop(session.Stop)
 	}
 	rep, err := session.Run(ctx)
-	if err = errors.Join(err, game.Close()); rep == nil {
+	if rep == nil {
 		return nil, err
 	}
 	result := text(fmt.Sprintf("The session is over, and is saved in %s\n\n%s", rep.Location, rep.Text()))

@@ -88,13 +88,13 @@ func (c Control) sameAs(other Control) bool { return c.Identity() == other.Ident
 // chord resolves one name, or several joined as in "Shift+Tab". A chord
 // arrives whole or not at all, since part of one means something else.
 func (o Offer) chord(name string) (chord []Control, why string) {
-	c, why := o.control(name)
+	c, why := o.Control(name)
 	parts := chordItem.FindAllStringSubmatch(name, maxControls+1)
 	if why == "" || len(parts) < 2 {
 		return []Control{c}, why
 	}
 	for _, part := range parts {
-		if c, why = o.control(strings.TrimSpace(part[1])); why != "" {
+		if c, why = o.Control(strings.TrimSpace(part[1])); why != "" {
 			return nil, why
 		}
 		chord = append(chord, c)
@@ -102,8 +102,9 @@ func (o Offer) chord(name string) (chord []Control, why string) {
 	return chord, ""
 }
 
-// control resolves a name as the game declares it, and failing that as a key.
-func (o Offer) control(name string) (c Control, why string) {
+// Control resolves a name as the game declares it, and failing that as a key,
+// or says why it is neither.
+func (o Offer) Control(name string) (c Control, why string) {
 	declared := o.Declared()
 	i := slices.IndexFunc(declared, func(c Control) bool { return c.Name == name })
 	if i < 0 {

@@ -22,7 +22,7 @@ import (
 func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error) {
 	project, err := FindProject(opts)
 	if err == nil {
-		err = check.NotRun(nil, check.CauseTest, "The check was started and did not finish.").Save(project)
+		err = check.NotRun(nil, check.CauseTest, "").Save(project)
 	}
 	if err != nil {
 		return check.NotRun(nil, check.CauseTest, err.Error()), err
@@ -41,17 +41,8 @@ func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error)
 		report := check.NotRun(checks, launchCause(err), err.Error())
 		return report, errors.Join(err, report.Save(project))
 	}
-	defer func() {
-		// The verdict is on disk by now, and a browser that lingers does not change it.
-		if err := game.Close(); err != nil {
-			w.Options.Progress("Warning: " + err.Error())
-		}
-	}()
-	report, err := check.Run(ctx, game, checks, w.checkOptions(game, seed))
-	if errors.Is(err, check.ErrChecklist) {
-		err = wrongCall{err}
-	}
-	return report, err
+	defer w.Leave(game)
+	return check.Run(ctx, game, checks, w.checkOptions(game, seed))
 }
 
 func (w *Workspace) checks() ([]check.Check, error) {

@@ -157,3 +157,11 @@ func (w *Workspace) connect(g *Game, location string) error {
 	g.GameAdapter, g.closers = browser, append(g.closers, browser.Close)
 	return nil
 }
+
+// Leave closes a game whose work is done. A browser that lingers changes no
+// result, so it is only warned of.
+func (w *Workspace) Leave(game *Game) {
+	if err := game.Close(); err != nil {
+		w.Options.Progress("Warning: " + err.Error())
+	}
+}

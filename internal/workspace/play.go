@@ -123,8 +123,8 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 	if err != nil {
 		return store.Replay{}, err
 	}
-	result, err := tester.Replay(ctx, game, w.Store, rep.Session)
-	return result, errors.Join(err, game.Close())
+	defer w.Leave(game)
+	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{})
 }
 
 // ReplayText puts the outcome of [Workspace.Replay] in words.
@@ -133,9 +133,12 @@ func ReplayText(r store.Replay) string {
 		return plain.Line("Not compared: "+r.Reason) + ".\n"
 	}
 	var b strings.Builder
-	if r.Identical() {
+	switch {
+	case r.Identical():
 		fmt.Fprintf(&b, "Session %d replays to the pixel: %s, all identical.\n", r.Session, plain.Count(r.Pictures, "picture"))
-	} else {
+	case len(r.Differing) == 0:
+		fmt.Fprintf(&b, "Session %d gives the same %s, but the game fails after the last.\n", r.Session, plain.Count(r.Pictures, "picture"))
+	default:
 		fmt.Fprintf(&b, "Session %d replays differently in %d of %s: %s. The runs part at picture %d.\n",
 			r.Session, len(r.Differing), plain.Count(r.Pictures, "picture"), plain.List(r.Differing), r.Differing[0])
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/playwitness/playwitness/internal/config"
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/check"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -136,5 +137,6 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
 	_, inConfig := errors.AsType[*config.Error](err)
-	return wrong || inConfig || errors.Is(err, web.ErrNoGame) || errors.Is(err, auto.ErrOptions) || errors.Is(err, tester.ErrOptions) || errors.Is(err, sweep.ErrOptions)
+	refusals := []error{web.ErrNoGame, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, check.ErrChecklist}
+	return wrong || inConfig || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -115,7 +116,7 @@ func (s Enter) run(ctx context.Context, r *runner) error {
 		}
 	}
 	if len(r.caps.States) == 0 {
-		return r.blameAction("the game declares no states")
+		return testFailure("the game declares no states")
 	}
 	return testFailure("the game declares no such state, only %s",
 		some(each(r.caps.States, func(s adapter.State) string { return quote(s.ID) }), 20))
@@ -164,28 +165,18 @@ func (r *runner) presses(names []string) ([]adapter.Input, error) {
 	return presses, nil
 }
 
-// press resolves a name as a declared action, the end of an axis, or a key.
+// press resolves a name as a turn of play does.
 func (r *runner) press(name string) (adapter.Input, error) {
-	key, isKey := keys.Parse(name)
-	if i := slices.IndexFunc(r.caps.Actions, func(a adapter.Action) bool { return strings.EqualFold(a.Name, name) }); i >= 0 {
-		action := r.caps.Actions[i]
-		if action.Guessed && action.Key != key {
-			r.guess = "The game does not declare " + quote(name) + ", so its key was a guess: name the key, or bind it under actions"
-		}
-		return adapter.Input{Kind: adapter.InputAction, Name: action.Name, Down: true}, nil
+	offer := turn.Offer{Capabilities: r.caps}
+	c, why := offer.Control(name)
+	if why != "" {
+		return adapter.Input{}, testFailure("%s cannot be pressed: %s. The game's inputs are %s. Name a key, or bind this under actions",
+			quote(name), why, some(each(offer.Declared(), func(c turn.Control) string { return c.Name }), 20))
 	}
-	for _, axis := range r.caps.Axes {
-		for end, value := range map[string]float64{"+": 1, "-": -1} {
-			if strings.EqualFold(axis.Name+end, name) {
-				return adapter.Input{Kind: adapter.InputAxis, Name: axis.Name, Value: value}, nil
-			}
-		}
+	if key, _ := keys.Parse(name); c.Guessed && c.Key != key {
+		r.guess = "The game does not declare " + quote(name) + ", so its key was a guess: name the key, or bind it under actions"
 	}
-	if isKey {
-		return adapter.Input{Kind: adapter.InputKey, Name: string(key), Down: true}, nil
-	}
-	return adapter.Input{}, r.blameAction("%s is neither a key nor one of the game's actions (%s). Name the key, or bind it under actions",
-		quote(name), some(each(r.caps.Actions, func(a adapter.Action) string { return a.Name }), 20))
+	return c.Press, nil
 }
 
 func (s Repeat) run(ctx context.Context, r *runner) error {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -166,4 +168,14 @@ func incidentText(in adapter.Incident) string {
 // errorsOf describes the errors that keep accepts, each once.
 func (r *runner) errorsOf(keep func(adapter.Incident) bool) []string {
 	return distinct(each(filter(r.incidents, func(in adapter.Incident) bool { return isError(in) && keep(in) }), incidentText))
+}
+
+// masked hides the passwords that were typed, also as a form or JSON spells them.
+func (r *runner) masked(text string) string {
+	for _, password := range r.passwords {
+		for _, spelling := range []string{password, url.QueryEscape(password), strings.Trim(strconv.Quote(password), `"`)} {
+			text = strings.ReplaceAll(text, spelling, "[password]")
+		}
+	}
+	return text
 }

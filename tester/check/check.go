@@ -23,6 +23,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/vars"
 )
@@ -65,24 +66,29 @@ var ErrChecklist = errors.New("the checklist is wrong")
 // saved or closed, and the report is then never a pass.
 func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Options) (*Report, error) {
 	// Whatever happens from here on, an earlier pass is gone.
-	report := NotRun(checks, CauseTest, "The check was started and did not finish.")
+	report := NotRun(checks, CauseTest, "")
 	if err := report.Save(opts.Project); err != nil {
 		return report, err
 	}
 	g := &gate{opts: opts, folder: folder{project: opts.Project}}
 	prepared, err := prepareChecks(checks, withUnique(opts.Vars))
+	if err == nil && (validDuration(opts.Timeout) != nil || opts.MaxCalls < 0 || opts.MaxTokens < 0) {
+		err = fmt.Errorf("%w: the timeout has to be between 0 and 1h, and a limit on calls or tokens cannot be negative", ErrChecklist)
+	}
 	if err != nil {
 		report = NotRun(checks, CauseTest, err.Error())
 		return report, errors.Join(err, report.Save(opts.Project))
 	}
 	g.folder.open()
-	err = g.run(ctx, game, prepared)
+	err = guard.Do(func() error { return g.run(ctx, guard.Adapter(game), prepared) })
 	if err = errors.Join(err, ctx.Err(), g.folder.err); err != nil && len(g.report.Findings) == 0 {
 		g.report.Findings = append(g.report.Findings, Finding{Cause: CauseTest, Text: err.Error()})
 	}
 	g.report.conclude()
 	if saved := g.folder.save(&g.report); saved != nil {
-		return NotRun(checks, CauseTest, saved.Error()), errors.Join(err, saved)
+		g.report.Findings = append(g.report.Findings, Finding{Cause: CauseTest, Text: saved.Error()})
+		g.report.conclude()
+		err = errors.Join(err, saved)
 	}
 	return &g.report, err
 }
@@ -141,10 +147,7 @@ func (r *runner) do(ctx context.Context, s Step, place string) error {
 	} else {
 		f.step, f.completed = place+", "+f.step, false
 	}
-	for _, password := range r.passwords {
-		f.text = strings.ReplaceAll(f.text, password, "[password]")
-	}
-	if !f.harmless {
+	if f.text = r.masked(f.text); !f.harmless {
 		return f
 	}
 	r.failures = append(r.failures, f)
@@ -162,7 +165,7 @@ type gate struct {
 	serverGone bool
 }
 
-func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) error {
+func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) (err error) {
 	// The date is the real one, since a server's tokens expire by it.
 	game, err := a.Open(ctx, adapter.OpenOptions{Seed: g.opts.Seed, Date: time.Now()})
 	if err != nil {
@@ -173,6 +176,7 @@ func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) e
 		}
 		return err
 	}
+	defer func() { err = game.Close() }()
 	r := newRunner(game, g.opts)
 	r.keep = g.folder.keep
 	if err := r.step(ctx, adapter.Step{}); err != nil {
@@ -188,8 +192,8 @@ func (g *gate) run(ctx context.Context, a adapter.GameAdapter, checks []Check) e
 	}
 	g.checkServer("")
 	g.report.MissingHooks, g.report.Usage = r.hooks.missing, r.judges.used
-	g.report.Errors = r.errorsOf(ownError)
-	return game.Close()
+	g.report.Errors = each(r.errorsOf(ownError), r.masked)
+	return nil
 }
 
 func (g *gate) check(ctx context.Context, r *runner, c Check) CheckResult {

@@ -40,9 +40,14 @@ func TestAPassNeverSurvivesTheNextRun(t *testing.T) {
 
 	pass()
 	assert.FileExists(t, filepath.Join(project, ".hearth/checks/0001/report.json"))
-	crashing := &adaptertest.Fake{OnStep: func(context.Context, int, adapter.Step, *adapter.Observation) error { panic("driver") }}
-	assert.Panics(t, func() { _, _ = check.Run(t.Context(), crashing, tapLeft, opts) })
-	assert.Equal(t, "fail", saved(t, project)["verdict"])
+	crashing := &adaptertest.Fake{OnStep: func(context.Context, int, adapter.Step, *adapter.Observation) error {
+		assert.Equal(t, "fail", saved(t, project)["verdict"], "the pass is gone before anything can crash")
+		panic("driver")
+	}}
+	crashed, err := check.Run(t.Context(), crashing, tapLeft, opts)
+	require.NoError(t, err)
+	assert.Contains(t, crashed.Text(), "panicked: driver")
+	assert.Equal(t, "test", saved(t, project)["cause"])
 
 	for says, checks := range map[string][]check.Check{
 		"no checks":               nil,

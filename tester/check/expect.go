@@ -28,6 +28,9 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 	if !ok {
 		return r.unmet(s, fmt.Sprintf("after %v", limit))
 	}
+	if s.anywhere() && s.State == Absent && r.hasCanvas() && !r.legible {
+		return testFailure("the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look")
+	}
 	// What was expected has borne out the guess that led to it.
 	if s.Describe == "" {
 		r.guess = ""

@@ -91,7 +91,7 @@ func (r *runner) narrow(l Locator, use purpose, least fit) []adapter.Element {
 	parents := r.parents()
 	holders := map[string]bool{}
 	for _, e := range found {
-		for p, ok := parents[e.Parent]; ok; p, ok = parents[p.Parent] {
+		for p, ok := parents[e.Parent]; ok && !holders[p.Ref]; p, ok = parents[p.Parent] {
 			holders[p.Ref] = true
 		}
 	}

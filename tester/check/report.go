@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -135,8 +136,10 @@ type Judgement struct {
 }
 
 // NotRun returns the failing report of checks that could not be run, as after
-// a failed launch. Save one before doing anything that could crash.
+// a failed launch. With no reason, it says that the check was started and did
+// not finish: save that one before doing anything that could crash.
 func NotRun(checks []Check, cause Cause, reason string) *Report {
+	reason = cmp.Or(reason, "The check was started and did not finish.")
 	r := &Report{Checks: each(checks, newResult), Findings: []Finding{{Cause: cause, Text: reason}}}
 	r.conclude()
 	return r

@@ -30,7 +30,7 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 	matching := filter(r.requests, s.matches)
 	var wrong []string
 	for _, req := range matching {
-		if problem := s.problem(req); problem != "" {
+		if problem := s.problem(req, r.masked); problem != "" {
 			wrong = append(wrong, requestLine(req)+" "+problem)
 		}
 	}
@@ -70,7 +70,7 @@ func matchesURL(pattern, target string) bool {
 }
 
 // problem says which value the request does not carry, if any.
-func (s ExpectRequests) problem(req adapter.Request) string {
+func (s ExpectRequests) problem(req adapter.Request, mask func(string) string) string {
 	target, err := url.Parse(req.URL)
 	if err != nil {
 		return "has a URL that cannot be read"
@@ -80,7 +80,7 @@ func (s ExpectRequests) problem(req adapter.Request) string {
 		if req.Body == "" {
 			return "lacks " + quote(s.Contains)
 		}
-		return fmt.Sprintf("lacks %s (its body is %s)", quote(s.Contains), plain.Clip(plain.Line(req.Body), 200))
+		return fmt.Sprintf("lacks %s (its body is %s)", quote(s.Contains), plain.Clip(plain.Line(mask(req.Body)), 200))
 	}
 	query := target.Query()
 	return cmp.Or(

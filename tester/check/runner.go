@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/ignore"
 )
 
 const (
@@ -47,7 +48,9 @@ type runner struct {
 	paced bool
 	// online is set once the game has spoken to a server.
 	online bool
-	hooks  hookList
+	// legible is set once the game has shown text that can be read.
+	legible bool
+	hooks   hookList
 	// typed are the values that fields were given, and passwords the secret ones.
 	typed, passwords []string
 	// resolved are the elements found by part of a name, or by a model.
@@ -124,8 +127,9 @@ func (r *runner) observe(ctx context.Context, s adapter.Step) error {
 		r.overflowed = r.overflowed || len(r.page.Requests) > room
 		r.requests = append(r.requests, r.page.Requests[:min(room, len(r.page.Requests))]...)
 	}
+	r.legible = r.legible || r.readsText()
 	if len(obs.Undelivered) > 0 {
-		return r.blameAction("the input did not reach the game: %s", obs.Undelivered[0].Reason)
+		return testFailure("the input did not reach the game: %s", obs.Undelivered[0].Reason)
 	}
 	return r.rejection()
 }
@@ -134,12 +138,9 @@ func (r *runner) noteIncidents(incidents []adapter.Incident) {
 	for _, in := range incidents {
 		r.paced = r.paced || in.Kind == adapter.IncidentUncontrolled
 		r.online = r.online || in.Kind == adapter.IncidentServerWrite
-		ignored := slices.ContainsFunc(r.opts.Ignore, func(text string) bool {
-			return text != "" && (strings.Contains(in.Text, text) || strings.Contains(in.Source, text))
-		})
 		// An error thrown in every frame would otherwise crowd out the rest.
 		repeated := slices.Contains(r.incidents[r.sinceInput:], in)
-		if !ignored && !repeated && len(r.incidents) < maxKept {
+		if !ignore.Matches(r.opts.Ignore, in) && !repeated && len(r.incidents) < maxKept {
 			r.incidents = append(r.incidents, in)
 		}
 	}

@@ -61,7 +61,11 @@ func (r *Report) headline() string {
 func (r *Report) verdictCaveats() []string {
 	var caveats []string
 	if r.Comparison.Identical() && (r.Verdict == honesty.Better || r.Verdict == honesty.Worse) {
-		caveats = append(caveats, fmt.Sprintf("That is only its word: the inputs of session %d gave identical pictures on this build.", r.Comparison.Session))
+		caveat := "That is only its word: the inputs of session %d gave identical pictures on this build."
+		if r.Comparison.Session != r.Baseline {
+			caveat = "The inputs of session %d gave identical pictures on this build, which says nothing of a change made before that session."
+		}
+		caveats = append(caveats, fmt.Sprintf(caveat, r.Comparison.Session))
 	}
 	if r.Where.NotReached && (r.Verdict != honesty.FirstSession || len(r.Changes) > 0) {
 		caveats = append(caveats, "It says that it never reached the change.")

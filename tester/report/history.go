@@ -26,6 +26,9 @@ type Row struct {
 	Verdict   honesty.Verdict    `json:"verdict"`
 	// Reversed is set if the verdict is the opposite of the last one given.
 	Reversed bool `json:"reversed"`
+	// Qualified is set if a "better" or "worse" stands over identical pictures,
+	// or the tester never reached the change.
+	Qualified bool `json:"qualified,omitempty"`
 	// Summary says in a few words what the session came to.
 	Summary     string `json:"summary"`
 	Frames      int    `json:"frames"`
@@ -65,7 +68,7 @@ func (r *Report) row() Row {
 	bugs := len(r.items(honesty.Bug))
 	return Row{
 		Session: r.Session, State: r.State, StartedAt: r.StartedAt, Stopped: r.Stopped,
-		Player: r.Player, Verdict: r.Verdict, Summary: r.summary(),
+		Player: r.Player, Verdict: r.Verdict, Qualified: r.qualification() != "", Summary: r.summary(),
 		Frames: r.Frames, Bugs: bugs, Preferences: len(r.Plan) - bugs,
 	}
 }
@@ -113,12 +116,19 @@ func (r *Report) summary() string {
 		return "no real difference"
 	case !r.Verdict.Given():
 		return "no verdict"
-	case r.Comparison.Identical():
-		return string(r.Verdict) + ", over identical pictures"
-	case r.Where.NotReached:
-		return string(r.Verdict) + ", without reaching the change"
 	}
-	return string(r.Verdict)
+	return string(r.Verdict) + r.qualification()
+}
+
+func (r *Report) qualification() string {
+	switch {
+	case r.Verdict != honesty.Better && r.Verdict != honesty.Worse:
+	case r.Comparison.Identical() && r.Comparison.Session == r.Baseline:
+		return ", over identical pictures"
+	case r.Where.NotReached:
+		return ", without reaching the change"
+	}
+	return ""
 }
 
 func (r *Report) items(kind honesty.Kind) []Item {

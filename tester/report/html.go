@@ -28,13 +28,25 @@ func (r *Report) WriteHTML(w io.Writer, files fs.FS) error {
 	return htmlTemplate().ExecuteTemplate(w, "file", r.page(newAlbum(r, files, nil), ""))
 }
 
-// HTMLFragment returns the report as an article for a page that is served.
-// The pictures among files are linked, at the address that url gives for each
-// name. Unless controls is empty, it follows the plan, whose rows then have
-// tick boxes named "item" with the ids that [Report.Handoff] takes.
-func (r *Report) HTMLFragment(files fs.FS, url func(name string) string, controls template.HTML) (template.HTML, error) {
+// FragmentOptions configures [Report.HTMLFragment]. The zero value works.
+type FragmentOptions struct {
+	// URL gives the address of one of the session's files. By default that is
+	// its name, relative to the page.
+	URL func(name string) string
+	// Controls, unless empty, follow the plan, whose rows then have tick boxes
+	// named "item" with the ids that [Report.Handoff] takes.
+	Controls template.HTML
+}
+
+// HTMLFragment returns the report as an article for a page of your own, with
+// links to the pictures among files. It has no styles, and its markup may
+// change between releases.
+func (r *Report) HTMLFragment(files fs.FS, opts FragmentOptions) (template.HTML, error) {
+	if opts.URL == nil {
+		opts.URL = func(name string) string { return name }
+	}
 	var b strings.Builder
-	err := htmlTemplate().ExecuteTemplate(&b, "report", r.page(newAlbum(r, files, url), controls))
+	err := htmlTemplate().ExecuteTemplate(&b, "report", r.page(newAlbum(r, files, opts.URL), opts.Controls))
 	return template.HTML(b.String()), err
 }
 

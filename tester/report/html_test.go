@@ -84,12 +84,12 @@ func TestHTMLInlinesEachPictureOnce(t *testing.T) {
 func TestHTMLFragmentLinksPicturesAndTicksOnlyWithControls(t *testing.T) {
 	r, files := illustrated(t)
 	link := func(name string) string { return "/files/" + name }
-	fragment, err := r.HTMLFragment(files, link, "<button>Go</button>")
+	fragment, err := r.HTMLFragment(files, report.FragmentOptions{URL: link, Controls: "<button>Go</button>"})
 	require.NoError(t, err)
 	assert.Regexp(t, `(?s)<input type="checkbox" name="item" value="s2-p0".*src="/files/frames/0003.png".*<button>Go</button>`, fragment)
 	assert.NotContains(t, fragment, "base64")
 
-	fragment, err = r.HTMLFragment(files, link, "")
+	fragment, err = r.HTMLFragment(files, report.FragmentOptions{URL: link})
 	require.NoError(t, err)
 	assert.NotContains(t, fragment, "<input")
 }

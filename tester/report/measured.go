@@ -116,6 +116,9 @@ func (r *Report) facts() []line {
 		}
 		lines = append(lines, l)
 	}
+	if r.Ignored > 0 {
+		lines = append(lines, say("Left out, because they are on the ignore list: %s.", plain.Count(r.Ignored, "occurrence")))
+	}
 	switch {
 	case len(lines) > 0:
 		return lines
@@ -183,8 +186,10 @@ func (r *Report) beforeAndAfter() []line {
 
 func (r *Report) differences() []line {
 	c := r.Comparison
-	parted := say("The inputs of session %d, replayed on this build, change %d of its %s. The runs part at picture %d.",
-		c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"), c.Differing[0])
+	parted := say("The inputs of session %d, replayed on this build, change %d of its %s.", c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"))
+	if len(c.Differing) > 0 {
+		parted.text += fmt.Sprintf(" The runs part at picture %d.", c.Differing[0])
+	}
 	if c.Chance {
 		parted.caveat = "By then the game had drawn a different number of random numbers, so chance may be why."
 	}
@@ -212,6 +217,8 @@ func (r *Report) inputs() []line {
 		lines = says("Whether the session repeats was not measured: %s.", repeat.Reason)
 	case repeat.Identical():
 		lines = says("The session is repeatable: its tape gave the same %s again.", plain.Count(repeat.Pictures, "picture"))
+	case len(repeat.Differing) == 0:
+		lines = says("The session is not repeatable: its tape gave the same pictures, but then failed. %s", r.whyUnrepeatable())
 	default:
 		lines = says("The session is not repeatable: played again, its tape parts at picture %d. %s", repeat.Differing[0], r.whyUnrepeatable())
 	}

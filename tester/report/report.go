@@ -4,6 +4,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,8 +81,10 @@ type Dropped struct {
 	UnreadLines        []string      `json:"unreadLines,omitempty"`
 }
 
-// New applies the rules to the note of the session that entry describes.
+// New applies the rules to the note of the session that entry describes. With
+// the zero entry, it is the finished session that the note names.
 func New(entry store.Entry, n *store.Note) *Report {
+	entry.ID, entry.State = cmp.Or(entry.ID, n.Session), cmp.Or(entry.State, store.Finished)
 	pictures := honesty.Pictures{Taken: n.Frames, PlacedFrom: n.PlacedFrom}
 	r := &Report{
 		Session: entry.ID, Location: entry.Location, State: entry.State,
@@ -97,6 +100,9 @@ func New(entry store.Entry, n *store.Note) *Report {
 		OpenQuestions: append([]string{}, n.OpenQuestions...),
 		Plan:          []Item{},
 		byHearth:      n.ByHearth,
+	}
+	if r.Verdict.Given() && !n.ByHearth { // Hearth does not store its baseline
+		r.Verdict = honesty.Force(r.Verdict, r.Baseline > 0)
 	}
 	r.Regression.Text = strings.TrimSpace(n.Regression)
 	r.Regression.Answered = r.Regression.Text != ""
@@ -154,7 +160,8 @@ func (e notFound) Error() string      { return string(e) }
 func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Open is [Load] for an entry that the store has listed. Whatever keeps the
-// session from being read is in the report's Failure.
+// session from being read is in the report's Failure. It looks at no other
+// session, so a note of Hearth's is left without its Baseline.
 func Open(ctx context.Context, sessions store.SessionStore, entry store.Entry) *Report {
 	files, err := sessions.Files(ctx, entry.ID)
 	if err != nil {

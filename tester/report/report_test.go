@@ -22,7 +22,7 @@ import (
 
 func quietNote(verdict honesty.Verdict) *store.Note {
 	return &store.Note{
-		Stopped: store.EndedDone, Steps: 5, Frames: 5, SawAnswered: true, PlanAnswered: true,
+		Stopped: store.EndedDone, Steps: 5, Frames: 5, Baseline: 1, SawAnswered: true, PlanAnswered: true,
 		OnTheChange:   store.OnTheChange{Verdict: verdict},
 		Circumstances: store.Circumstances{Player: backend.PlayerModel},
 	}
@@ -30,7 +30,7 @@ func quietNote(verdict honesty.Verdict) *store.Note {
 
 func busyNote() *store.Note {
 	n := quietNote(honesty.Worse)
-	n.Baseline, n.PlacedFrom, n.Regression = 1, 4, "the vault"
+	n.PlacedFrom, n.Regression = 4, "the vault"
 	n.Observations = []honesty.Observation{{Frame: 1, Text: "a lobby"}, {Frame: 4, Text: "a vault"}, {Frame: 6, Text: "the credits"}}
 	n.Proposals = []honesty.Proposal{
 		{Kind: honesty.Suggestion, Text: "add a clock", Evidence: []int{1}},
@@ -222,4 +222,13 @@ func TestEachUnmeasuredInputKeepsItsOwnReason(t *testing.T) {
 	}
 	assert.Contains(t, second(n).Text(), "left; right, because time ran out.")
 	assert.Contains(t, second(n).Text(), "up, because the browser crashed.")
+}
+
+func TestANoteWithNoBaselineGivesNoVerdict(t *testing.T) {
+	n := quietNote(honesty.Better)
+	n.Session, n.Baseline = 7, 0
+	r := report.New(store.Entry{}, n)
+	assert.Equal(t, honesty.FirstSession, r.Verdict)
+	assert.Equal(t, 7, r.Session)
+	assert.Equal(t, store.Finished, r.State)
 }

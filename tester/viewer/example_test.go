@@ -21,8 +21,8 @@ func Example() {
 	project := viewer.Project{
 		Name:  "Squares",
 		Store: sessions,
-		Play: func(_ context.Context, change string) (*tester.Session, io.Closer, error) {
-			return tester.New(&adaptertest.Fake{}, scout.New(), sessions, tester.Options{Change: change}), nil, nil
+		Play: func(_ context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
+			return tester.New(&adaptertest.Fake{}, scout.New(), sessions, tester.Options{Change: req.Change}), nil, nil
 		},
 	}
 	pages := viewer.New(func(context.Context) ([]viewer.Project, error) {

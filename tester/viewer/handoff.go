@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/report"
 )
@@ -105,7 +106,7 @@ func (v *Viewer) handOver(project Project, work Work) (*handoff, error) {
 	v.handoffs = append(v.handoffs, h)
 	v.work.Go(func() {
 		defer close(h.done)
-		outcome, err := project.Handoff(v.life, work)
+		outcome, err := guard.Value(func() (string, error) { return project.Handoff(v.life, work) })
 		h.Outcome, h.Err = plain.Clip(strings.TrimSpace(outcome), maxOutcome), err
 	})
 	return h, nil

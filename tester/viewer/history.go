@@ -52,8 +52,8 @@ func (r historyRow) Tone() string {
 		return "playing"
 	case r.State == store.Interrupted || r.Stopped == store.EndedUnreadable:
 		return "broken"
-	case r.Summary == string(honesty.Better) || r.Summary == string(honesty.Worse):
-		return r.Summary
+	case !r.Qualified && (r.Verdict == honesty.Better || r.Verdict == honesty.Worse):
+		return string(r.Verdict)
 	}
 	return ""
 }

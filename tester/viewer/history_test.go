@@ -29,7 +29,7 @@ func note(tb testing.TB, minute int, verdict honesty.Verdict) []byte {
 	words := strings.Repeat("The lantern lights the corridor ahead. ", 4)
 	at := store.Time{Time: time.Date(2026, 1, 1, 0, minute, 0, 0, time.UTC)}
 	n := store.Note{
-		Session: 1, StartedAt: at, FinishedAt: at, Stopped: store.EndedBudget, Steps: 24, Frames: 25, Regression: words,
+		Session: 2, Baseline: 1, StartedAt: at, FinishedAt: at, Stopped: store.EndedBudget, Steps: 24, Frames: 25, Regression: words,
 		OnTheChange: store.OnTheChange{Seen: words, Verdict: verdict, Why: words}, OpenQuestions: []string{words, words},
 	}
 	n.Player = backend.PlayerModel

@@ -19,6 +19,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/viewer"
 )
 
 // watch opens a stream, and returns a function that reads up to the region
@@ -96,7 +97,7 @@ func TestEndAtOnceWaitsForNoModel(t *testing.T) {
 func TestStopWhileTheGameIsPrepared(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, func(s *studio) {
-		s.projects[0].Play = func(ctx context.Context, _ string) (*tester.Session, io.Closer, error) {
+		s.projects[0].Play = func(ctx context.Context, _ viewer.PlayRequest) (*tester.Session, io.Closer, error) {
 			<-ctx.Done()
 			return nil, nil, ctx.Err()
 		}
@@ -124,11 +125,11 @@ func TestOnlyOneOfManyPressesPlays(t *testing.T) {
 func TestErrorsShowWithTheirFixAndKeepTheText(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, func(s *studio) {
-		s.projects[0].Play = func(ctx context.Context, change string) (*tester.Session, io.Closer, error) {
-			if change == hostile {
+		s.projects[0].Play = func(ctx context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
+			if req.Change == hostile {
 				return nil, nil, errors.New("no model: set a key")
 			}
-			return s.play(ctx, change)
+			return s.play(ctx, req)
 		}
 		s.model.Answer = func(backend.Message) (backend.Reply, error) {
 			return backend.Reply{}, &backend.Error{Kind: backend.ErrorAuth, Text: "the key was refused", Fix: "make a new one"}
@@ -245,4 +246,13 @@ func TestShutdownCancelsAtItsDeadline(t *testing.T) {
 	entries, err := s.store().Sessions(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, store.Finished, entries[0].State)
+}
+
+func TestAPanicInTheHostsPlayIsShown(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t, func(s *studio) {
+		s.projects[0].Play = func(context.Context, viewer.PlayRequest) (*tester.Session, io.Closer, error) { panic("out of coins") }
+	})
+	s.post("play")
+	assert.Contains(t, s.shows("out of coins").text, "live_test.go:")
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester"
 )
@@ -110,7 +112,13 @@ func (v *Viewer) begin(ctx context.Context, project Project, change string) erro
 
 // run returns what went wrong, unless the session's report says it.
 func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
-	session, closer, err := project.Play(ctx, p.change)
+	var closer io.Closer
+	session, err := guard.Value(func() (session *tester.Session, err error) {
+		if session, closer, err = project.Play(ctx, PlayRequest{Change: p.change}); session == nil && err == nil {
+			err = errors.New("the host's Play returned none")
+		}
+		return session, err
+	})
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil //nolint:nilerr // it was stopped, which is no failure
@@ -131,7 +139,7 @@ func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 		err = nil
 	}
 	if closer != nil {
-		if closeErr := closer.Close(); closeErr != nil {
+		if closeErr := guard.Do(closer.Close); closeErr != nil {
 			err = errors.Join(err, fmt.Errorf("the game did not close cleanly: %w", closeErr))
 		}
 	}

@@ -56,7 +56,7 @@ func (v *visit) showReport(r *report.Report, refused error) (err error) {
 			return err
 		}
 	}
-	page.Article, err = r.HTMLFragment(files, func(name string) string { return v.File(r.Session, name) }, controls)
+	page.Article, err = r.HTMLFragment(files, report.FragmentOptions{URL: func(name string) string { return v.File(r.Session, name) }, Controls: controls})
 	if err != nil {
 		return err
 	}

@@ -93,9 +93,9 @@ func (s *studio) session(change string) *tester.Session {
 	return tester.New(&adaptertest.Fake{}, pacedModel{s}, s.store(), tester.Options{Change: change})
 }
 
-func (s *studio) play(_ context.Context, change string) (*tester.Session, io.Closer, error) {
+func (s *studio) play(_ context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
 	s.plays.Add(1)
-	return s.session(change), s, nil
+	return s.session(req.Change), s, nil
 }
 
 func (s *studio) Close() error {

@@ -38,11 +38,11 @@ type Project struct {
 	// Store holds its sessions. It is nil for a project that has moved.
 	Store store.SessionStore
 
-	// Play makes a session on Store when Play is pressed, with change as its
-	// [tester.Options.Change]. The viewer runs it, and then closes the closer,
-	// if there is one; ctx lasts until then. An error is shown on the page, so
-	// it should name the fix. If Play is nil, the project can only be watched.
-	Play func(ctx context.Context, change string) (*tester.Session, io.Closer, error)
+	// Play makes a session on Store when Play is pressed. The viewer runs it,
+	// and then closes the closer, if there is one; ctx lasts until then. An
+	// error is shown on the page, so it should name the fix. If Play is nil,
+	// the project can only be watched.
+	Play func(ctx context.Context, req PlayRequest) (*tester.Session, io.Closer, error)
 	// Player says, beside the Play button, who will play and who pays.
 	Player string
 
@@ -50,6 +50,12 @@ type Project struct {
 	// shown on the page, and it may take as long as it likes. If Handoff is
 	// nil, the page gives the message to copy.
 	Handoff func(ctx context.Context, work Work) (outcome string, err error)
+}
+
+// PlayRequest is what was filled in when Play was pressed.
+type PlayRequest struct {
+	// Change is for [tester.Options.Change].
+	Change string
 }
 
 // Work is what was ticked in a plan of action.
