@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mxschmitt/playwright-go"
-
 	"github.com/playwitness/playwitness/adapter"
 )
 
@@ -41,6 +39,8 @@ type documentState struct {
 	started bool
 	// unreachable is the URL that the browser's error page stands in for.
 	unreachable string
+	// mixed is set once a frame has asked for a document of another origin.
+	mixed bool
 }
 
 func watchDocuments(t *tab, incidents *incidents) *documents {
@@ -63,11 +63,7 @@ func watchDocuments(t *tab, incidents *incidents) *documents {
 		})
 	})
 	on(t, "Fetch.requestPaused", d.vet)
-	t.page.OnPopup(func(popup playwright.Page) {
-		incidents.add(adapter.Incident{Kind: adapter.IncidentBlocked, Text: "a pop-up was closed"})
-		spawn(t.pool, func() (struct{}, error) { return struct{}{}, popup.Close() })
-	})
-	t.page.OnClose(func(playwright.Page) { t.end(errBrowserGone) })
+	on(t, popupEvent, func(struct{}) { incidents.note(adapter.IncidentBlocked, "a pop-up was closed", "") })
 	return d
 }
 
@@ -97,6 +93,7 @@ type pausedRequest struct {
 func (d *documents) vet(e pausedRequest) {
 	d.mu.Lock()
 	origin := d.origin
+	d.mixed = d.mixed || !d.tab.pool.site.owns(e.Request.URL)
 	d.mu.Unlock()
 	verdict := command{method: "Fetch.continueRequest", params: params{"requestId": e.RequestID}}
 	if e.FrameID == d.tab.frameID && origin != "" && originOf(e.Request.URL) != origin {

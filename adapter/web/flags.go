@@ -44,8 +44,10 @@ const renderingFlags = `
 	--disable-threaded-animation --disable-threaded-scrolling --disable-smooth-scrolling
 	--disable-new-content-rendering-timeout --disable-gpu-watchdog --disable-lcd-text`
 
-// steppedFlags stop animated images.
-const steppedFlags = `--blink-settings=imageAnimationPolicy=2`
+// steppedFlags stop animated images. They replace Playwright's settings, and
+// so repeat that there is a mouse.
+const steppedFlags = `
+	--blink-settings=imageAnimationPolicy=2,primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4`
 
 // quietFlags add to Playwright's in keeping the browser off the network.
 const quietFlags = `--disable-sync --disable-domain-reliability --no-pings --dns-prefetch-disable`
@@ -57,5 +59,5 @@ const disabledFeatures = `
 	AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync BlockOriginHeaderModificationOnRedirect
 	DestroyProfileOnBrowserClose HttpsUpgrades PaintHolding ThirdPartyStoragePartitioning msForceBrowserSignIn
 
-	DeferRendererTasksAfterInput IsolateSandboxedIframes OriginKeyedProcessesByDefault ScriptStreaming
+	DeferRendererTasksAfterInput RenderDocument ProactivelySwapBrowsingInstance IsolateSandboxedIframes OriginKeyedProcessesByDefault ScriptStreaming
 	SpareRendererForSitePerProcess`

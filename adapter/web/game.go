@@ -33,14 +33,15 @@ type game struct {
 	newDocument bool // a document has arrived that has not run yet
 	lastMap     *adapter.Map
 	digests     map[string]string
+	atRest      bool // its last call succeeded
 	closeOnce   sync.Once
 }
 
 // extent is what measuring the booted page found.
 type extent struct {
 	adapter.Size
-	// Alive is set if the page runs a loop or shows any text.
-	Alive bool
+	// Looping is set if the page runs a loop, and Text if it shows any.
+	Looping, Text bool
 	// Modules is set if the page has module scripts.
 	Modules bool
 }
@@ -70,16 +71,24 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	if err := g.warmUp(ctx); err != nil {
 		return err
 	}
-	var declared declaration
-	if err := errors.Join(g.ask(ctx, "describe", nil, &declared), g.ask(ctx, "measure", nil, &g.extent)); err != nil {
+	var booted struct {
+		Declared declaration
+		Extent   extent
+	}
+	if err := g.ask(ctx, "booted", nil, &booted); err != nil {
 		return err
 	}
-	if script := g.incidents.missedLibrary(); script != "" && !g.extent.Alive {
+	if err := g.tab.sendAll(ctx, command{method: "Input.setIgnoreInputEvents", params: params{"ignore": false}}); err != nil {
+		return err
+	}
+	g.extent = booted.Extent
+	if script, crippled := g.incidents.missedLibrary(); script != "" && !g.extent.Looping && (crippled || !g.extent.Text) {
 		return fmt.Errorf("the game cannot start without %s, which could not be fetched from here. That is not the game's fault: "+
 			"allow the network, or serve a copy with the game", script)
 	}
-	g.caps = declared.capabilities(g.opts.Actions, open.Keys)
+	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
 	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer()
+	g.atRest = true
 	return nil
 }
 
@@ -88,7 +97,7 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 	if date.IsZero() {
 		date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
 	}
-	script, err := agentScript(pageConfig{
+	script, err := starterScript(pageConfig{
 		Seed:     [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
 		Date:     date.UnixMilli(),
 		RealTime: g.opts.RealTime,
@@ -99,19 +108,17 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	width, height := open.Viewport.Width, open.Viewport.Height
-	commands := []command{
-		{method: "Page.addScriptToEvaluateOnNewDocument", params: params{"source": script}},
-		{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": cmp.Or(open.TimeZone, "UTC")}},
-		{method: "Emulation.setDeviceMetricsOverride", params: params{
+	var added struct{ Identifier string }
+	err = g.tab.sendAll(ctx,
+		command{method: "Page.addScriptToEvaluateOnNewDocument", params: params{"source": script}, result: &added},
+		// The window has a pointer of its own, which may or may not turn up at 0, 0 during a load.
+		command{method: "Input.setIgnoreInputEvents", params: params{"ignore": true}},
+		command{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": cmp.Or(open.TimeZone, "UTC")}},
+		command{method: "Emulation.setDeviceMetricsOverride", params: params{
 			"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": false,
-		}},
-	}
-	if !g.opts.RealTime {
-		commands = append(commands,
-			command{method: "Animation.enable"},
-			command{method: "Animation.setPlaybackRate", params: params{"playbackRate": 0}})
-	}
-	return g.tab.sendAll(ctx, commands...)
+		}})
+	g.tab.starter = added.Identifier
+	return err
 }
 
 // load navigates to the game and waits for its document.
@@ -183,11 +190,13 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
 		return nil, err
 	}
-	return g.tab.screenshot(ctx)
+	png, err := g.tab.screenshot(ctx)
+	g.atRest = err == nil
+	return png, err
 }
 
 // Close implements [adapter.Game].
 func (g *game) Close() (err error) {
-	g.closeOnce.Do(func() { err = g.tab.close() })
+	g.closeOnce.Do(func() { err = g.tab.close(g.atRest && !g.opts.RealTime && !g.documents.state().mixed) })
 	return err
 }

@@ -59,14 +59,13 @@ func watchIncidents(t *tab, answers []string) *incidents {
 			c.note(note.Kind, note.Text, note.Source)
 		}
 	})
-	t.page.OnDialog(func(dialog playwright.Dialog) {
+	on(t, dialogEvent, func(dialog playwright.Dialog) {
 		answer := c.answer(dialog.Type(), dialog.Message(), dialog.DefaultValue())
-		// This fails only if the page has gone, which the step reports.
-		spawn(t.pool, func() (struct{}, error) {
+		background(t.pool, func() error {
 			if dialog.Type() == "confirm" && answer == "cancel" {
-				return struct{}{}, dialog.Dismiss()
+				return dialog.Dismiss()
 			}
-			return struct{}{}, dialog.Accept(answer)
+			return dialog.Accept(answer)
 		})
 	})
 	return c
@@ -289,12 +288,12 @@ func defines(script, name string, booted bool) bool {
 
 // missedLibrary ends the boot, and returns a script of someone else's that did
 // not load and that the game may have needed.
-func (c *incidents) missedLibrary() string {
+func (c *incidents) missedLibrary() (script string, crippled bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.booted = true
 	if i := slices.IndexFunc(c.unreached, func(script string) bool { return !tracker.MatchString(script) }); i >= 0 {
-		return c.unreached[i]
+		return c.unreached[i], c.crippled
 	}
-	return ""
+	return "", false
 }

@@ -29,6 +29,7 @@ type request struct {
 	adapter.Request
 	kind   string // the protocol's resource type
 	top    bool   // for the top frame's document
+	worker bool   // for a worker's script, whose arrival only the worker hears of
 	status int
 }
 
@@ -39,7 +40,7 @@ func (r *request) scripted() bool {
 
 // fetchedByBrowser reports whether only this side can hold the clock for it.
 func (r *request) fetchedByBrowser() bool {
-	return slices.Contains([]string{"Script", "Stylesheet", "Font", "Image", "Document"}, r.kind) && !r.top
+	return slices.Contains([]string{"Script", "Stylesheet", "Font", "Image", "Document"}, r.kind) && !r.top && !r.worker
 }
 
 // network follows a run's requests.
@@ -62,8 +63,8 @@ type network struct {
 type loadedFile struct{ requestID, url string }
 
 type requestEvent struct {
-	RequestID, FrameID, Type string
-	Request                  struct {
+	RequestID, LoaderID, FrameID, Type string
+	Request                            struct {
 		URL, Method, PostData string
 		Headers               map[string]string
 	}
@@ -114,6 +115,10 @@ func (n *network) sent(e requestEvent) {
 	if r.scripted() || r.top && n.status != 0 {
 		n.made = append(n.made[max(0, len(n.made)+1-maxRequests):], r.Request)
 	}
+	if e.LoaderID == "" && n.site.serves(r.URL) {
+		n.loaded[withoutQuery(n.site.relative(r.URL))] = loadedFile{e.RequestID, r.URL}
+	}
+	r.worker = e.LoaderID == ""
 	n.inFlight[e.RequestID] = r
 	n.stirred = n.stirred || r.fetchedByBrowser() && !n.slow[withoutQuery(r.URL)] && !isDecoration(r)
 	if r.Method != http.MethodGet && r.Method != http.MethodHead && !n.site.foreign(r.URL) && !n.site.serves(r.URL) {
@@ -267,7 +272,9 @@ func (n *network) anyInFlight(match func(*request) bool) bool {
 
 // busy reports whether the game is waiting for any file of its own.
 func (n *network) busy() bool {
-	return n.anyInFlight(func(r *request) bool { return r.fetchedByBrowser() || r.kind != "Media" && n.site.serves(r.URL) })
+	return n.anyInFlight(func(r *request) bool {
+		return r.fetchedByBrowser() || r.kind != "Media" && !r.worker && n.site.serves(r.URL)
+	})
 }
 
 // awaitsDocument reports whether the top frame waits for its server.

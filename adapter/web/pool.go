@@ -163,12 +163,12 @@ var errDriverGone = errors.New("the browser's driver crashed or was killed, whic
 
 // checkDriver ends the pool if its driver has died, which nothing announces.
 func (p *pool) checkDriver(ctx context.Context) error {
-	_, err := spawn(p, func() (struct{}, error) {
+	_, err := background(p, func() error {
 		probe, err := p.driver.Request.NewContext()
 		if err == nil {
 			err = probe.Dispose()
 		}
-		return struct{}{}, err
+		return err
 	}).wait(ctx)
 	if err != nil && ctx.Err() == nil {
 		p.end(errDriverGone)
@@ -186,6 +186,12 @@ func spawn[T any](p *pool, work func() (T, error)) *future[T] {
 		return failed
 	}
 	return start(&p.work, work)
+}
+
+// background is spawn for work with no result. Where nobody waits for it, it
+// fails only if the page has gone, which the run's next call reports.
+func background(p *pool, work func() error) *future[any] {
+	return spawn(p, func() (any, error) { return nil, work() })
 }
 
 // close ends the driver, which ends the browsers and removes their profiles.

@@ -24,11 +24,12 @@ type pageConfig struct {
 	Served   bool     `json:"served"`
 }
 
-// agentScript returns the script that installs the agent in a frame. The files
-// share one scope, which the game cannot see.
-func agentScript(config pageConfig) (string, error) {
+// agentScript returns the script that defines the agent in a frame. Its files
+// share one scope, which the game cannot see. It is the same for every run, so
+// that the browser compiles it once.
+func agentScript() (string, error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "'use strict';\n(({%s}) => {\n", ownGlobals)
+	fmt.Fprintf(&b, "'use strict';\nwindow.__playwitnessStart = (config) => (({%s}) => {\n", ownGlobals)
 	names, err := fs.Glob(scripts, "script/*.js")
 	if err != nil {
 		return "", err
@@ -40,10 +41,12 @@ func agentScript(config pageConfig) (string, error) {
 		}
 		b.Write(source)
 	}
-	settings, err := json.Marshal(config)
-	if err != nil {
-		return "", err
-	}
-	fmt.Fprintf(&b, "installAgent(%s);\n})(window);\n//# sourceURL=playwitness-agent", settings)
+	b.WriteString("installAgent(config);\n})(window);\n//# sourceURL=playwitness-agent")
 	return b.String(), nil
+}
+
+// starterScript returns the script that starts the agent for one run.
+func starterScript(config pageConfig) (string, error) {
+	settings, err := json.Marshal(config)
+	return fmt.Sprintf("__playwitnessStart(%s); delete window.__playwitnessStart;\n//# sourceURL=playwitness-starter", settings), err
 }

@@ -62,6 +62,7 @@ func (g *game) Step(ctx context.Context, s adapter.Step) (adapter.Observation, e
 	}
 	var obs adapter.Observation
 	err := g.step(ctx, s, &obs)
+	g.atRest = err == nil
 	obs.Incidents, obs.Draws = g.incidents.take(), g.draws
 	return obs, err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -29,95 +28,26 @@ var (
 // params are the parameters of a DevTools command.
 type params = map[string]any
 
-// tab is a page in a browser context of its own. Playwright opens and closes
-// it. Everything in between goes through its DevTools session, where an input
-// or a step is a single message.
+// tab is one run's use of a window.
 type tab struct {
-	pool    *pool
-	browser *browser
-	context playwright.BrowserContext
-	page    playwright.Page
-	session playwright.CDPSession
-	frameID string // the top frame's
+	*window
+	starter string // the script that starts the agent, as the browser names it
 
-	life  context.Context // ends with the tab, and says why
-	end   context.CancelCauseFunc
-	beats chan struct{} // signs of life from the page
-
-	painting sync.Mutex
-	nudging  atomic.Bool
+	life     context.Context // ends with the use, and says why
+	end      context.CancelCauseFunc
+	beats    chan struct{} // signs of life from the page
+	handlers sync.Map      // a func(any) for the name of an event
 }
 
-// newTab opens a tab in a browser that has none. It closes a browser that fails to.
-func (p *pool) newTab(b *browser) (*tab, error) {
-	t := &tab{pool: p, browser: b, beats: make(chan struct{}, 1)}
-	t.life, t.end = context.WithCancelCause(b.life)
-	if err := t.open(); err != nil {
-		return nil, errors.Join(fmt.Errorf("open a tab: %w", t.explain(err)), b.close())
-	}
-	return t, nil
-}
-
-func (t *tab) open() (err error) {
-	t.context, err = t.browser.chromium.NewContext(playwright.BrowserNewContextOptions{
-		NoViewport:      new(true),
-		Locale:          new("en-US"),
-		AcceptDownloads: new(false),
-		ServiceWorkers:  playwright.ServiceWorkerPolicyBlock,
-	})
-	if err != nil {
-		return err
-	}
-	if t.page, err = t.context.NewPage(); err != nil {
-		return err
-	}
-	t.page.OnCrash(func(playwright.Page) { t.end(errTabGone) })
-	if t.session, err = t.context.NewCDPSession(t.page); err != nil {
-		return err
-	}
-	var tree struct {
-		FrameTree struct{ Frame struct{ ID string } }
-	}
-	err = t.sendAll(t.life,
-		command{method: "Page.getFrameTree", result: &tree},
-		command{method: "Page.enable"},
-		command{method: "Runtime.enable"},
-		command{method: "Network.enable", params: params{"maxPostDataSize": maxBody}},
-		command{method: "Runtime.addBinding", params: params{"name": "__playwitnessTell"}},
-		command{method: "Fetch.enable", params: params{"patterns": []params{{"resourceType": "Document"}}}},
-	)
-	t.frameID = tree.FrameTree.Frame.ID
-	return err
-}
-
-// close ends the tab, also while its script runs on, and leaves its browser
-// to the next run.
-func (t *tab) close() error {
-	t.end(errRunClosed)
-	b := t.browser
-	ctx, cancel := context.WithTimeout(b.life, callTimeout)
-	defer cancel()
-	_, err := spawn(t.pool, func() (struct{}, error) { return struct{}{}, t.context.Close() }).wait(ctx)
-	if err == nil {
-		t.pool.keep(spawn(t.pool, func() (*tab, error) { return t.pool.newTab(b) }))
-		return nil
-	}
-	dead := b.life.Err() != nil || errors.Is(err, playwright.ErrTargetClosed)
-	if t.discard(); dead {
-		return nil
-	}
-	return fmt.Errorf("close the tab: %w", err)
-}
-
-// discard ends the tab with its browser.
-func (t *tab) discard() {
-	t.end(errRunClosed)
-	spawn(t.pool, func() (struct{}, error) { return struct{}{}, t.browser.close() })
-}
+// These events come from Playwright, beside those of the DevTools session.
+const (
+	popupEvent  = "popup"
+	dialogEvent = "dialog"
+)
 
 // checkGraphics fails if what the tab has drawn may have been lost.
 func (t *tab) checkGraphics(ctx context.Context) error {
-	_, err := t.await(ctx, spawn(t.pool, func() (any, error) { return nil, t.browser.checkGraphics() }), callTimeout)
+	_, err := t.await(ctx, background(t.pool, t.browser.checkGraphics), callTimeout)
 	return err
 }
 
@@ -226,17 +156,28 @@ func (t *tab) play(ctx context.Context, hangAfter time.Duration, method string, 
 	return nil, &adapter.Fault{Kind: adapter.FaultHang, Text: fmt.Sprintf("no frame was completed in %s", hangAfter)}
 }
 
-// on handles a DevTools event. Handlers run in order, on the goroutine that
-// also delivers results, so they never wait for one.
+// on handles an event. Handlers run in order, on the goroutine that also
+// delivers results, so they never wait for one.
 func on[T any](t *tab, event string, handle func(T)) {
-	t.session.On(event, func(raw any) {
-		var value T
-		if err := decode(raw, &value); err != nil {
-			t.end(fmt.Errorf("read the browser's %s event: %w", event, err))
-			return
+	t.handlers.Store(event, func(raw any) {
+		value, ok := raw.(T)
+		if !ok {
+			if err := decode(raw, &value); err != nil {
+				t.end(fmt.Errorf("read the browser's %s event: %w", event, err))
+				return
+			}
 		}
 		handle(value)
 	})
+}
+
+// emit passes an event to its handler, and reports whether there is one.
+func (t *tab) emit(event string, value any) bool {
+	handler, ok := t.handlers.Load(event)
+	if ok {
+		handler.(func(any))(value)
+	}
+	return ok
 }
 
 // decode turns the maps that playwright-go hands over into a struct.

@@ -113,7 +113,7 @@ func TestAnimationsFollowTheClock(t *testing.T) {
 		div { width: 10px; height: 10px; position: relative; left: 0 }
 		#slide { transition: left 1s linear } #slide.on { left: 120px }
 		#fade.on { animation: fade 250ms linear forwards } @keyframes fade { to { left: 60px } }
-	</style><div id=slide></div><div id=fade></div><div id=scripted></div><iframe srcdoc="<script>onmessage = () => setTimeout(() => parent.fromFrame(), 100)</script>"></iframe><script>
+	</style><div id=slide></div><div id=fade></div><div id=scripted></div><iframe width=9 srcdoc="<script>onmessage = () => setTimeout(() => parent.fromFrame(), 100)</script>"></iframe><script>
 		let start;
 		const at = (what) => log(what, Math.round(performance.now() - start));
 		window.fromFrame = () => at("frame");

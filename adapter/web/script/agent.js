@@ -6,9 +6,16 @@
 function installAgent(config) {
   // A frame's first document and the next can share one window.
   if (window.__playwitness) return void window.__playwitness.relisten();
+  if (!mayRunScripts()) return;
   const isTop = window.parent === window;
   const parentAgent = isTop ? undefined : agentOf(window.parent);
   const base = makeBase(config);
+  let retired = false;
+  const muffle = (/** @type {Event} */ event) => retired && event.stopImmediatePropagation();
+  for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "blur"]) {
+    base.listen(type, muffle);
+  }
+  /** @type {any} */ (window).navigation?.addEventListener("navigate", muffle);
   /** @type {Pump} */
   const pump = parentAgent?.pump() ?? makePump();
   /** @type {Moment} */
@@ -108,7 +115,21 @@ function installAgent(config) {
     /** Returns why a state was not entered, or "". */
     enter: async (id) => (shim.present() ? shim.enter(id, () => time.rest(false)) : (await askChildren("enter", id))[0]),
 
-    measure: () => ({ ...measureGame(), alive: time.looping() || readText().length > 0, modules: hasModules() }),
+    /** Returns what the Go side settles once the game has booted. */
+    booted: async () => ({
+      declared: await agent.describe(),
+      extent: { ...measureGame(), looping: time.looping(), text: readText().length > 0, modules: hasModules() },
+    }),
+
+    /** Ends the run: the game does not hear that it is being left, and keeps nothing in the window. */
+    async retire() {
+      await askChildren("retire");
+      retired = true;
+      if (!isTop) return;
+      window.sessionStorage.clear();
+      window.name = "";
+      location.replace("about:blank");
+    },
 
     /** Calls an operation for the Go side, which gets JSON. */
     invoke: async ([operation, argument]) => JSON.stringify((await agent[operation](argument)) ?? null),
@@ -116,6 +137,13 @@ function installAgent(config) {
   Object.defineProperty(window, "__playwitness", { value: agent });
   const frames = linkFrames(base, agent);
   Object.assign(agent, pageOperations(base, frames));
+}
+
+/** In a frame whose sandbox forbids scripts, ours starts but no listener is ever called. */
+function mayRunScripts() {
+  const target = new EventTarget();
+  target.addEventListener("test", (event) => event.preventDefault());
+  return !target.dispatchEvent(new Event("test", { cancelable: true }));
 }
 
 /**
@@ -169,9 +197,12 @@ function steppedTime(base, pump, born) {
     /** @param {number} next */
     async tick(next) {
       frame = next;
-      motion.advance(clock.now() + tickMillis);
+      // In a browser's order. What the timers start begins to move in the next frame.
+      const moving = motion.list();
+      await clock.runTimers(next);
+      if (motion.advance(moving, clock.now())) await pump.turn();
       if (motion.isEventDue()) await paint();
-      await clock.advance(next);
+      await clock.runFrame();
       // One time source: the hook drives only a game with no loop of its own.
       const { advanceTime } = window;
       if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));

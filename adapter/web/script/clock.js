@@ -2,7 +2,7 @@
 const tickMillis = 1000 / 60;
 
 /**
- * Replaces the page's clocks and timers with ones that move only in `advance`.
+ * Replaces the page's clocks and timers with ones that move only in `runTimers`.
  * @param {Base} base
  * @param {Pump} pump
  * @param {number} born the frame at which this document began
@@ -45,7 +45,7 @@ function makeClock(base, pump, born) {
   }
 
   /**
-   * Runs the timers that are due by `end`, then the frame callbacks.
+   * Runs the timers that are due by `end`.
    * @param {number} end
    */
   async function runUntil(end) {
@@ -65,9 +65,13 @@ function makeClock(base, pump, born) {
     }
     depth = 0;
     set(end);
+  }
+
+  async function runFrame() {
+    const now = peek();
     inFrame = true;
     for (const [id, callback] of [...frameCallbacks]) {
-      if (frameCallbacks.delete(id)) await call(() => callback(end));
+      if (frameCallbacks.delete(id)) await call(() => callback(now));
     }
     inFrame = false;
   }
@@ -127,7 +131,8 @@ function makeClock(base, pump, born) {
     /** Reports whether the game has run a loop of its own. */
     looping: () => looping,
     /** @param {number} frame */
-    advance: (frame) => runUntil((frame - born) * tickMillis),
+    runTimers: (frame) => runUntil((frame - born) * tickMillis),
+    runFrame,
   };
 }
 

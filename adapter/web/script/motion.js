@@ -73,12 +73,13 @@ function makeMotion(base) {
   return {
     /** Brings styles up to date, so that a real frame has nothing to add. */
     flush: () => void animations(),
+    list: animations,
     /**
-     * Moves everything by a tick.
+     * Moves everything by a tick, and reports whether there was anything.
+     * @param {Animation[]} current
      * @param {number} now
      */
-    advance(now) {
-      const current = animations();
+    advance(current, now) {
       if (current.length || known.size) {
         for (const animation of current) {
           if (!known.has(animation)) eventDue ||= base.hears(/animationstart|transition(run|start)/i);
@@ -91,6 +92,7 @@ function makeMotion(base) {
         svg.pauseAnimations();
         svg.setCurrentTime(now / 1000);
       }
+      return current.length > 0;
     },
     isEventDue: () => eventDue,
     /** Lays the page out, and reports whether a real frame has events to send. */
