@@ -6,12 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
+
+// maxCores bounds the runs that are open at once, each of which may be a browser.
+const maxCores = 8
 
 // Game is a game with bugs that can be switched on.
 type Game struct {
@@ -184,15 +190,24 @@ func (e *evaluation) allAtOnce(ctx context.Context) error {
 }
 
 // sweeps runs one sweep for each seed, so that no seed covers for another.
+// Whole sweeps share the cores better than one sweep's runs do.
 func (e *evaluation) sweeps(ctx context.Context, game adapter.GameAdapter, seeds int, opts sweep.Options) ([]*sweep.Report, error) {
-	var reports []*sweep.Report
+	cores := min(runtime.GOMAXPROCS(0), maxCores)
+	abreast := min(seeds, cores)
+	opts.Seeds, opts.Profile, opts.Workers = 1, e.Profile, cores/abreast
+	reports := make([]*sweep.Report, seeds)
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(abreast)
 	for seed := range seeds {
-		opts.Seeds, opts.Seed, opts.Profile = 1, int64(seed), e.Profile
-		r, err := sweep.Run(ctx, game, opts)
-		if err != nil {
-			return nil, err
-		}
-		reports = append(reports, r)
+		g.Go(func() (err error) {
+			opts := opts
+			opts.Seed = int64(seed)
+			reports[seed], err = sweep.Run(ctx, game, opts)
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
 	}
 	return reports, nil
 }
@@ -236,8 +251,11 @@ func (s *Score) count(r *sweep.Report, on []Bug) {
 			s.rightFindings++
 			continue
 		}
-		with := fmt.Sprintf("%d bugs on", len(on))
-		if len(on) == 1 {
+		with := "all bugs on"
+		switch len(on) {
+		case 0:
+			with = "no bug on"
+		case 1:
 			with = on[0].Name
 		}
 		s.FalseAlarms = append(s.FalseAlarms, fmt.Sprintf("%s, seed %d: %s: %s", with, f.Seed, f.Kind, f.Title))

@@ -95,6 +95,15 @@ func (s *sweeper) lastSweep() (*Report, error) {
 	return nil, err
 }
 
+// open returns the findings that are not known to be gone. Those of a model's
+// experiments are left out, since they would then count towards the outcome.
+func (r *Report) open() []Finding {
+	if r.Since == nil {
+		return r.Findings
+	}
+	return slices.DeleteFunc(slices.Concat(r.Findings, r.Since.Earlier), func(f Finding) bool { return f.Status == Gone })
+}
+
 // compareWithLast marks the findings that the last sweep had too, and plays
 // the tapes of those that this one did not meet.
 func (s *sweeper) compareWithLast(ctx context.Context) error {
@@ -105,12 +114,8 @@ func (s *sweeper) compareWithLast(ctx context.Context) error {
 	if last == nil {
 		return err
 	}
-	earlier := last.Findings
-	if last.Advice != nil {
-		earlier = slices.Concat(earlier, last.Advice.Findings)
-	}
 	s.ledger.Since = &Since{Dir: last.Dir, Game: last.Game}
-	for _, old := range earlier {
+	for _, old := range last.open() {
 		met := false
 		for i, e := range s.ledger.Findings {
 			if e.Run != carried && subjectOf(e.Finding) == subjectOf(old) {

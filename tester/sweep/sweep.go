@@ -20,6 +20,8 @@ const (
 	// defaultStepWall is the wall time that a run gets for each of its steps.
 	defaultStepWall = 40 * time.Millisecond
 	minRunTime      = 12 * time.Second
+	// defaultLastCall leaves a slow game time for a last run and the replays.
+	defaultLastCall = 25 * time.Second
 	maxWorkers      = 8
 
 	maxSeeds = 100_000
@@ -28,7 +30,8 @@ const (
 
 // Options configures a sweep. The zero value works.
 type Options struct {
-	// Seeds is how many consecutive seeds are played, from Seed. Zero means 3.
+	// Seeds is how many consecutive seeds are played, from Seed. Zero means 3,
+	// or fewer for a slow game if Steps and RunTime are zero too.
 	Seeds int
 	Seed  int64
 	// Steps bounds a run. A step is 100 ms of a real-time game, or one move.
@@ -133,12 +136,16 @@ func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, 
 }
 
 func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
+	var lastCall time.Time
+	if opts.Seeds == 0 && opts.Steps == 0 && opts.RunTime == 0 {
+		lastCall = time.Now().Add(defaultLastCall)
+	}
 	opts.Seeds = cmp.Or(opts.Seeds, defaultSeeds)
 	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	if !game.Traits().Concurrent {
 		opts.Workers = 1
 	}
-	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[string][]claim{}}
+	s := &sweeper{opts: opts, lastCall: lastCall, ledger: newLedger(), claims: map[string][]claim{}}
 	s.harness = &harness{
 		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
 		game:  game, setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime),

@@ -33,8 +33,11 @@ type sweeper struct {
 	opts Options
 	// base is the first seed's tape up to the end of the setup.
 	base *adapter.Tape
-	// hangs is set once a run has met a hang.
-	hangs atomic.Bool
+	// hangs is set once a run has met a hang, and slow once one has run out of time.
+	hangs, slow atomic.Bool
+	// lastCall is when a sweep of such a game starts no further seed. It is
+	// zero if the caller chose the seeds or the time.
+	lastCall time.Time
 
 	mu     sync.Mutex
 	ledger *ledger
@@ -119,6 +122,10 @@ func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
 				return nil //nolint:nilerr // whoever ended the sweep has the error
 			}
 			spec, nth := specs[index%len(specs)], index/len(specs)
+			if nth > 0 && s.overdue() {
+				s.note("The game is slow here or hangs, so the runs of later seeds were left out. Ask for a number of seeds to have them all played.")
+				return nil
+			}
 			r := s.newRun(index, spec, s.opts.Seed+int64(nth), s.opts.Steps)
 			r.hasty = s.hangs.Load
 			err := r.play(running)
@@ -128,6 +135,12 @@ func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
 		})
 	}
 	return cmp.Or(g.Wait(), ctx.Err())
+}
+
+// overdue keeps a default sweep to about a minute. A game that is merely on a
+// busy machine gets all its runs, and so the same result as on any other.
+func (s *sweeper) overdue() bool {
+	return !s.lastCall.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Now().After(s.lastCall)
 }
 
 // inShard deals the runs out so that each shard gets a mix of bots.
@@ -162,6 +175,7 @@ func inRunOrder(a, b claim) int {
 func (s *sweeper) count(r *run, sampled bool, total int) {
 	s.mu.Lock()
 	s.ledger.Runs = append(s.ledger.Runs, runTotal{r.index, r.steps, r.cut})
+	s.slow.CompareAndSwap(false, r.cut)
 	if sampled && len(r.sample.moves) > 0 && s.replayable(r.sample.base) {
 		s.samples = append(s.samples, r.sample)
 		if 3*r.tally.lastNew < 2*r.steps {

@@ -32,7 +32,9 @@ type toy struct {
 	// mute takes away every sense but text, and makes the actions guesses.
 	mute bool
 	// single allows one run at a time.
-	single, remote bool
+	single bool
+	// deaf loses every input.
+	deaf, remote bool
 	// actions are declared beside left and right.
 	actions []string
 	// down, while set, keeps the game from opening.
@@ -84,7 +86,7 @@ func (t *toy) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, e
 	if t.open.Add(1) > 1 && t.single {
 		return nil, errors.New("the toy was opened twice at once")
 	}
-	return &toyRun{toy: t, world: world{run: t.runs.Add(1), seed: opts.Seed, x: 10, scene: "line", held: map[string]bool{}, pressed: map[string]bool{}}}, nil
+	return &toyRun{toy: t, world: world{run: t.runs.Add(1), seed: opts.Seed, x: 10, deaf: t.deaf, scene: "line", held: map[string]bool{}, pressed: map[string]bool{}}}, nil
 }
 
 type toyRun struct {

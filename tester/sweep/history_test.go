@@ -1,0 +1,107 @@
+package sweep_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/dungeon"
+	"github.com/playwitness/playwitness/tester/sweep"
+)
+
+func in(project string, opts sweep.Options) sweep.Options {
+	opts.Project = project
+	return opts
+}
+
+func statuses(r *sweep.Report) map[sweep.Kind]sweep.Status {
+	all := map[sweep.Kind]sweep.Status{}
+	for _, f := range append(r.Since.Earlier, r.Findings...) {
+		all[f.Kind] = f.Status
+	}
+	return all
+}
+
+func TestNewStillThereAndGone(t *testing.T) {
+	t.Parallel()
+	project := t.TempDir()
+	first := swept(t, dungeonWith(dungeon.WastedPotion, dungeon.KeyOverflow), in(project, sweep.Options{Seeds: 1}))
+	assert.Nil(t, first.Since)
+
+	game := dungeonWith(dungeon.KeyOverflow, dungeon.NegativeGold)
+	r := swept(t, game, in(project, sweep.Options{Seeds: 1}))
+	assert.Equal(t, map[sweep.Kind]sweep.Status{
+		sweep.WastedResource: sweep.Gone, sweep.Crash: sweep.StillThere, sweep.UnpaidPurchase: sweep.New,
+	}, statuses(r))
+	assert.Contains(t, r.Text(), "1 new, 1 still there and 1 gone since .hearth/sweeps/0001")
+
+	// A sweep that misses a bug has not fixed it.
+	r = swept(t, game, in(project, sweep.Options{Seeds: 1, Steps: 3}))
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.StillThere, sweep.UnpaidPurchase: sweep.StillThere}, statuses(r))
+	assert.True(t, r.Failed(sweep.Critical))
+	assert.Contains(t, r.Findings[0].Caveat, "no bot met it this time")
+	assert.Equal(t, ".hearth/sweeps/0003/01-crash.json", r.Findings[0].Repro.Tape)
+}
+
+func TestAFindingThatIsOutOfReachIsNeitherGoneNorForgotten(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	swept(t, &toy{rule: throwsAtTheEnd}, opts)
+	walled := &toy{rule: func(w *world) { w.x = min(w.x, 3) }}
+	for range 2 {
+		r := swept(t, walled, opts)
+		assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.NotReached}, statuses(r))
+		assert.Contains(t, r.Text(), "Not known to be gone: Uncaught error: fell off")
+	}
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{}, opts)))
+	assert.Empty(t, statuses(swept(t, &toy{}, opts)))
+}
+
+func TestASweepThatSaysNothingIsPassedOver(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	swept(t, &toy{rule: throwsAtTheEnd}, opts)
+	require.Equal(t, sweep.Inconclusive, swept(t, &toy{deaf: true}, opts).Outcome)
+	damaged := swept(t, &toy{}, opts)
+	require.NoError(t, os.WriteFile(filepath.Join(opts.Project, damaged.Dir, "report.json"), []byte(`{"version": 1, "outc`), 0o644))
+
+	r := swept(t, &toy{}, opts)
+	assert.Equal(t, ".hearth/sweeps/0001", r.Since.Dir)
+	require.Len(t, r.Notes, 1)
+	assert.Contains(t, r.Notes[0], "0003 could not be read")
+}
+
+func TestASavedSweep(t *testing.T) {
+	t.Parallel()
+	project := t.TempDir()
+	read := func(path string) string {
+		data, err := os.ReadFile(filepath.Join(project, path))
+		require.NoError(t, err)
+		return string(data)
+	}
+	r := swept(t, &toy{rule: func(w *world) {
+		if w.x == 40 {
+			w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "\x1b[2J<img src=x>\n# [a](b)"}}
+		}
+	}}, in(project, brief()))
+	f := only(t, r, sweep.Crash)
+	assert.Contains(t, read(f.Picture), "PNG")
+	assert.Contains(t, read(f.Repro.Tape), `"reproVersion": 1`)
+	assert.Nil(t, f.PNG)
+	assert.Nil(t, f.Repro.Data)
+
+	data, err := json.Marshal(r)
+	require.NoError(t, err)
+	assert.JSONEq(t, string(data), read(r.Dir+"/report.json"))
+	assert.Contains(t, read(r.Dir+"/report.md"), "(<01-crash.png>)")
+	assert.Contains(t, r.Markdown(), "(<.hearth/sweeps/0001/01-crash.png>)")
+
+	// The game's words stay text.
+	assert.NotContains(t, r.Text(), "\x1b")
+	assert.NotRegexp(t, `[^\\]<img|\n# \[|\[a\]\(b\)`, r.Markdown())
+}

@@ -1,0 +1,110 @@
+package sweep_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep"
+)
+
+func TestVerify(t *testing.T) {
+	t.Parallel()
+	f := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash)
+	down := &toy{}
+	down.down.Store(true)
+	for name, c := range map[string]struct {
+		game   adapter.GameAdapter
+		status sweep.Status
+		reason string
+	}{
+		"as it was": {&toy{rule: throwsAtTheEnd}, sweep.StillThere, ""},
+		"on another line, and a moment later": {&toy{rule: func(w *world) {
+			if w.x == 50 {
+				w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "fell off", Source: "toy.js:90"}}
+			}
+		}}, sweep.StillThere, ""},
+		"fixed":                    {&toy{}, sweep.Gone, ""},
+		"fixed, with new art":      {&toy{rule: func(w *world) { w.lamp = 99 }}, sweep.Gone, ""},
+		"a wall in the way":        {&toy{rule: func(w *world) { w.x = min(w.x, 3) }}, sweep.NotReached, "the player is at 4,0 where it was at 40,0"},
+		"a new title screen":       {&toy{rule: func(w *world) { w.scene = "title" }}, sweep.NotReached, `the scene is "title"`},
+		"another error":            {&toy{rule: func(w *world) { w.throw("no canvas") }}, sweep.NotReached, "another failure is in the way: Uncaught error: no canvas"},
+		"input that is lost":       {&toy{deaf: true}, sweep.NotReached, "an input did not arrive"},
+		"a game that is not there": {down, sweep.NotReached, "no longer opens"},
+		"another game":             {dungeonWith(), sweep.NotReached, "ticks are not as long"},
+	} {
+		v := verified(t, c.game, f)
+		assert.Equal(t, c.status, v.Status, name)
+		assert.Contains(t, v.Reason, c.reason, name)
+	}
+}
+
+func TestVerifyOfAGameThatSaysNothing(t *testing.T) {
+	t.Parallel()
+	f := only(t, swept(t, &toy{rule: throwsAtTheEnd, mute: true}, brief()), sweep.Crash)
+	assert.Equal(t, sweep.Gone, verified(t, &toy{mute: true}, f).Status)
+	v := verified(t, &toy{mute: true, rule: func(w *world) { w.frozen = true }}, f)
+	assert.Equal(t, sweep.NotReached, v.Status, "a game that ignores input has not fixed what input did")
+	assert.Contains(t, v.Reason, "no longer change the screen")
+}
+
+// recorder is a test that keeps its failures.
+type recorder struct {
+	ctx      context.Context
+	failures []string
+}
+
+func (*recorder) Helper()                    {}
+func (r *recorder) Context() context.Context { return r.ctx }
+func (r *recorder) Errorf(format string, args ...any) {
+	r.failures = append(r.failures, fmt.Sprintf(format, args...))
+}
+
+func TestAssertFixedPassesOnlyWhatIsFixed(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "crash.json")
+	failures := func(game *toy) string {
+		r := &recorder{ctx: t.Context()}
+		sweep.AssertFixed(r, game, path)
+		return strings.Join(r.failures, "\n")
+	}
+	assert.Contains(t, failures(&toy{}), "could not be verified")
+
+	f := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash)
+	require.NoError(t, os.WriteFile(path, f.Repro.Data, 0o644))
+	assert.Contains(t, failures(&toy{rule: throwsAtTheEnd}), "is still there: Uncaught error: fell off")
+	assert.Contains(t, failures(&toy{deaf: true}), "no longer reaches the moment before")
+	assert.Empty(t, failures(&toy{}))
+}
+
+func TestAFileThatIsNoReproIsRefused(t *testing.T) {
+	t.Parallel()
+	f := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash)
+	for want, change := range map[string]string{
+		"no format version":     `{"version": 0}`,
+		"names no failure":      `{"reproVersion": 0}`,
+		"from a newer":          `{"reproVersion": 2}`,
+		`kind "poltergeist"`:    `{"failure": {"kind": "poltergeist"}}`,
+		"is at step 99 of 7":    `{"before": {"steps": 99}}`,
+		"error parsing regexp":  `{"profile": {"health": {"damage": "("}}}`,
+		"damaged repro: json: ": `{"words": 7}`,
+	} {
+		var file map[string]any
+		require.NoError(t, json.Unmarshal(f.Repro.Data, &file))
+		require.NoError(t, json.Unmarshal([]byte(change), &file))
+		data, err := json.Marshal(file)
+		require.NoError(t, err)
+		_, err = sweep.Verify(t.Context(), &toy{}, bytes.NewReader(data))
+		require.ErrorIs(t, err, sweep.ErrOptions, want)
+		assert.ErrorContains(t, err, want)
+	}
+}
