@@ -42,7 +42,7 @@ func TestAWebGameThatDoesNotCooperate(t *testing.T) {
 		{"throws at load", `<script>loadLevel()</script>`, sweep.HasFindings, "Uncaught error: ReferenceError: loadLevel is not defined"},
 		{"misses a script", `<script src="js/menu.js"></script>`, sweep.HasFindings, "The script js/menu.js did not load"},
 		{"NaN in the document", `<script>score = undefined</script>`, sweep.HasFindings, `The game shows "Score: NaN"`},
-		{"NaN on the canvas", `<script>const old = draw; draw = () => { old(); pen.fillText('Lives: ' + x / x, 9, 20) }</script>`, sweep.HasFindings, `The game shows "Lives: NaN"`},
+		{"NaN on the canvas", `<script>const old = draw; draw = () => { old(); pen.fillText('Lives: ' + (score ? 3 - window.lost : 3), 9, 20) }</script>`, sweep.HasFindings, `The game shows "Lives: NaN"`},
 		{"goes blank", `<script>const old = draw; draw = () => score ? pen.clearRect(0, 0, 640, 360) : old()</script>`, sweep.HasFindings, "The screen is blank, and stays so"},
 		{"stops responding", `<script>onkeydown = () => score < 1 && press()</script>`, sweep.HasFindings, "The screen stops responding to input"},
 		{"never responds", `<script>onkeydown = null</script>`, sweep.Inconclusive, ""},

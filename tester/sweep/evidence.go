@@ -82,11 +82,9 @@ func (h *harness) inputsMatter(ctx context.Context, t *adapter.Tape) (bool, erro
 	if !slices.ContainsFunc(steps, func(s adapter.Step) bool { return len(s.Inputs) > 0 }) {
 		return false, nil
 	}
-	shoot := make([]bool, len(steps))
-	shoot[len(steps)-1] = true
 	result, _, err := h.compare(ctx, contrast{
 		start: t.Head(t.SetupSteps), omit: everyInput,
-		plan: func(*view) ([]adapter.Step, []bool) { return steps, shoot },
+		plan: func(*view) []shot { return shotsOf(steps) },
 	})
 	return result == different, err
 }

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"image"
 	"image/color"
 	"slices"
@@ -68,37 +67,27 @@ func blank(png []byte, v *view) (shade color.RGBA, flat bool, err error) {
 
 // staysBlank reports whether the screen is blank at the end of the tape, and
 // neither time nor input changes that. It returns the game as it is there.
-func (h *harness) staysBlank(ctx context.Context, t *adapter.Tape, thorough bool) (_ bool, at *view, err error) {
-	run, err := h.fork(ctx, h.forReplay(), t)
-	defer func() {
-		if err = errors.Join(err, run.close()); isFault(err) {
-			err = nil // the oracles that watch for faults will tell of it
+func (h *harness) staysBlank(ctx context.Context, t *adapter.Tape, thorough bool) (stays bool, at *view, err error) {
+	err = h.fork(ctx, h.forReplay(), t, func(run *twin) error {
+		if at = run.now; at.ended || !h.caps.Pictures {
+			return nil
 		}
-	}()
-	if err != nil || run.now.ended || !h.caps.Pictures {
-		return false, nil, err
-	}
-	at = run.now
-	steps, shoot := h.watched(h.blankProbe(t, at, thorough))
-	run.steps, run.shoot = slices.Concat([]adapter.Step{{}}, afterLettingGo(t, steps)), slices.Concat([]bool{true}, shoot)
-	var first color.RGBA
-	for i := range run.steps {
-		g, err := run.next(ctx)
-		if err != nil || g.lost {
-			return false, at, err
-		}
-		if g.png == nil {
-			continue
-		}
-		shade, flat, err := blank(g.png, at)
-		if i == 0 {
-			first = shade
-		}
-		if !flat || shade != first {
-			return false, at, err
-		}
-	}
-	return true, at, nil
+		var first color.RGBA
+		shots := slices.Concat([]shot{{picture: true}}, h.watched(h.blankProbe(t, at, thorough)))
+		return run.play(ctx, shots, func(i int, g glimpse) (bool, error) {
+			if g.png == nil {
+				stays = !g.lost
+				return g.lost, nil
+			}
+			shade, flat, err := blank(g.png, at)
+			if i == 0 {
+				first = shade
+			}
+			stays = flat && shade == first && !g.lost
+			return !stays, err
+		})
+	})
+	return stays && err == nil, at, unlessFault(err)
 }
 
 func (r *rules) blankProbe(t *adapter.Tape, v *view, thorough bool) []move {

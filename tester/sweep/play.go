@@ -266,8 +266,7 @@ func (a *attempt) checkLastMoves(ctx context.Context) error {
 		return nil
 	}
 	earlier, _ := stepsOf(a.caps, a.moves[:from])
-	start := t.Head(t.SetupSteps + len(earlier))
-	same, err := a.run.endsAlike(ctx, extend(start, afterLettingGo(start, omitting(t.Steps[len(start.Steps):], everyInput))), a.now, a.png)
+	same, err := a.run.endsAlike(ctx, t, t.SetupSteps+len(earlier), a.glimpse(a.now, a.png))
 	if err != nil {
 		return err
 	}
@@ -297,36 +296,4 @@ func (a *attempt) conclude() {
 		}
 	}
 	r.tally.Wrote = r.tally.Wrote || t.Wrote
-}
-
-// stillness counts the steps for which input has changed nothing.
-type stillness struct {
-	// moved is set once the avatar has moved in this life.
-	moved bool
-	steps int
-	tried []string
-}
-
-func (s *stillness) note(r *rules, m move, before, after *view) {
-	changed := true // pictures alone cannot tell cheaply
-	switch {
-	case before.located && after.located && (s.moved || before.world != after.world):
-		changed, s.moved = before.world != after.world, true
-	case r.turnBased() && after.stateful():
-		changed = r.digest(before) != r.digest(after)
-	}
-	if changed {
-		s.steps, s.tried = 0, s.tried[:0]
-		return
-	}
-	s.steps++
-	for _, c := range m.hold {
-		if !slices.Contains(s.tried, c.name) {
-			s.tried = append(s.tried, c.name)
-		}
-	}
-}
-
-func (s *stillness) triedAll(controls []control) bool {
-	return !slices.ContainsFunc(controls, func(c control) bool { return !slices.Contains(s.tried, c.name) })
 }

@@ -3,11 +3,18 @@ package sweep
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/playwitness/playwitness/adapter"
 )
 
-// deadPresses is how often an input must have been pressed to be called dead.
-const deadPresses = 3
+const (
+	// deadPresses is how often an input must have been pressed to be called dead.
+	deadPresses = 3
+	// pressPictures is after how many presses of an input the twins' pictures are compared.
+	pressPictures = 8
+)
 
 // testResponse looks for any input that makes a difference.
 func (s *sweeper) testResponse(ctx context.Context) error {
@@ -25,6 +32,18 @@ func (s *sweeper) testResponse(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// respondsTo reports whether the moves, or a probe if there are none, make a
+// difference that chance does not.
+func (h *harness) respondsTo(ctx context.Context, start *adapter.Tape, moves []move) (verdict, error) {
+	result, _, err := h.compare(ctx, contrast{start: start, omit: everyInput, messages: true, control: true, plan: func(v *view) []shot {
+		if moves == nil {
+			return h.watched(h.fullProbe(v))
+		}
+		return h.watched(moves)
+	}})
+	return result, err
 }
 
 // declaredInputs names the actions and axes that the game or its owner declares.
@@ -97,4 +116,35 @@ func throughPress(moves []move, name string) []move {
 		}
 	}
 	return nil
+}
+
+// effectOf plays the tape with and without one action or axis.
+func (h *harness) effectOf(ctx context.Context, t *adapter.Tape, name string) (verdict, error) {
+	named := func(in adapter.Input) bool {
+		return in.Name == name && (in.Kind == adapter.InputAction || in.Kind == adapter.InputAxis)
+	}
+	shots, presses := shotsOf(t.Steps[t.SetupSteps:]), 0
+	for i, s := range shots {
+		if slices.ContainsFunc(s.Inputs, func(in adapter.Input) bool { return named(in) && isPress(in) }) {
+			if presses++; presses <= pressPictures {
+				shots[i].picture, shots[min(i+2, len(shots)-1)].picture = true, true
+			}
+		}
+	}
+	if presses == 0 {
+		return unknown, nil
+	}
+	result, _, err := h.compare(ctx, contrast{
+		start: t.Head(t.SetupSteps), omit: named, messages: true,
+		plan: func(*view) []shot { return shots },
+	})
+	return result, err
+}
+
+func deadInput(name string) sighting {
+	return sighting{
+		Kind: DeadInput, Subject: name, severity: DeadInput.severity(),
+		title: fmt.Sprintf("The declared input %q did nothing wherever it was tried", quote(name)),
+		hint:  "Runs with and without it were the same. It has no handler or the wrong key, or it works only where the bots did not use it.",
+	}
 }

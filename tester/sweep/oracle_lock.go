@@ -1,0 +1,130 @@
+package sweep
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+)
+
+func softLock(v *view) sighting {
+	s := sighting{
+		Kind: SoftLock, Subject: quote(v.Scene), severity: Critical,
+		title: "The game stops responding to input, and does not say that it has ended",
+		hint:  "From here, a run that tried every input was the same as one that tried none. Look for a state or flag that is entered and never left.",
+	}
+	if !v.stateful() {
+		s.severity = Medium
+		s.title = "The screen stops responding to input"
+		s.hint += " This was seen in pictures alone, so it may be a game-over screen."
+	}
+	return s
+}
+
+// stuck reports whether, at the end of the tape, a probe makes no difference
+// to a game that does not say it is over. It returns the game as it is there.
+func (h *harness) stuck(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (_ bool, at *view, err error) {
+	for _, probe := range h.lockProbes(thorough) {
+		var result verdict
+		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) []shot {
+			if h.saysEnded(v, firstScreen) {
+				return nil
+			}
+			shots := h.watched(probe(v))
+			for i := range shots {
+				shots[i].picture = shots[i].picture && (thorough || !v.located) // else the avatar shows enough
+			}
+			return shots
+		}})
+		if result != alike {
+			return false, at, err
+		}
+	}
+	return true, at, err
+}
+
+// lockProbes returns the probes that must all make no difference. Where turns
+// count, each way is also tried first, since a probe that begins by walking
+// into a wall would use up the last turn before the lock.
+func (r *rules) lockProbes(thorough bool) []func(*view) []move {
+	probes := []func(*view) []move{r.briefProbe}
+	if thorough {
+		probes[0] = r.fullProbe
+	}
+	if r.turnBased() {
+		for _, c := range r.essentials() {
+			probes = append(probes, func(*view) []move { return []move{holding(c)} })
+		}
+	}
+	return probes
+}
+
+// saysEnded reports whether the game says in any way that it is over. Words
+// that were on its first screen are instructions, not news.
+func (r *rules) saysEnded(v *view, firstScreen []string) bool {
+	words := slices.Clone(v.Events)
+	for _, piece := range v.Text {
+		if !slices.Contains(firstScreen, piece) {
+			words = append(words, piece)
+		}
+	}
+	// Joined, since a canvas may draw each word by itself.
+	ended := v.ended || says(strings.Join(words, " "), r.endPhrases)
+	for _, label := range v.Labels {
+		ended = ended || says(label, r.endPhrases)
+	}
+	for name, value := range v.Stats {
+		ended = ended || value == 1 && says(name, r.endPhrases)
+	}
+	return ended
+}
+
+// endsAlike reports whether the tape, without the inputs after its first n
+// steps, ends as it did with them.
+func (h *harness) endsAlike(ctx context.Context, t *adapter.Tape, n int, end glimpse) (same bool, err error) {
+	shots := omitting(shotsOf(t.Steps[n:]), everyInput)
+	err = h.fork(ctx, h.forReplay(), t.Head(n), func(idle *twin) error {
+		return idle.play(ctx, shots, func(i int, g glimpse) (bool, error) {
+			if i < len(shots)-1 {
+				return false, nil
+			}
+			differs, err := new(noise).exceeded(end, g, g)
+			same = !differs
+			return true, err
+		})
+	})
+	return same && err == nil, unlessFault(err)
+}
+
+// stillness counts the steps for which input has changed nothing.
+type stillness struct {
+	// moved is set once the avatar has moved in this life.
+	moved bool
+	steps int
+	tried []string
+}
+
+func (s *stillness) note(r *rules, m move, before, after *view) {
+	changed := true // pictures alone cannot tell cheaply
+	switch {
+	case before.located && after.located && (s.moved || before.world != after.world):
+		changed, s.moved = before.world != after.world, true
+	case r.turnBased() && after.stateful():
+		changed = r.digest(before) != r.digest(after)
+	}
+	if changed {
+		s.steps, s.tried = 0, s.tried[:0]
+		return
+	}
+	s.steps++
+	for _, c := range m.hold {
+		if !slices.Contains(s.tried, c.name) {
+			s.tried = append(s.tried, c.name)
+		}
+	}
+}
+
+func (s *stillness) triedAll(controls []control) bool {
+	return !slices.ContainsFunc(controls, func(c control) bool { return !slices.Contains(s.tried, c.name) })
+}
