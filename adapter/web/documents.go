@@ -142,7 +142,7 @@ func (g *game) arrive(ctx context.Context, expected bool) (bool, error) {
 		g.newDocument = g.newDocument || expected
 		return expected, nil
 	}
-	g.newDocument = true
+	g.newDocument, g.drawn = true, false
 	if err := g.waitForDocument(ctx, loadPatience, func(s documentState) bool { return !s.loading }); err != nil {
 		return false, err
 	}

@@ -31,6 +31,7 @@ type game struct {
 	draws       int
 	frame       int  // ticks since the page first loaded
 	newDocument bool // a document has arrived that has not run yet
+	drawn       bool // the browser has drawn this document
 	lastMap     *adapter.Map
 	digests     map[string]string
 	atRest      bool // its last call succeeded
@@ -190,8 +191,12 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
 		return nil, err
 	}
+	return g.draw(ctx)
+}
+
+func (g *game) draw(ctx context.Context) ([]byte, error) {
 	png, err := g.tab.screenshot(ctx)
-	g.atRest = err == nil
+	g.drawn, g.atRest = err == nil, err == nil
 	return png, err
 }
 

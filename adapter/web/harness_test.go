@@ -30,10 +30,6 @@ var shared struct {
 }
 
 func TestMain(m *testing.M) {
-	if game := os.Getenv(childGame); game != "" {
-		playAsChild(game)
-		return
-	}
 	code, err := runTests(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -225,3 +221,10 @@ func summary(incidents []adapter.Incident) []string {
 }
 
 const redSquare = `<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50"><rect width="50" height="50" fill="red"/></svg>`
+
+func read(tb testing.TB, path string) string {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(tb, err)
+	return string(data)
+}

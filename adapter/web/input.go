@@ -89,6 +89,12 @@ func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err 
 }
 
 func (g *game) input(ctx context.Context, method string, p params) error {
+	// The browser drops input to a document that it has never drawn.
+	if !g.drawn {
+		if _, err := g.draw(ctx); err != nil {
+			return err
+		}
+	}
 	_, err := g.tab.play(ctx, g.opts.HangAfter, method, p)
 	return err
 }

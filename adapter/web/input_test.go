@@ -111,6 +111,22 @@ func TestKeysReachAFrameOrACanvasWithNoClick(t *testing.T) {
 	}
 }
 
+func TestKeysArriveRightAfterANavigation(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/isolated" { // and so in another process
+			w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		}
+		fmt.Fprint(w, preamble+`<script>onkeyup = (e) => (e.key == "Enter" ? (location = "/isolated") : log(location.pathname))</script>`)
+	})
+	r := open(t, newAdapter(t, server, web.Options{Viewport: small}), adapter.OpenOptions{})
+	for range 5 {
+		r.tap("Enter")
+		assert.Equal(t, []string{"/isolated"}, r.tap("A").Events)
+		r.step(0, adapter.Input{Kind: adapter.InputGoto, Text: "/"})
+		assert.Equal(t, []string{"/"}, r.tap("A").Events)
+	}
+}
+
 func TestKeyThatNoFrameSeesIsUndelivered(t *testing.T) {
 	obs := play(t, `<iframe sandbox srcdoc="no scripts here" width=300 height=200></iframe>`).step(1, key("A", true))
 	require.Len(t, obs.Undelivered, 1)

@@ -1,9 +1,12 @@
 package web_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,12 +16,65 @@ import (
 	"github.com/playwitness/playwitness/adapter/web"
 )
 
-const childGame = "WEB_TEST_CHILD_GAME"
-
-func playAsChild(string) {}
-
 func TestConformance(t *testing.T) {
 	adaptertest.Run(t, newAdapter(t, "../../examples/lantern", web.Options{}))
+}
+
+// painter draws once, so that a canvas that is lost stays blank.
+const painter = `<body style="margin: 0"><canvas id=view></canvas><script>
+	const pen = view.getContext("2d");
+	pen.fillStyle = "red";
+	pen.fillRect(0, 0, 99, 99);
+	onmousemove = (e) => pen.fillRect(100 + e.clientX, 99 * Math.random(), 5, 5);
+	onkeydown = () => { for (;;); };
+</script>`
+
+func TestRunsAtOnceGiveTheSamePictures(t *testing.T) {
+	a := onShared(t, files{"index.html": painter})
+	pictures := make([][][]byte, 3)
+	var playing sync.WaitGroup
+	for i := range pictures {
+		playing.Go(func() {
+			t.Run(fmt.Sprint(i), func(t *testing.T) {
+				r := open(t, a, adapter.OpenOptions{})
+				for x := range 30 {
+					r.step(1, adapter.Input{Kind: adapter.InputMove, X: 5 * x, Y: 9})
+					pictures[i] = append(pictures[i], r.picture())
+				}
+				assert.Equal(t, "#ff0000", r.pixel(9, 9))
+			})
+		})
+	}
+	playing.Wait()
+	assert.Equal(t, pictures[0], pictures[1])
+	assert.Equal(t, pictures[0], pictures[2])
+}
+
+func TestCancellingEndsACallIntoAHungGame(t *testing.T) {
+	a := onShared(t, files{"index.html": painter})
+	hung, other := open(t, a, adapter.OpenOptions{}), open(t, a, adapter.OpenOptions{})
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	_, err := hung.Step(ctx, adapter.Step{Inputs: []adapter.Input{key("A", true)}, Ticks: 1})
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Equal(t, "#ff0000", other.pixel(9, 9))
+	require.NoError(t, hung.Close())
+	assert.Equal(t, "#ff0000", open(t, a, adapter.OpenOptions{}).pixel(9, 9))
+}
+
+func TestClosingTheAdapterEndsItsRuns(t *testing.T) {
+	a := newAdapter(t, files{"index.html": painter}.write(t, t.TempDir()), web.Options{})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	_, err := a.Open(ctx, adapter.OpenOptions{})
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	r := open(t, a, adapter.OpenOptions{})
+	require.NoError(t, a.Close())
+	_, err = r.Picture(t.Context())
+	require.ErrorContains(t, err, "closed")
+	_, err = a.Open(t.Context(), adapter.OpenOptions{})
+	require.ErrorContains(t, err, "closed")
 }
 
 // hoarder reports all that it could have kept from an earlier run, and on a

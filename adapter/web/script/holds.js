@@ -5,12 +5,15 @@ const patience = { local: 30_000, server: 5000, peer: 2000 };
  * Holds are work that the game has started and that takes real time. The clock
  * waits for all of them, and the game then gets the results in the order in
  * which it asked, so that neither the frame nor the order depends on a race.
+ *
+ * Work that is `fed` reads from a promise or a stream that the game gave it,
+ * which may in turn wait for another hold. So its turn comes after all others.
  * @param {Base & {beat(): void}} base
  * @param {Pump} pump
  * @param {Clock} clock
  */
 function makeHolds(base, pump, clock) {
-  /** @typedef {{name: string, limit: number, deliver?: () => void}} Hold */
+  /** @typedef {{name: string, limit: number, fed: boolean, deliver?: () => void}} Hold */
   /** @type {Hold[]} */
   let holds = [];
   /** Names of work that has outlasted its limit, such as a long poll. */
@@ -21,10 +24,17 @@ function makeHolds(base, pump, clock) {
   let wake = () => {};
 
   const awaited = (/** @type {Hold} */ hold) => !hold.deliver && !slow.has(hold.name);
+  const isOpen = (/** @type {Hold} */ hold) => hold.deliver || awaited(hold);
+
+  /** Returns the holds whose turn it is. */
+  function due() {
+    const first = holds.filter((hold) => !hold.fed && isOpen(hold));
+    return first.length ? first : holds;
+  }
 
   /** @param {number} since */
   async function waitForAll(since) {
-    for (let waiting; (waiting = holds.filter(awaited)).length; base.beat()) {
+    for (let waiting; (waiting = due().filter(awaited)).length; base.beat()) {
       const late = waiting.filter((hold) => base.real.now() - since > hold.limit);
       for (const { name } of late) {
         slow.add(name);
@@ -33,7 +43,7 @@ function makeHolds(base, pump, clock) {
       if (late.length) continue;
       let timer = 0;
       await new Promise((resolve) => {
-        wake = () => holds.some(awaited) || resolve(0);
+        wake = () => due().some(awaited) || resolve(0);
         timer = base.real.setTimeout(resolve, 100);
       });
       base.real.clearTimeout(timer);
@@ -42,9 +52,9 @@ function makeHolds(base, pump, clock) {
   }
 
   function takeFinished() {
-    const finished = holds.flatMap((hold) => hold.deliver ?? []);
-    holds = holds.filter((hold) => !hold.deliver);
-    return finished;
+    const finished = new Set(due().filter((hold) => hold.deliver));
+    holds = holds.filter((hold) => !finished.has(hold));
+    return [...finished].flatMap((hold) => hold.deliver ?? []);
   }
 
   /**
@@ -53,9 +63,9 @@ function makeHolds(base, pump, clock) {
    * @param {number} limit
    * @returns {(deliver?: () => void) => void}
    */
-  function start(name, limit) {
+  function start(name, limit, fed = false) {
     /** @type {Hold} */
-    const hold = { name, limit };
+    const hold = { name, limit, fed };
     holds.push(hold);
     novel ||= !seen.has(name);
     seen.add(name);
@@ -76,8 +86,8 @@ function makeHolds(base, pump, clock) {
      * @param {number} limit
      * @param {Promise<any>} work
      */
-    promise(name, limit, work) {
-      const finish = start(name, limit);
+    promise(name, limit, work, fed = false) {
+      const finish = start(name, limit, fed);
       return new Promise((resolve, reject) =>
         work.then(
           (value) => finish(() => resolve(value)),
@@ -105,7 +115,7 @@ function makeHolds(base, pump, clock) {
         if (messages) {
           messages = false;
           await pump.task();
-        } else if (holds.some((hold) => hold.deliver || awaited(hold))) {
+        } else if (holds.some(isOpen)) {
           held = true;
           await waitForAll(since);
           for (const deliver of takeFinished()) await clock.call(deliver);

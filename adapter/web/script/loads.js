@@ -34,7 +34,7 @@ function holdFetches(holds, source) {
     holds.promise(...source(args[0]?.url ?? args[0]), Reflect.apply(original, self, args)),
   );
   for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-    wrapMethod(Response.prototype, name, (original, self) => holds.promise(...source(self.url || "data:"), original.call(self)));
+    wrapMethod(Response.prototype, name, (original, self) => holds.promise(...source(self.url || "data:"), original.call(self), !self.url));
   }
   /** @type {WeakMap<object, string>} the URL behind a body, and behind its reader */
   const urls = new WeakMap();
@@ -187,7 +187,8 @@ function holdComputations(holds) {
   ];
   for (const [owner, names] of promising) {
     for (const name of names.split(" ")) {
-      wrapMethod(owner, name, (original, self, args) => holds.promise(name, patience.local, Reflect.apply(original, self, args)));
+      const fed = /Streaming|put/.test(name);
+      wrapMethod(owner, name, (original, self, args) => holds.promise(name, patience.local, Reflect.apply(original, self, args), fed));
     }
   }
   wrapMethod(BaseAudioContext.prototype, "decodeAudioData", (original, context, [data, decoded, failed]) => {

@@ -1,0 +1,91 @@
+package web_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web"
+)
+
+// Each page in testdata/engines is the same game: on blue, a red hero that a
+// key moves 120 pixels in half a second, a spark that moves by chance, and a caption.
+func TestEngines(t *testing.T) {
+	for name, needs := range map[string][]string{
+		"dom": nil, "canvas": nil, "webgl": nil, "wasm": nil,
+		"iframe": {"testdata/engines/canvas.html"},
+		"phaser": {modules + "phaser/dist/phaser.min.js"},
+		"kaplay": {modules + "kaplay/dist/kaplay.mjs"},
+		"pixi":   {modules + "pixi.js/dist/pixi.min.js"},
+		"three":  {modules + "three/build/three.module.js", modules + "three/build/three.core.js"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			game := files{"index.html": read(t, "testdata/engines/"+name+".html")}
+			for _, path := range append(needs, "testdata/engines/hero.png") {
+				game[filepath.Base(path)] = read(t, path)
+			}
+			if name == "wasm" {
+				game["game.wasm"], game["wasm_exec.js"] = buildWasm(t)
+			}
+			a := onShared(t, game)
+			first := playEngine(t, a, 1)
+			assert.True(t, bytes.Equal(first, playEngine(t, a, 1)), "the same seed gives the same pixels")
+			assert.False(t, bytes.Equal(first, playEngine(t, a, 2)), "another seed gives others")
+		})
+	}
+}
+
+const modules = "../../node_modules/"
+
+func playEngine(t *testing.T, a *web.Adapter, seed int64) []byte {
+	t.Helper()
+	r := open(t, a, adapter.OpenOptions{Seed: seed})
+	defer func() { require.NoError(t, r.Close()) }()
+	assert.Equal(t, []string{"#ff0000", "#0000ff"}, []string{r.pixel(40, 120), r.pixel(160, 120)}, "as it booted")
+	obs := r.steps(
+		adapter.Step{Inputs: []adapter.Input{key("ArrowRight", true)}, Ticks: 30},
+		adapter.Step{Inputs: []adapter.Input{key("ArrowRight", false)}, Ticks: 10})
+	assert.Equal(t, []string{"#0000ff", "#ff0000"}, []string{r.pixel(40, 120), r.pixel(160, 120)}, "after the key")
+	assert.Empty(t, obs.Undelivered)
+	for _, line := range summary(obs.Incidents) {
+		assert.Contains(t, line, "uncontrolled: a worker keeps real time")
+	}
+	if !strings.HasSuffix(t.Name(), "kaplay") { // it draws each letter from an atlas
+		assert.Equal(t, []string{"Lives 3"}, obs.Text)
+	}
+	return r.picture()
+}
+
+func buildWasm(t *testing.T) (program, loader string) {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "game.wasm")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", out, "./testdata/engines/wasm")
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	said, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	root, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
+	require.NoError(t, err)
+	return read(t, out), read(t, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
+}
+
+func TestWebGLDoesNotDependOnWhenItIsShown(t *testing.T) {
+	r := play(t, `<canvas id=view></canvas><script>
+		const gl = view.getContext("webgl", {failIfMajorPerformanceCaveat: true});
+		let x = 0;
+		gl.enable(gl.SCISSOR_TEST);
+		gl.clearColor(1, 0, 0, 1);
+		onkeydown = () => { gl.scissor(x += 50, 0, 50, 150); gl.clear(gl.COLOR_BUFFER_BIT) };
+	</script>`)
+	r.tap("A")
+	r.tap("A")
+	assert.Equal(t, []string{"#ffffff", "#ff0000"}, []string{r.pixel(75, 9), r.pixel(125, 9)}, "a frame starts clear, though no picture came between")
+	r.step(30)
+	assert.Equal(t, "#ff0000", r.pixel(125, 9), "the last frame stays")
+}
