@@ -112,12 +112,24 @@ func playBlindly(t *testing.T, a adapter.GameAdapter) (*adapter.Tape, [][]byte) 
 	}
 	var pictures [][]byte
 	var incidents []string
-	for _, steps := range append(turns, click) {
+	play := func(steps []adapter.Step) *adapter.Page {
 		obs := r.steps(steps...)
 		assert.Empty(t, obs.Undelivered)
 		incidents = append(incidents, summary(obs.Incidents)...)
 		pictures = append(pictures, r.picture())
 		recording.Mark(len(pictures))
+		return obs.Page
+	}
+	for _, steps := range turns {
+		play(steps)
+	}
+	page := play(click)
+	for i := range 2 {
+		buttons := slices.DeleteFunc(page.Elements, func(e adapter.Element) bool { return !e.Interactive || !e.Reachable || e.Role == "link" })
+		if i >= len(buttons) {
+			break
+		}
+		page = play(gesture.Click(caps, adapter.ButtonLeft, buttons[i].X, buttons[i].Y, 30))
 	}
 	slices.Sort(incidents)
 	t.Logf("%dx%d, with these incidents: %s", caps.Viewport.Width, caps.Viewport.Height, strings.Join(slices.Compact(incidents), "\n"))

@@ -83,9 +83,8 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	g.extent = booted.Extent
-	if script, crippled := g.incidents.missedLibrary(); script != "" && !g.extent.Looping && (crippled || !g.extent.Text) {
-		return fmt.Errorf("the game cannot start without %s, which could not be fetched from here. That is not the game's fault: "+
-			"allow the network, or serve a copy with the game", script)
+	if err := g.incidents.endBoot(g.extent); err != nil {
+		return err
 	}
 	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
 	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer()

@@ -36,6 +36,8 @@ type incidents struct {
 	// which it may fail in any way.
 	crippled bool
 	booted   bool
+	// withheld is the first of the game's own scripts that we did not serve.
+	withheld string
 }
 
 type pendingIncident struct {
@@ -104,6 +106,9 @@ func (c *incidents) keep(in pendingIncident) {
 	defer c.mu.Unlock()
 	if in.Foreign && in.Resource == adapter.ResourceScript && len(c.unreached) < maxIncidents {
 		c.unreached = append(c.unreached, in.Source)
+	}
+	if in.Kind == adapter.IncidentBlocked && !in.Foreign && in.Resource == adapter.ResourceScript {
+		c.withheld = cmp.Or(c.withheld, in.Source)
 	}
 	alike := 0
 	for _, old := range c.pending {
@@ -286,14 +291,19 @@ func defines(script, name string, booted bool) bool {
 	return !booted || len(name) > 1 && strings.Contains(strings.ToLower(script), strings.ToLower(name)) || name == "$"
 }
 
-// missedLibrary ends the boot, and returns a script of someone else's that did
-// not load and that the game may have needed.
-func (c *incidents) missedLibrary() (script string, crippled bool) {
+// endBoot fails if the game did not start for want of a script that we kept
+// from it, or that is someone else's and out of reach.
+func (c *incidents) endBoot(booted extent) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.booted = true
-	if i := slices.IndexFunc(c.unreached, func(script string) bool { return !tracker.MatchString(script) }); i >= 0 {
-		return c.unreached[i], c.crippled
+	if c.withheld != "" {
+		return fmt.Errorf("%w that can be served at %s: it needs %s. %s", ErrNoGame, c.site.location, c.withheld, withheld)
 	}
-	return "", false
+	i := slices.IndexFunc(c.unreached, func(script string) bool { return !tracker.MatchString(script) })
+	if i >= 0 && !booted.Looping && (c.crippled || !booted.Text) {
+		return fmt.Errorf("the game cannot start without %s, which could not be fetched from here. That is not the game's fault: "+
+			"allow the network, or serve a copy with the game", c.unreached[i])
+	}
+	return nil
 }

@@ -194,8 +194,14 @@ func (n *network) noteFailure(r *request, reason string) {
 	if n.offline && !isLoopback(r.URL) {
 		in.Kind, in.Text = adapter.IncidentBlocked, "a request beyond loopback was blocked in offline mode"
 	}
+	if n.site.serves(r.URL) && n.tab.pool.server.withholds(r.URL) {
+		in.Kind, in.Text = adapter.IncidentBlocked, withheld
+	}
 	n.incidents.add(in)
 }
+
+const withheld = "Playwitness serves no hidden file and none outside the game's folder. " +
+	"Copy the file into the folder, or serve the game yourself and name its URL"
 
 // resourceOf also goes by the file's name, since engines fetch their assets as data.
 func resourceOf(r *request) adapter.Resource {

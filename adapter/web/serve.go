@@ -97,11 +97,32 @@ func (s *fileServer) describe(header http.Header, name string, file *os.File) {
 	}
 }
 
-var errIsFolder = errors.New("it is a folder")
+var (
+	errIsFolder = errors.New("it is a folder")
+	errWithheld = errors.New("it is hidden, or outside the game's folder")
+)
+
+// withholds reports whether a URL names a file that is there but is not served.
+func (s *fileServer) withholds(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	file, _, err := s.open(u.Path)
+	if err == nil {
+		file.Close() //nolint:errcheck // it was not even read
+		return false
+	}
+	return errors.Is(err, errWithheld) || slices.Contains(s.site.beyond, u.Path)
+}
 
 // open opens the file at a URL's path, if the game may have it.
 func (s *fileServer) open(urlPath string) (*os.File, string, error) {
-	name := strings.TrimPrefix(path.Clean("/"+urlPath), "/")
+	name, ok := strings.CutPrefix(path.Clean("/"+urlPath)+"/", s.site.base+"/")
+	if !ok {
+		return nil, "", fs.ErrNotExist
+	}
+	name = strings.TrimSuffix(name, "/")
 	if strings.HasSuffix(urlPath, "/") {
 		name = path.Join(name, "index.html")
 	}
@@ -121,8 +142,11 @@ func (s *fileServer) open(urlPath string) (*os.File, string, error) {
 	if isFile(filepath.Join(target, "index.html")) && s.allows(path.Join(name, "index.html")) {
 		return nil, "", errIsFolder
 	}
-	if !s.allows(name) || !s.allows(filepath.ToSlash(rel)) || !isFile(target) {
-		return nil, "", fs.ErrPermission
+	if !isFile(target) {
+		return nil, "", fs.ErrNotExist
+	}
+	if !s.allows(name) || !s.allows(filepath.ToSlash(rel)) {
+		return nil, "", errWithheld
 	}
 	file, err := os.OpenInRoot(root, rel)
 	return file, name, err

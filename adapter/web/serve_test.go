@@ -105,7 +105,32 @@ func TestTheServerKeepsToTheGame(t *testing.T) {
 	require.NoError(t, os.Symlink(filepath.Join(top, "outside.json"), filepath.Join(game, "out.json")))
 	require.NoError(t, os.Symlink(".env", filepath.Join(game, "in.json")))
 	r := open(t, newAdapter(t, filepath.Join(game, "index.html"), web.Options{Viewport: small}), adapter.OpenOptions{})
-	assert.Equal(t, []string{"level", "art", "405"}, r.step(0).Events)
+	obs := r.step(0)
+	assert.Equal(t, []string{"level", "art", "405"}, obs.Events)
+	kinds := map[string]adapter.IncidentKind{}
+	for _, in := range obs.Incidents {
+		kinds[in.Source] = in.Kind
+	}
+	assert.Equal(t, adapter.IncidentBlocked, kinds["game/out.json"], "what we withhold is not the game's fault")
+	assert.Equal(t, adapter.IncidentFailedLoad, kinds["art/index.html"])
+}
+
+func TestScriptAboveTheFolderIsNotTheGamesFault(t *testing.T) {
+	top := files{"lib/engine.js": "", "game/index.html": `<script src=../lib/engine.js></script>`}.write(t, t.TempDir())
+	_, err := newAdapter(t, filepath.Join(top, "game"), web.Options{}).Open(t.Context(), adapter.OpenOptions{})
+	require.ErrorIs(t, err, web.ErrNoGame)
+	assert.ErrorContains(t, err, "it needs lib/engine.js. Playwitness serves no")
+}
+
+func TestBuildForAFolderOnAServer(t *testing.T) {
+	dir := files{
+		"dist/index.html":     preamble + `<script type=module src=/games/mine/assets/main.js></script>`,
+		"dist/assets/main.js": `log(location.pathname, await (await fetch("level.txt")).text(), (await fetch("/level.txt")).status)`,
+		"dist/level.txt":      "level",
+	}.write(t, t.TempDir())
+	obs := open(t, newAdapter(t, dir, web.Options{}), adapter.OpenOptions{}).step(0)
+	assert.Equal(t, []string{"/games/mine/ level 404"}, obs.Events)
+	assert.Contains(t, obs.Files, "assets/main.js")
 }
 
 func TestLocations(t *testing.T) {

@@ -22,9 +22,11 @@ type site struct {
 	url      *url.URL // for the browser
 
 	// For a game on disk:
-	root     string // the folder that is served
-	entry    string // the page, as a slash-separated path under root
-	isolated bool   // whether to ask for cross-origin isolation
+	root     string   // the folder that is served
+	entry    string   // the page, as a slash-separated path under root
+	base     string   // the URL path at which root is served, with no slash at its end
+	beyond   []string // URL paths of the files that the page names above root
+	isolated bool     // whether to ask for cross-origin isolation
 }
 
 var entryPages = []string{"index.html", "game/index.html", "dist/index.html", "public/index.html"}
@@ -124,8 +126,9 @@ func locatePage(location, page, limit string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), isolated: found.mayUseThreads && !found.embedsOthers}
-	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: "/" + s.entry}
+	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), base: found.base, beyond: found.beyond}
+	s.isolated = found.mayUseThreads && !found.embedsOthers
+	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: s.base + "/" + s.entry}
 	if path.Base(s.entry) == "index.html" {
 		s.url.Path = strings.TrimSuffix(s.url.Path, "index.html") // as routers expect
 	}
@@ -159,6 +162,9 @@ func (s *site) relative(address string) string {
 	}
 	if unescaped, err := url.PathUnescape(rest); err == nil {
 		rest = unescaped
+	}
+	if inBase, ok := strings.CutPrefix("/"+rest, s.base+"/"); ok {
+		rest = inBase
 	}
 	// A folder stands for its page.
 	end := strings.IndexAny(rest+"?", "?#:")

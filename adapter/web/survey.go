@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,6 +25,11 @@ const (
 type findings struct {
 	// root is the lowest folder that holds everything that they refer to.
 	root string
+	// base is the folder on a server that a build expects root to be, as in "/my-game".
+	base string
+	// beyond are the files that they name above the limit, by the path that a
+	// browser would ask for if the page lay at the root.
+	beyond []string
 	// unbuilt is a sign that a browser cannot run them as they are.
 	unbuilt string
 	// embedsOthers is set if the page has a frame from another origin, which
@@ -186,20 +192,14 @@ func (s *surveyor) resolve(dir, ref string) string {
 	if err != nil || u.Scheme != "" || u.Host != "" || u.Path == "" {
 		return ""
 	}
-	name := filepath.FromSlash(u.Path)
 	if strings.HasPrefix(u.Path, "/") {
-		for dir := s.root; within(s.limit, dir); dir = filepath.Dir(dir) {
-			if isFile(filepath.Join(dir, name)) {
-				s.root = dir
-				break
-			} else if dir == s.limit {
-				break
-			}
-		}
-		return filepath.Join(s.root, name)
+		return s.resolveRooted(path.Clean(u.Path))
 	}
-	file := filepath.Join(dir, name)
+	file := filepath.Join(dir, filepath.FromSlash(u.Path))
 	if !within(s.limit, file) {
+		if isFile(file) {
+			s.beyond = append(s.beyond, path.Clean("/"+u.Path))
+		}
 		return ""
 	}
 	if _, err := os.Stat(file); err == nil && !isPage(file) && !within(file, s.pageDir) {
@@ -208,6 +208,27 @@ func (s *surveyor) resolve(dir, ref string) string {
 		}
 	}
 	return file
+}
+
+// resolveRooted finds the folder, or else the base, under which a path that
+// starts with a slash names a file.
+func (s *surveyor) resolveRooted(ref string) string {
+	under := func(dir, ref string) string { return filepath.Join(dir, filepath.FromSlash(ref)) }
+	for dir := s.root; within(s.limit, dir); dir = filepath.Dir(dir) {
+		if isFile(under(dir, ref)) {
+			s.root = dir
+			return under(dir, ref)
+		} else if dir == s.limit {
+			break
+		}
+	}
+	// Only a script in a folder of assets is taken as a sign, or a mistyped path would pass for one.
+	for base := path.Dir(ref); base != "/" && s.base == "" && slices.Contains([]string{".js", ".mjs"}, path.Ext(ref)); base = path.Dir(base) {
+		if rest := ref[len(base):]; path.Dir(rest) != "/" && isFile(under(s.root, rest)) {
+			s.base = base
+		}
+	}
+	return under(s.root, strings.TrimPrefix(ref, s.base))
 }
 
 func within(dir, file string) bool {

@@ -134,6 +134,15 @@ func TestAnimationsFollowTheClock(t *testing.T) {
 	assert.Equal(t, []string{"frame 100", "ended 250", "finished 400"}, obs.Events)
 }
 
+func TestHandlersInMarkupAndViewTransitions(t *testing.T) {
+	r := play(t, `<style>.on { animation: fade 100ms } @keyframes fade { to { opacity: 0 } }</style>
+		<p id=door onanimationend="document.startViewTransition(() => log('changed')).finished.then(() => log('finished'))">door</p>
+		<script>onkeydown = () => (door.className = "on")</script>`)
+	obs := r.step(7, key("A", true))
+	assert.Equal(t, []string{"changed", "finished"}, obs.Events)
+	assert.Equal(t, []string{"emulated: a view transition was shown without its animation"}, summary(obs.Incidents))
+}
+
 func TestCaretIsHidden(t *testing.T) {
 	r := play(t, `<input style="border: 0; outline: 0; font-size: 80px"><script>onkeydown = (e) => e.key == "Escape" && document.querySelector("input").focus()</script>`)
 	before := r.picture()

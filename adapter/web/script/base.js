@@ -112,11 +112,12 @@ function makeBase(config) {
     heard.add(args[0]);
     return Reflect.apply(original, self, args);
   });
-  for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
-    for (const name of Object.keys(owner).filter((key) => /^on(webkit)?(key|animation|transition)/.test(key))) {
-      wrapSetter(owner, name, () => heard.add(name.slice(2)));
-    }
+  const asked = `keydown keyup keypress animationstart animationiteration animationend transitionrun transitionstart transitionend
+    webkitanimationstart webkitanimationiteration webkitanimationend webkittransitionend`.split(/\s+/);
+  for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
+    for (const type of asked) wrapSetter(owner, `on${type}`, () => heard.add(type));
   }
+  const inMarkup = (/** @type {string} */ type) => document.querySelector(`[on${type}]`);
   // Nobody reads these, and each would cross two process boundaries.
   for (const name of ["log", "info", "debug", "warn", "trace", "table", "dir"]) wrapMethod(console, name, () => {});
 
@@ -129,7 +130,7 @@ function makeBase(config) {
       listeners.push([type, listener]);
       addListener(type, listener, true);
     },
-    hears: (type) => [...heard].some((name) => type.test(name)),
+    hears: (type) => [...heard].some((name) => type.test(name)) || asked.some((name) => type.test(name) && inMarkup(name)),
     note(kind, text, source) {
       if (noted.has(text + source)) return;
       noted.add(text + source);

@@ -32,6 +32,12 @@ function makeMotion(base) {
       eventDue = true;
     });
   }
+  // The browser's own waits for frames that it has really drawn.
+  wrapMethod(Document.prototype, "startViewTransition", (_, __, [change]) => {
+    base.note("emulated", "a view transition was shown without its animation");
+    const done = Promise.resolve().then(async () => void (await (typeof change === "function" ? change : change?.update)?.()));
+    return { ready: done, updateCallbackDone: done, finished: done, types: new Set(change?.types), skipTransition() {} };
+  });
   base.listen("pointermove", (event) => event.isTrusted && (pointer = { x: event.clientX, y: event.clientY }));
 
   /** Listing them also brings styles up to date, which starts any transitions. */
