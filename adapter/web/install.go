@@ -3,6 +3,8 @@ package web
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +58,9 @@ func Install(ctx context.Context, opts Options) (Installation, error) {
 // touches at each start: its logger, and the attributes of its process.
 var playwrightGlobals sync.Mutex
 
+//go:embed driver/cli.cjs
+var driverEntry []byte
+
 // driver is a folder that holds, or will hold, Playwright's driver: Node.js,
 // and the npm package playwright-core.
 type driver struct {
@@ -75,7 +80,8 @@ func newDriver(opts Options) (driver, error) {
 	if err != nil {
 		return driver{}, err
 	}
-	return driver{dir: filepath.Join(cache, "driver-"+pw.Version), version: pw.Version}, nil
+	entry := sha256.Sum256(driverEntry)
+	return driver{dir: filepath.Join(cache, fmt.Sprintf("driver-%s-%x", pw.Version, entry[:3])), version: pw.Version}, nil
 }
 
 func (d driver) options() *playwright.RunOptions {
@@ -168,13 +174,10 @@ func (d driver) fill(ctx context.Context, opts Options) error {
 			return err
 		}
 	}
-	// playwright-go asks for the version at each start, and the package's own
-	// entry loads everything to answer, which takes as long as starting it.
-	entry := fmt.Sprintf("if (process.argv[2] === '--version') console.log('Version %s');\nelse require('./upstream-cli.js');\n", d.version)
 	if err := os.Rename(d.script("cli.js"), d.script("upstream-cli.js")); err != nil {
 		return err
 	}
-	return os.WriteFile(d.script("cli.js"), []byte(entry), 0o644)
+	return os.WriteFile(d.script("cli.js"), driverEntry, 0o644)
 }
 
 // fillFromNPM uses the user's own npm, which knows their registry and proxy.
