@@ -83,6 +83,24 @@ func TestClockHoldsForRequestsWhichLandInOrder(t *testing.T) {
 	assert.Equal(t, []string{"slow 0", "quick 0", "module 0", "time-out 50"}, r.step(30, key("A", true)).Events)
 }
 
+func TestEachEventComesOnceAndOnTheClock(t *testing.T) {
+	r := open(t, onShared(t, files{"a.svg": redSquare, "index.html": preamble + `<script>onkeydown = () => {
+		const request = new XMLHttpRequest(), image = new Image(), beep = new AudioContext().createOscillator();
+		request.onload = request.onloadend = image.onload = beep.onended = (e) => log(e.target.constructor.name, e.type);
+		request.onreadystatechange = () => log("state", request.readyState);
+		request.open("GET", "a.svg");
+		request.send();
+		image.src = "a.svg";
+		beep.connect(beep.context.destination);
+		beep.start();
+		beep.stop(0.02);
+	}</script>`}), adapter.OpenOptions{})
+	assert.Equal(t, []string{"state 1", "state 4", "XMLHttpRequest load", "XMLHttpRequest loadend", "HTMLImageElement load"}, r.step(0, key("A", true)).Events)
+	time.Sleep(300 * time.Millisecond)
+	assert.Empty(t, r.step(1).Events)
+	assert.Equal(t, []string{"OscillatorNode ended"}, r.step(9).Events)
+}
+
 func TestLongPollIsWaitedForOnce(t *testing.T) {
 	release := make(chan struct{})
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {

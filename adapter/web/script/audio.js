@@ -42,10 +42,18 @@ function endSourcesOnTime(clock, births) {
   function endAt(node, at) {
     const ending = endings.get(node);
     if (!births.has(node.context) || (ending && ending.at <= at)) return;
-    if (ending) clock.cancel(ending.timer);
-    else divertEvents(node, ["ended"], () => {});
+    clock.cancel(ending?.timer);
     const wait = (at - node.context.currentTime) * 1000;
     endings.set(node, { at, timer: wait < Infinity ? clock.after(() => node.dispatchEvent(new Event("ended")), wait) : 0 });
+  }
+  /** @param {AudioScheduledSourceNode} node */
+  function adopt(node) {
+    if (births.has(node.context)) divertEvents(node, ["ended"], () => {});
+    return node;
+  }
+  for (const kind of ["BufferSource", "Oscillator", "ConstantSource"]) {
+    wrapMethod(BaseAudioContext.prototype, `create${kind}`, (original, context) => adopt(original.call(context)));
+    wrapClass(kind === "BufferSource" ? "AudioBufferSourceNode" : `${kind}Node`, adopt);
   }
   wrapMethod(AudioBufferSourceNode.prototype, "start", (original, node, args) => {
     Reflect.apply(original, node, args);

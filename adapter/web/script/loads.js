@@ -77,21 +77,23 @@ function readAhead(reader, hold) {
 }
 
 /**
- * Makes the browser's own events of some types go to `taken` and not to the game.
+ * Makes the browser's own events of some types go to `taken` and not to the
+ * game. Only on a node does that come before listeners that are already there,
+ * so any other target is diverted as it is made.
  * @param {EventTarget} target
  * @param {string[]} types
  * @param {(event: any) => void} taken
+ * @param {() => unknown} [when]
  * @returns {() => void} undoes it
  */
-function divertEvents(target, types, taken) {
-  const done = new AbortController();
+function divertEvents(target, types, taken, when = () => true) {
   const divert = (/** @type {Event} */ event) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || !when()) return;
     event.stopImmediatePropagation();
     taken(event);
   };
-  for (const type of types) target.addEventListener(type, divert, { capture: true, signal: done.signal });
-  return () => done.abort();
+  for (const type of types) target.addEventListener(type, divert, true);
+  return () => types.forEach((type) => target.removeEventListener(type, divert, true));
 }
 
 /**
@@ -99,13 +101,17 @@ function divertEvents(target, types, taken) {
  * @param {Source} source
  */
 function holdRequests(holds, source) {
-  /** @type {WeakMap<XMLHttpRequest, {url: unknown, async: boolean, abandon?: () => void}>} */
+  /** @type {WeakMap<XMLHttpRequest, {url?: unknown, async?: boolean, take?: (event: ProgressEvent) => void, abandon?: () => void}>} */
   const opened = new WeakMap();
   const requests = XMLHttpRequest.prototype;
+  wrapClass("XMLHttpRequest", (request) => {
+    const types = ["readystatechange", "progress", "load", "error", "timeout", "loadend"];
+    divertEvents(request, types, (event) => opened.get(request)?.take?.(event), () => opened.get(request)?.take);
+  });
   for (const name of ["open", "abort"]) {
     wrapMethod(requests, name, (original, request, args) => {
       opened.get(request)?.abandon?.();
-      if (name === "open") opened.set(request, { url: args[1], async: args.length < 3 || Boolean(args[2]) });
+      opened.set(request, name === "open" ? { url: args[1], async: args.length < 3 || Boolean(args[2]) } : {});
       return Reflect.apply(original, request, args);
     });
   }
@@ -116,14 +122,12 @@ function holdRequests(holds, source) {
     const finish = holds.start(...source(state.url));
     /** @type {Map<string, ProgressEvent>} the last of each type, in their order */
     const events = new Map();
-    const restore = divertEvents(request, ["readystatechange", "progress", "load", "error", "timeout", "loadend"], (event) => {
+    state.take = (event) => {
       events.delete(event.type);
       events.set(event.type, event);
-      if (event.type !== "loadend") return;
-      restore();
-      finish(() => events.forEach((last, type) => request.dispatchEvent(new ProgressEvent(type, last))));
-    });
-    state.abandon = () => (restore(), events.clear(), finish());
+      if (event.type === "loadend") finish(() => events.forEach((last, type) => request.dispatchEvent(new ProgressEvent(type, last))));
+    };
+    state.abandon = () => (events.clear(), finish());
   });
 }
 
