@@ -1,6 +1,9 @@
 package honesty
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Asker puts a question to the tester and returns its reply. When again is
 // set, the first reply lacked something, and only that is asked for. No
@@ -11,63 +14,39 @@ type Asker func(again bool) (reply string, err error)
 // AskSeen asks what the tester saw, and once more if nothing can be read. A
 // reply that is still unreadable leaves at least one unread line.
 func AskSeen(ask Asker) (Seen, error) {
-	var seen Seen
-	unread, err := untilReadable(ask, func(reply string) outcome {
-		seen = ReadSeen(reply)
-		return outcome{seen.Readable, len(seen.Observations), seen.Unread}
-	})
-	seen.Unread = unread
-	return seen, err
+	r, err := untilReadable(ask, "SAW", "QUESTION")
+	return r.seen(), err
 }
 
 // AskPlan asks what is worth changing, and once more if nothing can be read. A
 // reply that is still unreadable leaves at least one unread line.
 func AskPlan(ask Asker) (Plan, error) {
-	var plan Plan
-	unread, err := untilReadable(ask, func(reply string) outcome {
-		plan = ReadPlan(reply)
-		return outcome{plan.Readable, len(plan.Proposals), plan.Unread}
-	})
-	plan.Unread = unread
-	return plan, err
+	r, err := untilReadable(ask, "BUG", "IDEA")
+	return r.plan(), err
 }
 
-// outcome is how a reply was read.
-type outcome struct {
-	readable bool
-	claims   int
-	unread   []string
-}
-
-// untilReadable returns the unread lines. Those of the first reply stand unless
-// the second has claims of its own, so that a fault which was described in
-// prose cannot turn into "nothing".
-func untilReadable(ask Asker, read func(reply string) outcome) ([]string, error) {
-	var lines, whole []string
-	for _, again := range []bool{false, true} {
-		reply, err := ask(again)
-		if err != nil {
-			return firstOf(lines, whole), err
-		}
-		got := read(reply)
-		if got.claims > 0 || len(got.unread) > 0 {
-			lines = got.unread
-		}
-		if got.readable {
-			return lines, nil
-		}
-		if whole == nil || whole[0] == "" {
-			whole = []string{strings.TrimSpace(reply)}
+// untilReadable keeps the first reply's unread lines unless the second has
+// claims of its own, so that a fault told in prose cannot turn into "nothing".
+func untilReadable(ask Asker, markers ...string) (reading, error) {
+	first, err := ask(false)
+	if err != nil {
+		return reading{}, err
+	}
+	r := readClaims(first, markers...)
+	if r.readable {
+		return r, nil
+	}
+	second, err := ask(true)
+	if err == nil {
+		lost := r.unread
+		if r = readClaims(second, markers...); len(r.claims)+len(r.unread) == 0 {
+			r.unread = lost
 		}
 	}
-	return firstOf(lines, whole), nil
-}
-
-func firstOf(a, b []string) []string {
-	if len(a) > 0 {
-		return a
+	if !r.readable && len(r.unread) == 0 {
+		r.unread = []string{cmp.Or(strings.TrimSpace(first), strings.TrimSpace(second))}
 	}
-	return b
+	return r, err
 }
 
 // AskChange asks about the change. If the reply skips whether anything got

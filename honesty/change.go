@@ -45,7 +45,7 @@ var notReached = regexp.MustCompile(`(?i)^\W*(?:not|never)[ -]reached\b`)
 func ReadChange(reply string) Change {
 	lines := map[string][]string{}
 	for _, s := range Statements(reply, "CHANGE", "VERDICT", "WHY", "WORSE", "WHERE") {
-		if s.Marker != "" && s.Head == "" && s.Text != "" && !s.echoed() {
+		if s.Marker != "" && s.Head == "" && strings.Trim(s.Text, "-–—.… ") != "" && !s.echoed() {
 			lines[s.Marker] = append(lines[s.Marker], s.Text)
 		}
 	}

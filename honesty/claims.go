@@ -1,10 +1,5 @@
 package honesty
 
-import (
-	"regexp"
-	"strings"
-)
-
 // Observation is something that the tester says it saw.
 type Observation struct {
 	// Frame is the first picture cited, or zero if there is none.
@@ -76,8 +71,9 @@ type Plan struct {
 }
 
 // ReadSeen reads the lines "SAW n: text" and "QUESTION: text".
-func ReadSeen(reply string) Seen {
-	r := readClaims(reply, "SAW", "QUESTION")
+func ReadSeen(reply string) Seen { return readClaims(reply, "SAW", "QUESTION").seen() }
+
+func (r reading) seen() Seen {
 	seen := Seen{Readable: r.readable, Unread: r.unread}
 	for _, c := range r.claims {
 		if c.marker == "QUESTION" {
@@ -90,8 +86,9 @@ func ReadSeen(reply string) Seen {
 }
 
 // ReadPlan reads the lines "BUG n, m: text" and "IDEA n: text", or "NOTHING".
-func ReadPlan(reply string) Plan {
-	r := readClaims(reply, "BUG", "IDEA")
+func ReadPlan(reply string) Plan { return readClaims(reply, "BUG", "IDEA").plan() }
+
+func (r reading) plan() Plan {
 	plan := Plan{Readable: r.readable, Unread: r.unread}
 	for _, c := range r.claims {
 		kind := Suggestion
@@ -101,53 +98,4 @@ func ReadPlan(reply string) Plan {
 		plan.Proposals = append(plan.Proposals, Proposal{Kind: kind, Text: c.text, Evidence: c.pictures})
 	}
 	return plan
-}
-
-type claim struct {
-	marker, text string
-	pictures     []int
-}
-
-type reading struct {
-	claims   []claim
-	unread   []string
-	readable bool
-}
-
-// maxClaims is far more than a tester has to say. Further claims are unread.
-const maxClaims = 500
-
-var (
-	markerWord = regexp.MustCompile(`(?i)(?:\b|_)(?:saw|question|bug|idea)s?(?:\b|[_\d])`)
-	denial     = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:question|bug|idea)s\b(?: or (?:question|bug|idea)s\b)?|^\W*(?:question|bug|idea)s\W+none\W*$`)
-	none       = regexp.MustCompile(`(?i)^\(?(?:none|nothing|n/a)\)?\.?$`)
-	heading    = regexp.MustCompile(`^(?:#+\s[^:\d]*|[^:\d.]*:[*_]*|(?:\*\*|__)[^:\d.]*(?:\*\*|__)|[\pL ]{1,12})$`)
-)
-
-func readClaims(reply string, markers ...string) reading {
-	var r reading
-	for _, s := range Statements(reply, append(markers, "NOTHING")...) {
-		pictures, cited := citation(s.Head)
-		// A head with an unreadable citation is not the same as one with none.
-		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, "0123456789") == 0)
-		switch {
-		case s.echoed():
-		case s.Marker == "NOTHING" && s.Head == "" && s.Text == "",
-			s.Marker != "" && s.Head == "" && none.MatchString(s.Text):
-			r.readable = true
-		case s.Marker != "" && s.Marker != "NOTHING" && s.Text != "" && !garbled && len(r.claims) < maxClaims:
-			r.claims = append(r.claims, claim{marker: s.Marker, text: s.Text, pictures: pictures})
-			r.readable = true
-		case mayHoldClaim(s.Source):
-			r.unread = append(r.unread, s.Source)
-		}
-	}
-	return r
-}
-
-func mayHoldClaim(line string) bool {
-	if heading.MatchString(line) {
-		return false
-	}
-	return pictureReference.MatchString(line) || markerWord.MatchString(denial.ReplaceAllString(line, ""))
 }

@@ -8,22 +8,27 @@ import (
 var (
 	ownerTitle = regexp.MustCompile(`(?i)^\s*(#*)[\s*_]*(?:(?:(?:the )?(?:game )?owner(?:['’]?s['’]?)?|my own)(?:[ -](?:notes?|corrections?))?|(?:notes?|corrections?) (?:from|by|of|for) (?:the )?owner)[\s*_:#]*(?:[(\[–—-].*)?$`)
 	atxHeading = regexp.MustCompile(`^ {0,3}(#+)(?:\s|$)`)
-	wholeFence = regexp.MustCompile("(?is)^```(?:markdown|md)?[ \t]*\r?\n(.*)```$")
-	refusal    = regexp.MustCompile(`(?i)^(?:sorry|(?:i['’]m|i am) (?:sorry|unable|not able)|i apologi[sz]e|i (?:can['’]?t|cannot|won['’]t|will not) (?:help|assist|do|comply|write|provide|continue))\b[^\n]*$`)
+	// fenced is a memory in a code fence, which may have a line of chat on either side.
+	fenced = regexp.MustCompile("(?is)^(?:[^#*\n-][^\n]*:\\s*)?```(?:markdown|md)?[ \t]*\r?\n(.*)```(?:\\s+[^#*\n-][^\n]*)?$")
+	// refusal and unchanged are short replies that are about the memory, and are none.
+	refusal = regexp.MustCompile(`(?i)^(?:sorry|(?:i['’]m|i am) (?:sorry|unable|not able)|i apologi[sz]e|as an ai|i (?:don['’]t|do not) have (?:a |any |persistent )*memory|` +
+		`i (?:can['’]?t|cannot|won['’]t|will not) (?:help|assist|do|comply|write|provide|continue)|` +
+		`(?:je suis )?désolé|lo siento|desculpe|(?:es )?tut mir leid|извините|申し訳|抱歉|对不起)[^\n]*(?:\n+[^#*\n-][^\n]*){0,2}$`)
+	unchanged = regexp.MustCompile(`(?i)^\W*(?:done|ok(?:ay)?|(?:my )?(?:memory )?(?:is |stays |remains )?(?:unchanged|updated)|(?:the )?same as before|no (?:changes?|updates?)\b[^\n]{0,40}|nothing (?:new|to add)\b[^\n]{0,40})\W*$`)
 )
 
 // RewriteMemory returns the memory that a reply leaves, and whether the reply
-// was a memory at all: an empty one, or a refusal, replaces nothing.
+// was a memory at all: an empty one, a refusal or "no changes" replaces nothing.
 //
 // A section headed "Owner's notes", or the like, is the owner's alone. Those
 // in old are kept as they are, and any in the reply are left out.
 func RewriteMemory(old, reply string) (next string, ok bool) {
 	reply = strings.TrimSpace(withoutThoughts(reply))
-	if m := wholeFence.FindStringSubmatch(reply); m != nil {
+	if m := fenced.FindStringSubmatch(reply); m != nil {
 		reply = m[1]
 	}
 	learned, _ := splitOwner(reply)
-	if learned = strings.TrimSpace(learned); learned == "" || none.MatchString(learned) || refusal.MatchString(learned) {
+	if learned = strings.TrimSpace(learned); learned == "" || none.MatchString(learned) || refusal.MatchString(learned) || unchanged.MatchString(learned) {
 		return old, false
 	}
 	if _, owners := splitOwner(old); owners != "" {
@@ -36,12 +41,12 @@ func RewriteMemory(old, reply string) (next string, ok bool) {
 // the next heading of its level or above.
 func splitOwner(memory string) (rest, owners string) {
 	var other, owned strings.Builder
-	level, fenced := 0, false
+	level, inCode := 0, false
 	for line := range strings.Lines(memory) {
 		if level > 0 && strings.HasPrefix(strings.TrimSpace(line), "```") {
-			fenced = !fenced
+			inCode = !inCode
 		}
-		if m := atxHeading.FindStringSubmatch(line); m != nil && len(m[1]) <= level && !fenced {
+		if m := atxHeading.FindStringSubmatch(line); m != nil && len(m[1]) <= level && !inCode {
 			level = 0
 		}
 		if m := ownerTitle.FindStringSubmatch(strings.TrimRight(line, "\r\n")); m != nil && level == 0 {

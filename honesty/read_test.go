@@ -103,6 +103,13 @@ func TestWhatCannotBeReadIsCounted(t *testing.T) {
 		"BUG 5-3: it falls":              true,
 		"Bugs: the floor is gone":        true,
 		"SAW 2: it falls":                true,
+		"| 3 | a crash dialog |":         true,
+		"Also, the game froze.":          true,
+		"## Bugs\n- the floor is gone":   true,
+		"BUG 1: no floor (picture 4)":    true,
+		"It never crashed.":              false,
+		"## Bugs\n- None":                false,
+		"BUG 1, 2: None observed.":       false,
 		"## Bugs and ideas":              false,
 		"**Bugs**":                       false,
 		"Here is what I saw:":            false,
@@ -116,6 +123,24 @@ func TestWhatCannotBeReadIsCounted(t *testing.T) {
 		assert.Len(t, plan.Proposals, 1, line)
 		assert.Equal(t, unread, len(plan.Unread) == 1, "%q: %q", line, plan.Unread)
 	}
+}
+
+func TestAListsNumberIsNoPicture(t *testing.T) {
+	plan := honesty.ReadPlan("### Bug 1: no floor\nSeen in picture 4.\n\n### Bug 2: no score, see pictures 5 and 6")
+	assert.False(t, plan.Readable)
+
+	plan = honesty.ReadPlan("BUG 1: the title is cut (pictures 1 and 3)\nBUG 2: the score is lower than in picture 1\nBUG 7: no door (see picture 2)")
+	assert.Len(t, plan.Proposals, 3)
+	assert.Empty(t, plan.Unread)
+}
+
+func TestBulletsBelongToWhatIsAboveThem(t *testing.T) {
+	plan := honesty.ReadPlan("**BUG 3:** It falls.\n  - hold right\n  - then it freezes\n\nThanks!\n- and good luck")
+	assert.Equal(t, []honesty.Proposal{{Kind: honesty.Bug, Text: "It falls. – hold right – then it freezes", Evidence: []int{3}}}, plan.Proposals)
+	assert.Empty(t, plan.Unread)
+
+	seen := honesty.ReadSeen("SAW 1: a menu\n\n**Open questions:**\n- What does Z do?\n- Is there a goal?")
+	assert.Equal(t, []string{"What does Z do?", "Is there a goal?"}, seen.Questions)
 }
 
 // script answers in order, and records whether each ask was a second one.
@@ -185,11 +210,22 @@ func TestMemory(t *testing.T) {
 	assert.True(t, ok)
 	assert.Equal(t, "# New\n\n## Goal\nEscape\n\n"+owners, next)
 
+	for reply, want := range map[string]string{
+		"Sure! Here it is:\n\n```markdown\n# Game\n- arrows\n```\n\nLet me know!": "# Game\n- arrows\n",
+		"# Controls:\n```\nWASD\n```":              "# Controls:\n```\nWASD\n```\n",
+		"Sorry is a board game.\n- Click to roll.": "Sorry is a board game.\n- Click to roll.\n",
+	} {
+		next, _ := honesty.RewriteMemory("- old", reply)
+		assert.Equal(t, want, next)
+	}
 	for _, title := range []string{"# Notes from the owner", "**Owner’s notes:**", "## Owner notes (never rewritten)", "### Owner's corrections"} {
 		next, _ := honesty.RewriteMemory("- old\n"+title+"\nmine\n", "- new")
 		assert.Equal(t, "- new\n\n"+title+"\nmine\n", next)
 	}
-	for _, reply := range []string{"", " \n", "<think>hm</think>", "I'm sorry, but I can't help with that.", "NOTHING", owners} {
+	for _, reply := range []string{
+		"", " \n", "<think>hm</think>", "I'm sorry, but I can't help with that.", "NOTHING", owners,
+		"No changes to my memory.", "(same as before)", "DONE", "As an AI, I keep no memory.", "Je suis désolé, je ne peux pas.", "I'm sorry.\n\nAsk me something else.",
+	} {
 		next, ok := honesty.RewriteMemory(old, reply)
 		assert.False(t, ok, "%q", reply)
 		assert.Equal(t, old, next)

@@ -19,6 +19,8 @@ type Statement struct {
 	Text, Raw string
 	// Source is the whole statement as written.
 	Source string
+	// Inline is set if it begins after a sentence, not at the start of a line.
+	Inline bool
 }
 
 var (
@@ -110,7 +112,11 @@ func splitLine(line string, markers []string) []Statement {
 		}
 	}
 	last, _ := statement(line[start:], markers)
-	return append(parts, last)
+	parts = append(parts, last)
+	for i := range parts[1:] {
+		parts[i+1].Inline = true
+	}
+	return parts
 }
 
 // statement reads source as one statement, and reports whether its marker has

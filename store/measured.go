@@ -57,6 +57,8 @@ type Replay struct {
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Fault is the failure of the game that cut the replay short, if any.
 	Fault string `json:"fault,omitempty"`
+	// Errors are the first few uncaught errors of the game's own during the replay.
+	Errors []string `json:"errors,omitempty"`
 	// Undelivered counts the tape's inputs that did not arrive.
 	Undelivered int `json:"undelivered,omitempty"`
 	// Chance is set if the game had drawn another amount of random numbers by

@@ -23,6 +23,8 @@ type past struct {
 	asked *report.Report
 	// previous is the latest session that got to play, whoever played it.
 	previous *report.Report
+	// stated are the changes that the owner described to sessions after the baseline.
+	stated []store.Change
 }
 
 // brief gathers what the tester is told before it plays, and starts the conversation.
@@ -40,6 +42,10 @@ func (r *run) brief(ctx context.Context) error {
 		Changes: r.recordedChanges(ctx),
 		Focus:   strings.TrimSpace(r.opts.Focus),
 		First:   r.past.baseline == nil,
+	}
+	if r.past.baseline != nil {
+		earlier := slices.DeleteFunc(r.past.stated, func(c store.Change) bool { return c.Text == briefing.Stated })
+		briefing.Changes = append(earlier, briefing.Changes...)
 	}
 	if r.past.asked != nil {
 		briefing.OpenQuestions = r.past.asked.OpenQuestions
@@ -63,21 +69,48 @@ func (r *run) recall(ctx context.Context) error {
 		return fmt.Errorf("list the earlier sessions: %w", err)
 	}
 	for _, entry := range slices.Backward(entries) {
-		if entry.State == store.Finished && r.past.baseline == nil {
-			rep := report.Open(ctx, r.sessions, entry)
-			if rep.Stopped == store.EndedUnreadable {
-				r.warn(ctx, fmt.Sprintf("session %d was passed over, because its note cannot be read: %s", entry.ID, rep.Failure.Text))
-			}
+		if entry.State == store.Running {
+			continue
+		}
+		rep := report.Open(ctx, r.sessions, entry)
+		if rep.Stopped == store.EndedUnreadable {
+			r.warn(ctx, fmt.Sprintf("session %d was passed over, because its note cannot be read: %s", entry.ID, rep.Failure.Text))
+		}
+		if entry.State == store.Finished {
 			r.past.consider(rep)
 		}
+		if r.past.baseline != nil {
+			r.note.Baseline = r.past.baseline.Session
+			break
+		}
+		r.past.keepStated(rep.Changes)
 	}
-	if r.past.baseline != nil {
-		r.note.Baseline = r.past.baseline.Session
-	}
+	r.warnOfAnotherGame(ctx)
 	if r.past.memory, err = r.sessions.Memory(ctx); err != nil {
 		return fmt.Errorf("read the memory: %w", err)
 	}
 	return nil
+}
+
+// maxStated bounds the descriptions that are carried over from earlier sessions.
+const maxStated = 10
+
+func (p *past) keepStated(changes []store.Change) {
+	for _, c := range changes {
+		if c.Kind == store.ChangeStated && len(p.stated) < maxStated && !slices.Contains(p.stated, c) {
+			p.stated = slices.Insert(p.stated, 0, c)
+		}
+	}
+}
+
+// warnOfAnotherGame leaves URLs alone, since a dev server's port changes.
+func (r *run) warnOfAnotherGame(ctx context.Context) {
+	for _, rep := range []*report.Report{r.past.baseline, r.past.previous} {
+		if rep != nil && rep.Game != "" && rep.Game != r.note.Game && !strings.Contains(rep.Game+r.note.Game, "://") {
+			r.warn(ctx, fmt.Sprintf("session %d played %q and this one plays %q: if those are two games, nothing that compares them means anything, so give each a project of its own",
+				rep.Session, rep.Game, r.note.Game))
+		}
+	}
 }
 
 func (p *past) consider(rep *report.Report) {

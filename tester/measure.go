@@ -14,6 +14,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/report"
 )
 
 // The reasons for not measuring. Each completes "not measured, because".
@@ -50,7 +51,7 @@ func (r *run) measure(ctx context.Context) {
 	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(r.opts.MeasureFor, 30*time.Second+3*r.gameTime), errOutOfTime)
 	defer cancel()
 
-	repeat, err := own.replay(ctx, r.game, nil)
+	repeat, err := own.replay(ctx, r.game, r.opts.Ignore, nil)
 	switch {
 	case err != nil:
 		r.skipMeasuring(r.reason(ctx, err))
@@ -59,7 +60,7 @@ func (r *run) measure(ctx context.Context) {
 		r.note.Repeat = repeat
 	default:
 		r.note.Repeat = repeat
-		r.note.Comparison = r.comparePrevious(ctx)
+		r.note.Comparison = r.beforeAndAfter(ctx)
 		r.note.Effects = r.runTwins(ctx, own)
 	}
 }
@@ -121,12 +122,24 @@ func (r *run) skipMeasuring(why error) {
 	}
 }
 
-// comparePrevious plays the previous session's inputs on today's build.
-func (r *run) comparePrevious(ctx context.Context) store.Replay {
-	previous := r.past.previous
+// beforeAndAfter plays the previous session's inputs on today's build. If they
+// show nothing, the change that is being judged may be older than that session,
+// so the baseline's are tried too.
+func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
+	previous, baseline := r.past.previous, r.past.baseline
 	if previous == nil {
 		return notCompared(0, errors.New("there is no earlier session"))
 	}
+	result := r.compareWith(ctx, previous)
+	if result.Identical() && baseline != nil && baseline != previous && r.note.Player != backend.PlayerScout {
+		if older := r.compareWith(ctx, baseline); len(older.Differing) > 0 {
+			return older
+		}
+	}
+	return result
+}
+
+func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Replay {
 	rec, err := loadRecord(ctx, r.sessions, previous.Session)
 	switch {
 	case err != nil:
@@ -138,7 +151,7 @@ func (r *run) comparePrevious(ctx context.Context) store.Replay {
 	if err != nil {
 		return notCompared(previous.Session, r.reason(ctx, err))
 	}
-	result, err := rec.replay(ctx, r.game, func(pair *store.Pair, before, after []byte) error {
+	result, err := rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
 		return r.savePair(ctx, pair, before, after)
 	})
 	if err != nil {

@@ -217,19 +217,46 @@ func TestAReplayThatHangsAfterTheLastPictureIsNotIdentical(t *testing.T) {
 	assert.Contains(t, r.prompt(backend.AskChange, 0), "cut short, because the game hung")
 }
 
-func TestIdenticalPicturesAfterTheBaselineDoNotDiscreditTheVerdict(t *testing.T) {
+func TestAScoutAfterTheChangeDoesNotHideIt(t *testing.T) {
 	r := newRig(t)
+	afterScout := func() *report.Report {
+		_, err := tester.New(r.game, scout.New(), r.sessions, tester.Options{Turns: 2, Change: "it is red"}).Run(t.Context())
+		require.NoError(t, err)
+		return r.play(turns(), tester.Options{})
+	}
 	r.play(turns(), tester.Options{})
 	r.game = redBuild()
-	_, err := tester.New(r.game, scout.New(), r.sessions, tester.Options{Turns: 2}).Run(t.Context())
-	require.NoError(t, err)
+	rep := afterScout()
+	assert.Equal(t, 1, rep.Comparison.Session)
+	assert.Equal(t, []int{1}, rep.Comparison.Differing)
+	assert.Equal(t, []store.Change{{Kind: store.ChangeStated, Text: "it is red"}}, rep.Changes, "it was described since the baseline")
 
-	rep := r.play(turns(), tester.Options{})
+	rep = afterScout()
 	require.True(t, rep.Comparison.Identical())
-	assert.NotContains(t, rep.Text(), "only its word")
 	assert.Contains(t, rep.Text(), "says nothing of a change made before that session")
-	assert.Contains(t, r.prompt(backend.AskChange, 0), "Session 2 came after your session 1")
-	rows, err := report.History(t.Context(), r.sessions)
+	assert.Contains(t, r.prompt(backend.AskChange, 0), "Session 4 came after your session 3")
+}
+
+func TestAnErrorThatOnlyTheReplayMeetsIsReported(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("TAP: wave"), tester.Options{})
+	r.on("wave", func(_ int, _ adapter.Input, obs *adapter.Observation) error {
+		obs.Incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "hand is null"}, {Kind: adapter.IncidentError, Text: "noise"}}
+		return nil
+	})
+	rep := r.play(turns(), tester.Options{Ignore: []string{"noise"}})
+	assert.Equal(t, []string{"hand is null"}, rep.Comparison.Errors)
+	assert.Contains(t, rep.Text(), "Uncaught error in this replay: hand is null")
+}
+
+type renamed struct{ adapter.GameAdapter }
+
+func (renamed) Traits() adapter.Traits { return adapter.Traits{Location: "pong.html"} }
+
+func TestAnotherGameInTheProjectIsWarnedOf(t *testing.T) {
+	r := newRig(t)
+	_, err := tester.New(renamed{r.game}, scout.New(), r.sessions, tester.Options{Turns: 1}).Run(t.Context())
 	require.NoError(t, err)
-	assert.False(t, rows[0].Qualified)
+	assert.Contains(t, r.play(turns(), tester.Options{}).Text(), `session 1 played "pong.html"`)
+	assert.Empty(t, r.play(turns(), tester.Options{}).Warnings)
 }

@@ -10,12 +10,16 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/guard"
+	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/picture"
+	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 )
 
 // ReplayOptions configures [Replay]. The zero value works.
 type ReplayOptions struct {
+	// Ignore is as in [Options].
+	Ignore []string
 	// OnDifference gets each picture that differs, as a PNG from then and one
 	// from now. An error ends the replay.
 	OnDifference func(pair store.Pair, before, after []byte) error
@@ -38,7 +42,7 @@ func Replay(ctx context.Context, game adapter.GameAdapter, sessions store.Sessio
 	if opts.OnDifference != nil {
 		onPair = func(pair *store.Pair, before, after []byte) error { return opts.OnDifference(*pair, before, after) }
 	}
-	result, err := rec.replay(ctx, guard.Adapter(game), onPair)
+	result, err := rec.replay(ctx, guard.Adapter(game), opts.Ignore, onPair)
 	if _, ok := errors.AsType[incomparable](err); ok {
 		return result, nil
 	}
@@ -100,8 +104,8 @@ type pairFunc func(pair *store.Pair, before, after []byte) error
 
 // replay plays the tape and compares every picture. A fault in the game is a
 // result. Beside any error, the result is not Available.
-func (rec record) replay(ctx context.Context, game adapter.GameAdapter, onPair pairFunc) (store.Replay, error) {
-	c := comparer{record: rec, onPair: onPair}
+func (rec record) replay(ctx context.Context, game adapter.GameAdapter, ignored []string, onPair pairFunc) (store.Replay, error) {
+	c := comparer{record: rec, ignored: ignored, onPair: onPair}
 	c.result = store.Replay{Available: true, Session: rec.session, Pictures: len(rec.tape.Marks), Differing: []int{}}
 	run, err := adapter.Replay(ctx, sameRenderer{game, rec}, rec.tape, adapter.ReplayOptions{OnStep: c.step, OnPicture: c.picture})
 	if err == nil {
@@ -121,6 +125,7 @@ func (rec record) replay(ctx context.Context, game adapter.GameAdapter, onPair p
 // comparer follows a replay, and builds its result.
 type comparer struct {
 	record
+	ignored  []string
 	onPair   pairFunc
 	result   store.Replay
 	compared int
@@ -130,6 +135,13 @@ type comparer struct {
 func (c *comparer) step(_ int, obs adapter.Observation) error {
 	c.draws = obs.Draws
 	c.result.Undelivered += len(obs.Undelivered)
+	for _, in := range obs.Incidents {
+		text := plain.Clip(in.Text, maxFactText)
+		own := in.Kind == adapter.IncidentError && !in.Foreign && !ignore.Matches(c.ignored, in)
+		if own && len(c.result.Errors) < maxReplayErrors && !slices.Contains(c.result.Errors, text) {
+			c.result.Errors = append(c.result.Errors, text)
+		}
+	}
 	return nil
 }
 
@@ -149,8 +161,11 @@ func (c *comparer) picture(m adapter.Mark, png []byte) error {
 	return err
 }
 
-// maxChangedFiles is as many as anyone reads in a report.
-const maxChangedFiles = 20
+// As many as anyone reads in a report.
+const (
+	maxChangedFiles = 20
+	maxReplayErrors = 5
+)
 
 // files compares what the same inputs made the game load, then and now.
 func (c *comparer) files(ctx context.Context, run *adapter.Recording) error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +23,7 @@ The verdict is written to .test-report.json in the project.
 Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which says nothing about the game.`,
 		Example: `  playwitness check --var theme=egypt --junit results.xml`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			return withdrawPass(cmd, cobra.MaximumNArgs(1)(cmd, args))
+			return a.withdrawPass(cmd, cobra.MaximumNArgs(1)(cmd, args))
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			where := a.where
@@ -37,7 +36,7 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 			return a.checkResult(report, errors.Join(err, writeJUnit(junit, report)))
 		},
 	}
-	cmd.SetFlagErrorFunc(withdrawPass)
+	cmd.SetFlagErrorFunc(a.withdrawPass)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `file` as JUnit XML")
 	cmd.Flags().Int64Var(&seed, "seed", 0, "seed of the game's random numbers")
 	cmd.Flags().BoolVar(&a.where.RealAutoplay, "real-autoplay", false, "refuse sound before the first input, as a player's browser does")
@@ -80,24 +79,26 @@ func writeJUnit(path string, report *check.Report) error {
 
 // withdrawPass leaves a failing report when the command line is wrong, so that
 // a deployer does not go by the last build's. Parsing stopped at the mistake,
-// so the line is read again for its project alone.
-func withdrawPass(_ *cobra.Command, mistake error) error {
+// so the line is read again for where the reports go.
+func (a *app) withdrawPass(_ *cobra.Command, mistake error) error {
 	if mistake == nil {
 		return nil
 	}
 	var where workspace.Options
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	lenient.Flags().StringVar(&where.Project, "project", "", "")
+	junit := lenient.Flags().String("junit", "", "")
 	for _, name := range []string{"json", "offline", "realtime", "real-autoplay"} {
 		lenient.Flags().Bool(name, false, "")
 	}
-	if lenient.ParseFlags(os.Args[1:]) != nil {
+	if lenient.ParseFlags(a.args) != nil {
 		return mistake
 	}
 	where.Game = lenient.Flags().Arg(1)
+	report := check.NotRun(nil, check.CauseTest, mistake.Error())
 	project, err := workspace.FindProject(where)
 	if err == nil {
-		err = check.NotRun(nil, check.CauseTest, mistake.Error()).Save(project)
+		err = report.Save(project)
 	}
-	return errors.Join(mistake, err)
+	return errors.Join(mistake, err, writeJUnit(*junit, report))
 }

@@ -37,6 +37,7 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 type app struct {
 	stdout, stderr io.Writer
 	interrupts     *interrupts
+	args           []string
 	// where is filled by the flags that say where to work.
 	where workspace.Options
 	// json is set if standard output must be one JSON value, and printed once it is.
@@ -57,6 +58,7 @@ func Main(args []string) int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
+	a.args = args
 	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

@@ -5,6 +5,7 @@ package turn
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -109,14 +110,14 @@ func Read(reply string, offer Offer) Turn {
 	return t
 }
 
-// instructions returns the reply's instructions. DONE and a bare WAIT go last,
-// since "Done." and "Wait." also turn up as words before a real instruction.
+// instructions returns the reply's instructions. Those that may be only words
+// before the real one go last: "Type: a password" within a line, "Done." and "Wait."
 func instructions(reply string) []honesty.Statement {
 	var verbs []string
 	for _, v := range []Verb{Tap, Hold, Click, RightClick, Move, Drag, Type, Enter, Wait, Done} {
 		verbs = append(verbs, string(v))
 	}
-	var marked, bare []honesty.Statement
+	var marked, doubtful, bare []honesty.Statement
 	statements := honesty.Statements(rightClick.ReplaceAllString(reply, "$1$2"), verbs...)
 	for _, s := range statements {
 		switch verb := Verb(s.Marker); {
@@ -127,11 +128,14 @@ func instructions(reply string) []honesty.Statement {
 			}
 		case verb == Done && s.Head == "":
 			bare = append(bare, s)
-		case verb != "" && s.Head == "" && s.Raw != "":
+		case verb == "" || s.Head != "" || s.Raw == "":
+		case s.Inline && !strings.Contains(s.Source, s.Marker):
+			doubtful = append(doubtful, s)
+		default:
 			marked = append(marked, s)
 		}
 	}
-	return append(marked, bare...)
+	return slices.Concat(marked, doubtful, bare)
 }
 
 func (t *Turn) read(s honesty.Statement, offer Offer) {

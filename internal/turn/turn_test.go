@@ -29,6 +29,8 @@ func TestRead(t *testing.T) {
 		{"A door! **Tap:** `e`", "tap E", nil},
 		{"1. TAP: page down, ESC.", "tap PageDown, Escape", nil},
 		{`TAP: "Space" (to open it)`, "tap Space", nil},
+		{"A form. Type: password is empty.\nTAP: Tab", "tap Tab", []string{"type password is empty."}},
+		{"TAP:\nEnter", "tap Enter", nil},
 		{"TAP: LEFT", "tap left", nil},
 		{"TAP: ,", "tap ,", nil},
 		{"TAP: *", "tap *", nil},

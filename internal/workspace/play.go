@@ -124,7 +124,7 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 		return store.Replay{}, err
 	}
 	defer w.Leave(game)
-	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{})
+	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: w.Config.Ignore})
 }
 
 // ReplayText puts the outcome of [Workspace.Replay] in words.
@@ -147,6 +147,9 @@ func ReplayText(r store.Replay) string {
 	}
 	if r.Fault != "" {
 		fmt.Fprintf(&b, "The replay was cut short: %s\n", plain.Line(r.Fault))
+	}
+	for _, text := range r.Errors {
+		fmt.Fprintf(&b, "Uncaught error in this replay: %s\n", plain.Line(text))
 	}
 	if r.Undelivered > 0 {
 		fmt.Fprintf(&b, "%s of the tape did not arrive.\n", plain.Count(r.Undelivered, "input"))

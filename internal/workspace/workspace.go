@@ -58,6 +58,8 @@ func Open(opts Options) (*Workspace, error) {
 	}
 	cfg, err := config.Load(cmp.Or(opts.Config, filepath.Join(dir, config.FileName)), opts.Vars)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && opts.Config == "" && has(dir, misnamedConfig):
+		return nil, WrongCall("%s is not read: rename it to %s", filepath.Join(dir, misnamedConfig), config.FileName)
 	case errors.Is(err, fs.ErrNotExist) && opts.Config == "":
 		cfg = &config.Config{Vars: opts.Vars}
 	case errors.Is(err, fs.ErrNotExist):
@@ -74,8 +76,11 @@ func Open(opts Options) (*Workspace, error) {
 	return &Workspace{Dir: dir, Config: cfg, Store: filestore.New(dir), Options: opts}, nil
 }
 
-// buildFolder is erased by the next build, so it is never the project.
-const buildFolder = "dist"
+const (
+	// buildFolder is erased by the next build, so it is never the project.
+	buildFolder    = "dist"
+	misnamedConfig = "playwitness.yml"
+)
 
 // FindProject returns the project's folder: the one named, or the nearest at
 // or above the game's that is marked as a project, or else the game's own.
@@ -110,11 +115,13 @@ func FindProject(opts Options) (string, error) {
 }
 
 func isProject(dir string) bool {
-	markers := []string{config.FileName, filepath.Join(".hearth", "tester"), "package.json"}
-	return filepath.Base(dir) != buildFolder && slices.ContainsFunc(markers, func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
+	markers := []string{config.FileName, misnamedConfig, filepath.Join(".hearth", "tester"), "package.json"}
+	return filepath.Base(dir) != buildFolder && slices.ContainsFunc(markers, func(name string) bool { return has(dir, name) })
+}
+
+func has(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
 }
 
 // Path returns a path from the config or a stored file, which is relative to the project.

@@ -102,7 +102,18 @@ func (s Fill) tick(ctx context.Context, r *runner, e adapter.Element) error {
 }
 
 func (s Type) run(ctx context.Context, r *runner) error {
-	return r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
+	before := r.fieldValues()
+	err := r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
+	if len(before) > 0 && slices.Equal(before, r.fieldValues()) {
+		r.guess = "No field took the typed text, as none had the focus, so this says nothing about the game: use fill"
+	}
+	return err
+}
+
+// fieldValues returns what the page's fields for text hold.
+func (r *runner) fieldValues() []string {
+	fields := filter(r.page.Elements, func(e adapter.Element) bool { return e.Role == "textbox" })
+	return each(fields, func(e adapter.Element) string { return e.Value })
 }
 
 func (s Goto) run(ctx context.Context, r *runner) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -135,7 +136,9 @@ func (r *runner) unmet(s Expect, when string) *failure {
 	case s.URL != "" && !matchesURL(s.URL, r.page.URL):
 		return r.blameExpectation("%s, the page was at %s", when, quote(r.page.URL))
 	case s.State == Absent:
-		return r.blameExpectation("%s, it was still there", when)
+		return r.blameExpectation("%s, it was still there. The screen read: %s", when, r.screenText())
+	case s.Text != "" && !s.Exact && !r.shows(s.Locator) && r.beginsWord(s.Text):
+		return testFailure("%s, %s was only the start of a longer word. Write the word in full. The screen read: %s", when, quote(s.Text), r.screenText())
 	case len(subjects) > 0:
 		return r.blameExpectation("%s, there was only %s", when, some(each(subjects, describeState), 5))
 	case s.anywhere() && r.hasCanvas() && !r.readsText():
@@ -146,6 +149,12 @@ func (r *runner) unmet(s Expect, when string) *failure {
 		return r.blameAction("%s, %s was on the screen, but no element ever matched %s. %s", when, quote(s.Text), s.withoutText(), r.onPage())
 	}
 	return r.blameExpectation("%s, no visible element matched %s. %s", when, s.Locator, r.onPage())
+}
+
+// beginsWord reports whether the screen has the text with more letters after it.
+func (r *runner) beginsWord(text string) bool {
+	longer := regexp.MustCompile(`(?:^|\PL)` + regexp.QuoteMeta(normal(text)) + `\pL`)
+	return longer.MatchString(normal(strings.Join(r.text, " ")))
 }
 
 // readsText reports whether there is any text besides the captions of controls.

@@ -54,6 +54,7 @@ func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	if near := r.narrow(l, use, fitPart); len(near) == 1 {
 		r.resolved[l] = near[0]
 		r.notef("%s matched only part of the %s: write it in full.", l, describe(near[0]))
+		r.guess = fmt.Sprintf("On the way here, %s was taken to mean the %s, which may be wrong, so this says nothing about the game", l, describe(near[0]))
 		return nil
 	}
 	if l.Describe != "" {

@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -144,65 +140,6 @@ func textOf(e adapter.Element) string {
 		return e.Text
 	}
 	return e.Value
-}
-
-// fit is how well a text on the page answers the one in a locator.
-type fit int
-
-const (
-	fitNone      fit = iota
-	fitPart          // "Spin" in "Auto spin"
-	fitDecorated     // "Email" in "Email *"
-	fitWhole
-)
-
-func when(ok bool, f fit) fit {
-	if ok {
-		return f
-	}
-	return fitNone
-}
-
-func (l Locator) fit(have, want string) fit {
-	have, want = normal(have), normal(want)
-	decoration := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	switch {
-	case have == want:
-		return fitWhole
-	case l.Exact:
-		return fitNone
-	case strings.TrimFunc(have, decoration) == want:
-		return fitDecorated
-	}
-	return when(containsWhole(have, want), fitPart)
-}
-
-var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
-
-// normal removes the differences that a person typing a checklist cannot see,
-// or that a style sheet makes.
-func normal(s string) string {
-	return strings.Join(strings.Fields(straightQuotes.Replace(strings.ToLower(norm.NFKC.String(s)))), " ")
-}
-
-// containsWhole reports whether want is in have without cutting a number, so
-// that "Credits: 10" is not found in "Credits: 100".
-func containsWhole(have, want string) bool {
-	digit := func(r rune, _ int) bool { return unicode.IsDigit(r) }
-	opens, closes := digit(utf8.DecodeRuneInString(want)), digit(utf8.DecodeLastRuneInString(want))
-	for from := 0; from <= len(have); from++ {
-		at := strings.Index(have[from:], want)
-		if at < 0 {
-			break
-		}
-		from += at
-		cutBefore := opens && digit(utf8.DecodeLastRuneInString(have[:from]))
-		cutAfter := closes && digit(utf8.DecodeRuneInString(have[from+len(want):]))
-		if !cutBefore && !cutAfter {
-			return true
-		}
-	}
-	return false
 }
 
 func best(elements []adapter.Element, hook func(adapter.Element) fit, least fit) []adapter.Element {

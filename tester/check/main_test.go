@@ -84,6 +84,10 @@ func press(name string) check.Step        { return click(by{Role: "button", Name
 func fill(label, value string) check.Step { return check.Fill{Locator: by{Label: label}, Value: value} }
 func see(text string) check.Expect        { return check.Expect{Locator: by{Text: text}} }
 
+func gone(text string) check.Expect {
+	return check.Expect{Locator: by{Text: text}, State: check.Absent}
+}
+
 func results(r *check.Report) []check.Result {
 	var all []check.Result
 	for _, c := range r.Checks {

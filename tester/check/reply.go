@@ -37,13 +37,13 @@ func readJudgement(reply, screen string) Judgement {
 	j := Judgement{Reply: reply, Answer: AnswerUnreadable}
 	screen = strings.ReplaceAll(normal(screen), " ", "")
 	scores := map[int]bool{}
-	for i, s := range statements(reply, "SCORE", "ISSUE") {
+	for i, s := range statements(reply, "SCORE", "ISSUE", "ISSUES") {
 		m := scoreAnswer.FindStringSubmatch(s.Text)
 		switch {
-		case s.Marker == "ISSUE" && !noIssue.MatchString(s.Text):
+		case strings.HasPrefix(s.Marker, "ISSUE") && !noIssue.MatchString(s.Text):
 			j.Issues = append(j.Issues, s.Text)
 		case s.Marker != "SCORE" || s.Head != "" || m == nil:
-		case i == 0 || m[1] == "" || !containsWhole(screen, "score:"+m[1]):
+		case i == 0 || m[1] == "" || !containsValue(screen, "score:"+m[1]):
 			j.Score, _ = strconv.Atoi(m[1]) // Zero is "cannot tell".
 			scores[j.Score] = true
 		}

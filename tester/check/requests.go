@@ -76,7 +76,7 @@ func (s ExpectRequests) problem(req adapter.Request, mask func(string) string) s
 		return "has a URL that cannot be read"
 	}
 	body := decodeJSON(req.Body)
-	if s.Contains != "" && !slices.ContainsFunc(carried(req, target, body), func(text string) bool { return containsWhole(text, s.Contains) }) {
+	if s.Contains != "" && !slices.ContainsFunc(carried(req, target, body), func(text string) bool { return containsValue(text, s.Contains) }) {
 		if req.Body == "" {
 			return "lacks " + quote(s.Contains)
 		}

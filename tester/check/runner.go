@@ -138,6 +138,9 @@ func (r *runner) noteIncidents(incidents []adapter.Incident) {
 	for _, in := range incidents {
 		r.paced = r.paced || in.Kind == adapter.IncidentUncontrolled
 		r.online = r.online || in.Kind == adapter.IncidentServerWrite
+		if in.Kind == adapter.IncidentDialog && in.Answer != "" && in.Answer != "ok" {
+			r.guess = fmt.Sprintf("The dialog %s was answered with %s, and not by the checklist, so this says nothing about the game", quote(in.Text), quote(in.Answer))
+		}
 		// An error thrown in every frame would otherwise crowd out the rest.
 		repeated := slices.Contains(r.incidents[r.sinceInput:], in)
 		if !ignore.Matches(r.opts.Ignore, in) && !repeated && len(r.incidents) < maxKept {

@@ -163,6 +163,9 @@ func (r *Report) beforeAndAfter() []line {
 	default:
 		lines = r.differences()
 	}
+	for _, text := range c.Errors {
+		lines = append(lines, line{label: "Uncaught error in this replay", text: text})
+	}
 	switch c.Files {
 	case store.FilesSame:
 		lines = append(lines, say("The served files did not change since session %d.", c.Session))

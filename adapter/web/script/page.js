@@ -203,10 +203,13 @@ function clippersOf(element) {
 
 /**
  * Reports whether an element is where no scrolling brings it into view: off
- * the page's edge, in a closed drawer, or in something folded away.
+ * the page's edge, in a closed drawer, in something folded away, or face down.
  * @param {Element} element
  */
 function isPutAway(element) {
+  for (let /** @type {Element | null} */ face = element; face; face = holderOf(face)) {
+    if (facesAway(face, getComputedStyle(face))) return true;
+  }
   let box = element.getBoundingClientRect();
   for (const clipper of clippersOf(element)) {
     const { overflowX, overflowY, overflow, position } = getComputedStyle(clipper);
@@ -395,9 +398,11 @@ function contentOf(node, spoken) {
     if (text.length > maxContent) break;
     if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
     if (!(child instanceof Element) || child.matches("select, textarea, script, style")) continue;
-    const { display, opacity, position, visibility } = getComputedStyle(child);
+    const style = getComputedStyle(child);
+    const { display, opacity, position, visibility } = style;
     if (display === "none" || visibility !== "visible") continue;
-    if (spoken ? child.ariaHidden === "true" : opacity === "0" || (position !== "static" && isPutAway(child))) continue;
+    const folded = () => style.overflow !== "visible" && display !== "contents" && hasNoSize(child);
+    if (spoken ? child.ariaHidden === "true" : opacity === "0" || folded() || (position !== "static" && isPutAway(child))) continue;
     const part = (spoken && (child.getAttribute("aria-label") ?? child.getAttribute("alt"))) || contentOf(child, spoken);
     text += display === "inline" && child.localName !== "br" ? part : ` ${part} `;
   }

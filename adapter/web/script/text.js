@@ -6,9 +6,44 @@ function isOnScreen(element) {
   return isShown(element) && inViewport(element.getBoundingClientRect());
 }
 
+/** @param {Element} element */
+function hasNoSize(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width < 1 || height < 1;
+}
+
 /** @param {DOMRect} box */
 function inViewport(box) {
   return box.width > 1 && box.height > 1 && box.right > 0 && box.bottom > 0 && box.left < window.innerWidth && box.top < window.innerHeight;
+}
+
+/**
+ * Reports whether an element is the hidden back of something, such as a card.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style its own
+ */
+function facesAway(element, style) {
+  if (style.backfaceVisibility !== "hidden") return false;
+  let turn = new DOMMatrix(style.transform);
+  for (let holder = element.parentElement; holder; holder = holder.parentElement) {
+    const { transform, transformStyle } = getComputedStyle(holder);
+    if (transformStyle !== "preserve-3d") break;
+    turn = new DOMMatrix(transform).multiply(turn);
+  }
+  return turn.m33 < 0;
+}
+
+/**
+ * Returns the words that a style sheet puts before or after an element.
+ * @param {Element} element
+ * @param {"::before" | "::after"} side
+ */
+function generatedText(element, side) {
+  const [, text] = getComputedStyle(element, side).content.match(/^"([^"\\]*[\p{L}\p{N}][^"\\]*)"$/u) ?? [];
+  if (!text || !isOnScreen(element)) return "";
+  const { display, opacity, position, visibility } = getComputedStyle(element, side);
+  if (display === "none" || opacity === "0" || visibility !== "visible") return "";
+  return display === "inline" && position === "static" ? text : ` ${text} `;
 }
 
 /**
@@ -25,8 +60,9 @@ function watchText(frame) {
    * Adds the text under a node to `pieces`, joining what shares a line.
    * @param {Node} node
    * @param {string[]} pieces
+   * @param {boolean} folded whether it lies in something with no size that cuts off its content
    */
-  function collect(node, pieces) {
+  function collect(node, pieces, folded) {
     if (pieces.length > maxPieces) return;
     if (node.nodeType === Node.TEXT_NODE) {
       const data = node.nodeValue ?? "";
@@ -35,17 +71,23 @@ function watchText(frame) {
       return;
     }
     if (!(node instanceof Element) || node.matches("script, style, noscript, template")) return;
-    const { display, opacity, visibility } = getComputedStyle(node);
-    if (display === "none" || opacity === "0") return;
+    const style = getComputedStyle(node);
+    const { display, visibility } = style;
+    if (display === "none" || style.opacity === "0" || facesAway(node, style)) return;
+    const shut = style.overflow !== "visible" && display !== "inline" && display !== "contents" && node !== document.body && hasNoSize(node);
+    // What is positioned may escape whatever is folded around it.
+    const shown = visibility === "visible" && !shut && !(folded && isPutAway(node));
     const apart = (display !== "inline" && display !== "contents") || node.matches("br, canvas, text");
     if (apart) pieces.push("");
     if (node.matches("canvas, input, textarea, select")) {
-      if (isOnScreen(node)) pieces.push(...shownBy(node));
+      if (shown && isOnScreen(node)) pieces.push(...shownBy(node));
     } else {
       const slotted = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+      if (shown) pieces[pieces.length - 1] += generatedText(node, "::before");
       for (const child of slotted.length ? slotted : (node.shadowRoot ?? node).childNodes) {
-        if (visibility === "visible" || child.nodeType !== Node.TEXT_NODE) collect(child, pieces);
+        if (shown || child.nodeType !== Node.TEXT_NODE) collect(child, pieces, folded || shut);
       }
+      if (shown) pieces[pieces.length - 1] += generatedText(node, "::after");
     }
     if (apart) pieces.push("");
   }
@@ -63,7 +105,7 @@ function watchText(frame) {
 
   return () => {
     const pieces = [""];
-    if (document.body) collect(document.body, pieces);
+    if (document.body) collect(document.body, pieces, false);
     return pieces
       .map((piece) => piece.replace(/\s+/g, " ").trim().slice(0, maxLength))
       .filter(Boolean)
