@@ -213,3 +213,31 @@ func TestDialogsAreAnswered(t *testing.T) {
 	}
 	assert.Equal(t, []string{"dialog Name? Ada", "dialog Sure? cancel", "dialog Over ok", "dialog Again? yes", "dialog Sure? ok"}, said)
 }
+
+func TestDropDownListOpensInThePicture(t *testing.T) {
+	r := play(t, `<select onchange="log(value)" style="height: 20px"><option>easy<option style="background: red; height: 150px">hard</select>`)
+	assert.Equal(t, []string{"emulated: a drop-down list was drawn within the page"}, summary(r.click(20, 10).Incidents))
+	assert.Equal(t, "#ff0000", r.pixel(20, 70))
+	assert.Equal(t, []string{"hard"}, r.click(20, 70).Events)
+	assert.Equal(t, "#ffffff", r.pixel(20, 70))
+}
+
+func TestPickersDoNotStallARun(t *testing.T) {
+	for name, control := range map[string]string{
+		"list":     `<select><option>a<option>b</select>`,
+		"colour":   `<input type=color>`,
+		"date":     `<input type=date style="width: 40px">`,
+		"file":     `<input type=file>`,
+		"scripted": `<button onclick="list.showPicker()">Pick</button><select id=list><option>a</select>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := play(t, control+`<script>onkeyup = (e) => log(e.code)</script>`)
+			r.click(30, 10)
+			for _, name := range []string{"Escape", "Space", "ArrowDown", "Enter", "F4"} {
+				r.picture()
+				assert.Equal(t, []string{name}, r.tap(name).Events)
+			}
+			r.picture()
+		})
+	}
+}

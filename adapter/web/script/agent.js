@@ -29,6 +29,7 @@ function installAgent(config) {
   let greeted = false;
   let births = 0;
   guardPage(base);
+  guardPickers(base);
   if (isTop) watchNavigation(base, () => (leaving = true));
 
   /**
