@@ -16,9 +16,10 @@ import (
 // game is one run. The caller's goroutine owns it, apart from the three parts
 // that also take the browser's events and have locks of their own.
 type game struct {
-	tab  *tab
-	site *site
-	opts Options
+	tab        *tab
+	site       *site
+	opts       Options
+	mainThread bool // it is kept from drawing in a worker
 
 	incidents *incidents
 	network   *network
@@ -43,16 +44,45 @@ type extent struct {
 	adapter.Size
 	// Looping is set if the page runs a loop, and Text if it shows any.
 	Looping, Text bool
+	// Offloaded is set if a worker draws the game.
+	Offloaded bool
 	// Modules is set if the page has module scripts.
 	Modules bool
 }
 
+// openGame opens a run. A game that draws from a worker is beyond our clock,
+// but engines such as Construct stay on the main thread where they have to. So
+// it is opened again that way, and kept so if it then runs.
 func openGame(ctx context.Context, p *pool, open adapter.OpenOptions) (*game, error) {
+	if settled := p.mainThread.Load(); settled != nil {
+		return bootGame(ctx, p, open, *settled)
+	}
+	g, err := bootGame(ctx, p, open, false)
+	if err != nil || !g.extent.Offloaded {
+		return g, err
+	}
+	if err := g.Close(); err != nil {
+		return nil, err
+	}
+	if g, err = bootGame(ctx, p, open, true); err != nil {
+		return nil, err
+	}
+	runs := g.extent.Looping && !g.incidents.mention("Offscreen")
+	if p.mainThread.Store(&runs); runs {
+		return g, nil
+	}
+	if err := g.Close(); err != nil {
+		return nil, err
+	}
+	return bootGame(ctx, p, open, false)
+}
+
+func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread bool) (*game, error) {
 	t, err := p.take(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &game{tab: t, site: p.site, opts: p.opts, digests: map[string]string{}}
+	g := &game{tab: t, site: p.site, opts: p.opts, mainThread: mainThread, digests: map[string]string{}}
 	g.incidents = watchIncidents(t, open.Answers)
 	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
 	g.documents = watchDocuments(t, g.incidents)
@@ -98,11 +128,12 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 		date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
 	}
 	script, err := starterScript(pageConfig{
-		Seed:     [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
-		Date:     date.UnixMilli(),
-		RealTime: g.opts.RealTime,
-		Autoplay: !g.opts.RealAutoplay,
-		Served:   g.site.root != "",
+		Seed:       [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
+		Date:       date.UnixMilli(),
+		RealTime:   g.opts.RealTime,
+		Autoplay:   !g.opts.RealAutoplay,
+		Served:     g.site.root != "",
+		MainThread: g.mainThread,
 	})
 	if err != nil {
 		return err
@@ -132,7 +163,7 @@ func (g *game) load(ctx context.Context) error {
 	case status >= 400:
 		return fmt.Errorf("%w at %s: it answered HTTP %d", ErrNoGame, g.site.location, status)
 	case failure != "":
-		return fmt.Errorf("%w at %s: %s. Is its server running?", ErrNoGame, g.site.location, failure) //nolint:revive,staticcheck // it is a question
+		return fmt.Errorf("%w at %s: %s. Start its server first", ErrNoGame, g.site.location, failure)
 	}
 	return nil
 }

@@ -52,8 +52,8 @@ func watchIncidents(t *tab, answers []string) *incidents {
 	on(t, "Runtime.consoleAPICalled", c.logged)
 	on(t, "Runtime.bindingCalled", func(e struct{ Payload string }) {
 		t.beat()
-		if e.Payload == "paint" {
-			t.nudge()
+		if e.Payload == "paint" || e.Payload == "draw" {
+			t.nudge(e.Payload == "draw")
 		}
 		var note adapter.Incident
 		adapters := []adapter.IncidentKind{adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled, adapter.IncidentServerWrite}
@@ -289,6 +289,15 @@ func defines(script, name string, booted bool) bool {
 		return tracker.MatchString(name)
 	}
 	return !booted || len(name) > 1 && strings.Contains(strings.ToLower(script), strings.ToLower(name)) || name == "$"
+}
+
+// mention reports whether an error since the last step has some words in it.
+func (c *incidents) mention(words string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.pending, func(in pendingIncident) bool {
+		return (in.Kind == adapter.IncidentError || in.Kind == adapter.IncidentConsole) && strings.Contains(in.Text, words)
+	})
 }
 
 // endBoot fails if the game did not start for want of a script that we kept

@@ -28,13 +28,13 @@ func (t *tab) frame(p params) *future[any] {
 	})
 }
 
-// nudge lets the page do what waits for a frame, without drawing one. Whoever
+// nudge lets the page do what waits for a frame, and may draw it. Whoever
 // waits for that asks again if it does not come.
-func (t *tab) nudge() {
+func (t *tab) nudge(draw bool) {
 	if !t.pool.onDemand || !t.nudging.CompareAndSwap(false, true) {
 		return
 	}
-	frame := t.frame(params{"noDisplayUpdates": true})
+	frame := t.frame(params{"noDisplayUpdates": !draw})
 	spawn(t.pool, func() (any, error) {
 		defer t.nudging.Store(false)
 		return frame.wait(t.life)
@@ -52,7 +52,7 @@ func (t *tab) nudgeUntil(call *future[any]) {
 			case <-call.done:
 				return nil, nil
 			case <-time.After(wait):
-				t.nudge()
+				t.nudge(false)
 			}
 		}
 	})

@@ -31,6 +31,7 @@ type pool struct {
 	installation Installation
 	onDemand     bool // its browsers paint only when told to
 	unsandboxed  atomic.Bool
+	mainThread   atomic.Pointer[bool] // whether to keep the game from drawing in a worker, once that is known
 
 	life context.Context // ends with the driver, and says why
 	end  context.CancelCauseFunc

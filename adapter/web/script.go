@@ -17,11 +17,12 @@ const ownGlobals = "Animation, Element, Event, JSON, Map, Node, Promise, Proxy, 
 
 // pageConfig is AgentConfig in script/types.d.ts.
 type pageConfig struct {
-	Seed     [2]int32 `json:"seed"`
-	Date     int64    `json:"date"`
-	RealTime bool     `json:"realTime"`
-	Autoplay bool     `json:"autoplay"`
-	Served   bool     `json:"served"`
+	Seed       [2]int32 `json:"seed"`
+	Date       int64    `json:"date"`
+	RealTime   bool     `json:"realTime"`
+	Autoplay   bool     `json:"autoplay"`
+	Served     bool     `json:"served"`
+	MainThread bool     `json:"mainThread"`
 }
 
 // agentScript returns the script that defines the agent in a frame. Its files

@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -239,6 +240,38 @@ func TestWorkerIsAnsweredAndReported(t *testing.T) {
 	obs := r.step(1, key("A", true))
 	assert.Equal(t, []string{"done"}, obs.Events)
 	assert.Equal(t, []string{"uncontrolled: a worker keeps real time and draws its own random numbers @w.js"}, summary(obs.Incidents))
+}
+
+func TestGameThatDrawsFromAWorker(t *testing.T) {
+	const draw = `function draw(canvas) {
+		const pen = canvas.getContext("2d");
+		let frames = 0;
+		requestAnimationFrame(function frame() { pen.fillStyle = ++frames > 20 ? "red" : "blue"; pen.fillRect(0, 0, 99, 99); requestAnimationFrame(frame) });
+	}
+	onmessage = (e) => draw(e.data)`
+	const offload = `{ const canvas = view.transferControlToOffscreen(); new Worker("draw.js").postMessage(canvas, [canvas]) }`
+	start := func(t *testing.T, script string) run {
+		t.Helper()
+		dir := files{"draw.js": draw, "index.html": preamble + `<canvas id=view></canvas><script src=draw.js></script><script>` + script + `</script>`}
+		return open(t, newAdapter(t, dir.write(t, t.TempDir()), web.Options{Viewport: small}), adapter.OpenOptions{})
+	}
+	t.Run("stays on the main thread if it can", func(t *testing.T) {
+		r := start(t, `if (!window.OffscreenCanvas) draw(view); else `+offload)
+		assert.Equal(t, []string{"emulated: OffscreenCanvas was hidden, so that the game runs on our clock and not in a worker"}, summary(r.step(0).Incidents))
+		assert.Equal(t, "#0000ff", r.pixel(9, 9))
+		r.step(20)
+		assert.Equal(t, "#ff0000", r.pixel(9, 9))
+	})
+	t.Run("and is played in real time if not", func(t *testing.T) {
+		r := start(t, offload)
+		obs := r.step(0)
+		assert.Contains(t, summary(obs.Incidents), "uncontrolled: a worker draws the game, and does not stop between steps")
+		assert.NotContains(t, strings.Join(summary(obs.Incidents), "\n"), "error")
+		for turns := 0; r.pixel(9, 9) != "#ff0000"; turns++ {
+			require.Less(t, turns, 15, "its frames come only with pictures")
+			r.step(30)
+		}
+	})
 }
 
 func TestRealTimeAndRealAutoplay(t *testing.T) {

@@ -119,7 +119,7 @@ function installAgent(config) {
     /** Returns what the Go side settles once the game has booted. */
     booted: async () => ({
       declared: await agent.describe(),
-      extent: { ...measureGame(), looping: time.looping(), text: readText().length > 0, modules: hasModules() },
+      extent: { ...measureGame(), looping: time.looping(), offloaded: time.offloaded(), text: readText().length > 0, modules: hasModules() },
     }),
 
     /** Ends the run: the game does not hear that it is being left, and keeps nothing in the window. */
@@ -138,6 +138,7 @@ function installAgent(config) {
   Object.defineProperty(window, "__playwitness", { value: agent });
   const frames = linkFrames(base, agent);
   Object.assign(agent, pageOperations(base, frames));
+  if (config.mainThread) forbidOffloading(base);
 }
 
 /** In a frame whose sandbox forbids scripts, ours starts but no listener is ever called. */
@@ -177,6 +178,7 @@ function steppedTime(base, pump, born) {
   const motion = makeMotion(base);
   let frame = born;
   const afterWebGL = steadyWebGL(() => frame);
+  const offloaded = watchOffloading(base);
   holdLoads(base, holds);
   holdAudio(base, clock, holds);
 
@@ -188,6 +190,7 @@ function steppedTime(base, pump, born) {
   return {
     frame: () => frame,
     looping: clock.looping,
+    offloaded,
     quietly: clock.quietly,
     takeNovel: holds.takeNovel,
     pass: async (/** @type {number} */ _ticks) => {},
@@ -208,6 +211,10 @@ function steppedTime(base, pump, born) {
       const { advanceTime } = window;
       if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
       afterWebGL(base.real);
+      if (offloaded()) {
+        base.askForFrame(true);
+        await new Promise((resolve) => base.real.setTimeout(resolve, tickMillis));
+      }
       return holds.settle();
     },
     /** @param {boolean} mustPaint */
@@ -234,6 +241,7 @@ function realTime(base) {
   return {
     frame: () => Math.floor(base.real.now() / tickMillis),
     looping: () => true,
+    offloaded: () => false,
     quietly: (look) => look(),
     takeNovel: () => false,
     beforeInput() {},

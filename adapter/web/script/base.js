@@ -125,7 +125,7 @@ function makeBase(config) {
     config,
     real,
     relisten,
-    askForFrame: () => tell("paint"),
+    askForFrame: (drawn) => tell(drawn ? "draw" : "paint"),
     listen(type, listener) {
       listeners.push([type, listener]);
       addListener(type, listener, true);

@@ -10,6 +10,8 @@ interface AgentConfig {
   autoplay: boolean;
   /** Whether the page's own origin is our file server. */
   served: boolean;
+  /** Whether the browser seems unable to draw from a worker. */
+  mainThread: boolean;
 }
 
 /** Tells the Go side of an incident, once for each text. */
@@ -22,7 +24,7 @@ interface Base {
   /** The browser's own timing functions. */
   real: Pick<Window, "setTimeout" | "clearTimeout" | "requestAnimationFrame"> & { now(): number };
   /** Asks for a real frame, of a browser that paints only on demand. */
-  askForFrame(): void;
+  askForFrame(drawn?: boolean): void;
   /** Adds a capturing listener to the window, ahead of the game's own. */
   listen(type: string, listener: (event: any) => void): void;
   /** Reports whether the game has ever listened for an event that matches. */
