@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mxschmitt/playwright-go"
 
@@ -25,7 +26,7 @@ type browser struct {
 	life context.Context // ends with the browser, and says why
 	end  context.CancelCauseFunc
 
-	graphics int // the id of its graphics process, once that is known
+	graphics atomic.Int64 // the id of its graphics process, once that is known
 }
 
 // launch starts a browser. The sandbox is on wherever it can be. It cannot be
@@ -72,33 +73,40 @@ func launchFailure(err error) string {
 	return plain.Clip(plain.Line(first), 300)
 }
 
+// process is one of the browser's, as the protocol describes it.
+type process struct {
+	Type    string
+	ID      int
+	CPUTime float64 // in seconds
+}
+
+// graphicsProcess returns the process that draws, or zero if there is none.
+func (b *browser) graphicsProcess() (process, error) {
+	raw, err := b.session.Send("SystemInfo.getProcessInfo", nil)
+	if err != nil {
+		return process{}, err
+	}
+	var result struct{ ProcessInfo []process }
+	err = decode(raw, &result)
+	for _, p := range result.ProcessInfo {
+		if p.Type == "GPU" {
+			return p, err
+		}
+	}
+	return process{}, err
+}
+
 // checkGraphics fails if the graphics process is not the one of the last call.
 // The browser replaces one that has died, and goes on with blank canvases.
 func (b *browser) checkGraphics() error {
-	raw, err := b.session.Send("SystemInfo.getProcessInfo", nil)
+	now, err := b.graphicsProcess()
 	if err != nil {
 		return err
 	}
-	var result struct {
-		ProcessInfo []struct {
-			Type string
-			ID   int
-		}
-	}
-	if err := decode(raw, &result); err != nil {
-		return err
-	}
-	id := 0
-	for _, process := range result.ProcessInfo {
-		if process.Type == "GPU" {
-			id = process.ID
-		}
-	}
-	if b.graphics != 0 && id != b.graphics {
+	if before := b.graphics.Swap(int64(now.ID)); before != 0 && before != int64(now.ID) {
 		b.end(errGraphicsGone)
 		return errGraphicsGone
 	}
-	b.graphics = id
 	return nil
 }
 

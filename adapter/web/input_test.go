@@ -150,6 +150,7 @@ func TestViewportFitsTheGame(t *testing.T) {
 		want adapter.Size
 	}{
 		"tall canvas": {`<canvas width=800 height=600 style="margin-top: 16px"></canvas><p style="height: 2000px">`, adapter.Size{Width: 960, Height: 616}},
+		"centred":     {`<div style="position: fixed; top: 50%; translate: 0 -50%"><canvas width=800 height=600 style="display: block; margin-bottom: 38px">`, adapter.Size{Width: 960, Height: 638}},
 		"endless":     {`<div style="width: 9px; height: 9000px"></div>`, adapter.Size{Width: 960, Height: 1200}},
 		"responsive":  {`<canvas style="margin-top: 8px; width: 100vw; height: 100vh"></canvas>`, adapter.Size{Width: 960, Height: 540}},
 	} {

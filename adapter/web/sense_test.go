@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"crypto/sha1"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"math"
@@ -152,6 +154,26 @@ func TestRequestsAndServerWrites(t *testing.T) {
 	require.Len(t, obs.Page.Requests, 2)
 	save := obs.Page.Requests[1]
 	assert.Equal(t, []string{"POST", api + "/save?slot=1", "egypt", "gold=5"}, []string{save.Method, save.URL, save.Header["x-theme"], save.Body})
+}
+
+func TestWebSocketCountsAsAWrite(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		accept := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"))
+		w.Header().Set("Sec-WebSocket-Accept", base64.StdEncoding.EncodeToString(accept[:]))
+		w.Header().Set("Sec-WebSocket-Protocol", r.Header.Get("Sec-WebSocket-Protocol"))
+		w.Header().Set("Upgrade", "websocket")
+		w.Header().Set("Connection", "Upgrade")
+		w.WriteHeader(http.StatusSwitchingProtocols)
+	})
+	socket := "ws" + strings.TrimPrefix(server, "http")
+	for protocol, wrote := range map[string]bool{"game": true, "vite-hmr": false} {
+		a := onShared(t, files{"index.html": preamble + `<script>new WebSocket("` + socket + `", "` + protocol + `").onopen = () => log("open")</script>`})
+		recording, err := adapter.Record(t.Context(), a, adapter.OpenOptions{})
+		require.NoError(t, err)
+		run{recording, t}.until(hasEvents)
+		assert.Equal(t, wrote, recording.Tape().Wrote, protocol)
+		require.NoError(t, recording.Close())
+	}
 }
 
 func TestFilesOfAFolder(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -33,10 +34,11 @@ type tab struct {
 	*window
 	starter string // the script that starts the agent, as the browser names it
 
-	life     context.Context // ends with the use, and says why
-	end      context.CancelCauseFunc
-	beats    chan struct{} // signs of life from the page
-	handlers sync.Map      // a func(any) for the name of an event
+	life      context.Context // ends with the use, and says why
+	end       context.CancelCauseFunc
+	beats     chan struct{} // signs of life from the page
+	beatCount atomic.Int64
+	handlers  sync.Map // a func(any) for the name of an event
 }
 
 // These events come from Playwright, beside those of the DevTools session.
@@ -91,7 +93,7 @@ func (t *tab) await(ctx context.Context, call *future[any], limit time.Duration)
 	// Short waits are added up, so that a machine that was asleep or a process
 	// that was stopped does not count as silence.
 	const slices = 20
-	ticker := time.NewTicker(limit / slices)
+	ticker := time.NewTicker(max(limit/slices, time.Millisecond))
 	defer ticker.Stop()
 	for silent := 0; silent <= slices; {
 		select {
@@ -128,7 +130,10 @@ func (t *tab) explain(err error) error {
 	return err
 }
 
-func (t *tab) beat() { signal(t.beats) }
+func (t *tab) beat() {
+	t.beatCount.Add(1)
+	signal(t.beats)
+}
 
 func signal(c chan<- struct{}) {
 	select {
@@ -143,17 +148,40 @@ func (t *tab) play(ctx context.Context, hangAfter time.Duration, method string, 
 	if p["type"] == "mouseMoved" {
 		t.nudgeUntil(call) // the browser delivers a move with its next frame
 	}
-	result, err := t.await(ctx, call, hangAfter)
-	if !errors.Is(err, errSilent) {
-		return result, err
+	for silence := time.Duration(0); silence < callTimeout; silence += hangAfter {
+		if result, err := t.await(ctx, call, hangAfter); !errors.Is(err, errSilent) {
+			return result, err
+		}
+		beats := t.beatCount.Load()
+		switch drawing, err := t.isDrawing(ctx, hangAfter); {
+		case err != nil:
+			return nil, err
+		case call.ready():
+			return call.value, t.explain(call.err)
+		case !drawing && t.beatCount.Load() == beats:
+			return nil, &adapter.Fault{Kind: adapter.FaultHang, Text: fmt.Sprintf("no frame was completed in %s", hangAfter)}
+		}
 	}
-	// The silence is the game's only if the browser itself still answers.
-	if _, err := t.await(ctx, t.post(command{method: "Browser.getVersion"}), hangAfter); errors.Is(err, errSilent) {
-		return nil, errors.New("the browser stopped answering, which says nothing about the game")
-	} else if err != nil {
-		return nil, err
+	return nil, fmt.Errorf("drawing one frame in software took over %s, which says nothing about the game", callTimeout)
+}
+
+// isDrawing reports whether a silent page may be waiting for our software
+// renderer. It fails if the browser itself is silent.
+func (t *tab) isDrawing(ctx context.Context, patience time.Duration) (bool, error) {
+	const (
+		glance = 500 * time.Millisecond
+		busy   = 0.015 // seconds of CPU in a glance, which even a crowded machine grants
+	)
+	spent, err := t.await(ctx, spawn(t.pool, func() (any, error) {
+		before, err1 := t.browser.graphicsProcess()
+		time.Sleep(glance)
+		after, err2 := t.browser.graphicsProcess()
+		return after.CPUTime - before.CPUTime, errors.Join(err1, err2)
+	}), glance+patience)
+	if errors.Is(err, errSilent) {
+		return false, errors.New("the browser stopped answering, which says nothing about the game")
 	}
-	return nil, &adapter.Fault{Kind: adapter.FaultHang, Text: fmt.Sprintf("no frame was completed in %s", hangAfter)}
+	return err == nil && spent.(float64) > busy, err
 }
 
 // on handles an event. Handlers run in order, on the goroutine that also

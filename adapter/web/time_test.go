@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -291,9 +292,10 @@ func TestRealTimeAndRealAutoplay(t *testing.T) {
 }
 
 func TestHangs(t *testing.T) {
+	const hangAfter = 3 * time.Second
 	dir := t.TempDir()
 	files{"index.html": ""}.write(t, dir)
-	a := newAdapter(t, dir, web.Options{HangAfter: 3 * time.Second, Viewport: small})
+	a := newAdapter(t, dir, web.Options{HangAfter: hangAfter, Viewport: small})
 	for name, script := range map[string]string{
 		"at load":    `for (;;);`,
 		"in a frame": `onkeydown = () => requestAnimationFrame(async () => { console.error("last words"); for (;;) await 0 })`,
@@ -314,12 +316,27 @@ func TestHangs(t *testing.T) {
 			assert.Equal(t, adapter.FaultHang, fault.Kind)
 		})
 	}
-	t.Run("slow frames are none", func(t *testing.T) {
-		server := serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) })
-		files{"index.html": preamble + `<script>onkeydown = function slow() {
-			const x = new XMLHttpRequest(); x.open("GET", "` + server + `", false); x.send();
-			log("frame"); requestAnimationFrame(slow);
-		}</script>`}.write(t, dir)
-		assert.Len(t, open(t, a, adapter.OpenOptions{}).step(20, key("A", true)).Events, 21)
-	})
+	// Each page is slow for as long as the server says, in real time.
+	for name, script := range map[string]string{
+		"slow frames are none": `onkeydown = function slow() { more("/sleep") ? requestAnimationFrame(slow) : log("done") }`,
+		"slow drawing is none": `const gl = new OffscreenCanvas(999, 999).getContext("webgl"), pixels = new Uint8Array(999 * 999 * 4);
+			onkeydown = () => { do { gl.clear(gl.COLOR_BUFFER_BIT); gl.readPixels(0, 0, 999, 999, gl.RGBA, gl.UNSIGNED_BYTE, pixels) } while (more("/")); log("done") }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			began := sync.OnceValue(time.Now)
+			server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/sleep" {
+					time.Sleep(200 * time.Millisecond)
+				}
+				if time.Since(began()) < hangAfter+1500*time.Millisecond {
+					fmt.Fprint(w, "more")
+				}
+			})
+			files{"index.html": preamble + `<script>
+				const more = (path) => { const x = new XMLHttpRequest(); x.open("GET", "` + server + `" + path, false); x.send(); return x.response };
+				` + script + `</script>`}.write(t, dir)
+			r := open(t, a, adapter.OpenOptions{})
+			assert.Equal(t, []string{"done"}, r.step(60, key("A", true)).Events)
+		})
+	}
 }

@@ -89,7 +89,11 @@ function measureGame() {
     return { width: beyond(root.scrollWidth, width), height: beyond(root.scrollHeight, height) };
   }
   /** @type {(start: number, size: number, shown: number) => number} */
-  const needed = (start, size, shown) => (Math.abs(size - shown) < 1 && start < 48 ? shown : Math.max(start, 0) + size);
+  const needed = (start, size, shown) => {
+    if (Math.abs(size - shown) < 1 && start < 48) return shown;
+    // What starts above the window is centred, and sticks out as far below.
+    return start < 0 ? Math.max(size, shown - 2 * start) : start + size;
+  };
   const fit = { width: needed(stage.left + window.scrollX, stage.width, width), height: needed(stage.top + window.scrollY, stage.height, height) };
   for (const control of document.querySelectorAll("button, input, select")) {
     const { bottom } = control.getBoundingClientRect();
