@@ -32,6 +32,8 @@ type claim struct {
 	// base is the tape up to the end of the setup.
 	base  *adapter.Tape
 	moves []move
+	// hurried is set if shrinking them ran out of time.
+	hurried bool
 	// seen is what the bot's own life showed, in case it cannot be replayed.
 	seen evidence
 }
@@ -175,7 +177,11 @@ func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error
 	if err = errors.Join(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
 		err = nil
 	}
-	return h.describe(short, seen, s, ""), confirmed, err
+	caveat := ""
+	if short.hurried {
+		caveat = "shrinking ran out of time, so a longer run time may give fewer steps"
+	}
+	return h.describe(short, seen, s, caveat), confirmed, err
 }
 
 // unreplayed lets what an oracle saw stand, since no replay speaks against it.
@@ -200,9 +206,8 @@ func (h *harness) bearsOut(ctx context.Context, c claim, want target) (bool, err
 
 // bestRepro returns the shrunk claim, unless it misses where the whole one does not.
 func (h *harness) bestRepro(ctx context.Context, whole claim, want target) (claim, score, error) {
-	short := whole
-	var err error
-	if short.moves, err = h.shrink(ctx, whole, want); err != nil {
+	short, err := h.shrink(ctx, whole, want)
+	if err != nil {
 		return whole, score{}, err
 	}
 	shortScore, err := h.measure(ctx, short, want)
@@ -226,12 +231,12 @@ func (h *harness) measure(ctx context.Context, c claim, want target) (s score, e
 	return s, err
 }
 
-func (h *harness) shrink(ctx context.Context, c claim, want target) (moves []move, err error) {
+func (h *harness) shrink(ctx context.Context, c claim, want target) (_ claim, err error) {
 	// Fewer presses of a dead input would only say less.
 	if c.Kind == DeadInput {
-		return c.moves, nil
+		return c, nil
 	}
-	budget, deadline := h.pace(shrinkTurns, shrinkSteps), time.Now().Add(h.limit)
+	budget, deadline := h.pace(shrinkTurns, shrinkSteps), h.shrinkUntil()
 	problem := shrink.Problem[move]{
 		Lasting: c.Kind.lasts(),
 		Spent:   func() bool { return err != nil || budget <= 0 || time.Now().After(deadline) },
@@ -254,9 +259,9 @@ func (h *harness) shrink(ctx context.Context, c claim, want target) (moves []mov
 	if !h.turnBased() || problem.Lasting {
 		problem.Plain = func(m move) (move, bool) { return move{rest: m.rest}, !m.idle() }
 	}
-	moves = problem.Shrink(c.moves)
-	if errors.Is(err, errSlow) {
-		err = nil
+	c.moves = problem.Shrink(c.moves)
+	if errors.Is(err, errSlow) || err == nil && time.Now().After(deadline) {
+		c.hurried, err = true, nil
 	}
-	return moves, err
+	return c, err
 }

@@ -30,6 +30,8 @@ type harness struct {
 	mayRewrite bool
 	// limit is the wall time for one run.
 	limit time.Duration
+	// due, unless zero, is when the whole sweep should end.
+	due time.Time
 	// replayTicks counts the ticks of everything but the bots' own runs.
 	replayTicks atomic.Int64
 }
@@ -41,6 +43,15 @@ func (h *harness) replayable(t *adapter.Tape) bool { return !t.Wrote || h.mayRew
 // since it plays a run's tape and then some.
 func (h *harness) forReplay() *metered {
 	return &metered{GameAdapter: h.game, deadline: time.Now().Add(2 * h.limit), ticks: &h.replayTicks}
+}
+
+// shrinkUntil returns when to stop shrinking a finding that is begun now.
+func (h *harness) shrinkUntil() time.Time {
+	allowed := h.limit
+	if !h.due.IsZero() {
+		allowed = min(allowed, max(time.Until(h.due), h.limit/4))
+	}
+	return time.Now().Add(allowed)
 }
 
 // metered is a game whose runs are counted and end at a deadline. The deadline

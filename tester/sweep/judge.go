@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"errors"
+	"image"
 	"regexp"
 	"slices"
 
@@ -86,6 +87,7 @@ type judge struct {
 	garbled       map[string]onset
 	wellFormed    map[string]bool
 	inWall        onset
+	wall          image.Point
 	lastOpen      *view
 	onGoal        onset
 	keySpentAt    int

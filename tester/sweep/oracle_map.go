@@ -41,21 +41,20 @@ func (j *judge) clip() bool {
 	}
 	// An avatar that was put there, or that a new wall closed on, went through nothing.
 	entered := j.lastOpen != nil && j.lastOpen.sameLevel(v)
+	if !j.inWall.holds {
+		j.wall = v.cell
+	}
 	if !j.lasted(&j.inWall, entered && v.buried(), buriedSteps) {
 		return true
 	}
-	by := v.cell.Sub(j.lastOpen.cell)
-	dir := image.Pt(0, min(max(by.Y, -1), 1))
-	if by.X*by.X > by.Y*by.Y {
-		dir = image.Pt(min(max(by.X, -1), 1), 0)
-	}
-	wall := xy(v.cell)
-	if first, last := v.ground.Wall(j.lastOpen.cell, dir); first != last {
+	// One wall is one finding, from whichever side and wherever along it.
+	wall := xy(j.wall)
+	if first, last := v.ground.Run(j.wall); first != last {
 		wall = xy(first) + " to " + xy(last)
 	}
 	j.reportSince(j.inWall, sighting{
 		Kind: Clip, Subject: v.where(wall),
-		title: "The player gets inside the wall at " + v.where(xy(v.cell)),
+		title: "The player gets inside the wall at " + v.where(xy(j.wall)),
 		hint:  fmt.Sprintf("It came from %s. The collision or bounds test lets that move through.", xy(j.lastOpen.cell)),
 	})
 	return true

@@ -20,9 +20,9 @@ const (
 	// defaultStepWall is the wall time that a run gets for each of its steps.
 	defaultStepWall = 40 * time.Millisecond
 	minRunTime      = 12 * time.Second
-	// defaultLastCall leaves a slow game time for a last run and the replays.
-	defaultLastCall = 25 * time.Second
-	maxWorkers      = 8
+	// defaultTime is what a sweep aims for if the caller sets no size. Half of it is for replays.
+	defaultTime = 50 * time.Second
+	maxWorkers  = 8
 
 	maxSeeds = 100_000
 	maxSteps = 1_000_000
@@ -136,19 +136,19 @@ func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, 
 }
 
 func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
-	var lastCall time.Time
+	var due time.Time
 	if opts.Seeds == 0 && opts.Steps == 0 && opts.RunTime == 0 {
-		lastCall = time.Now().Add(defaultLastCall)
+		due = time.Now().Add(defaultTime)
 	}
 	opts.Seeds = cmp.Or(opts.Seeds, defaultSeeds)
 	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	if !game.Traits().Concurrent {
 		opts.Workers = 1
 	}
-	s := &sweeper{opts: opts, lastCall: lastCall, ledger: newLedger(), claims: map[string][]claim{}}
+	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[string][]claim{}}
 	s.harness = &harness{
 		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
-		game:  game, setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime),
+		game:  game, setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
 	}
 	s.ledger.Game, s.ledger.Plan = game.Traits().Location, plan{Seed: opts.Seed, Seeds: opts.Seeds}
 	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards

@@ -35,9 +35,6 @@ type sweeper struct {
 	base *adapter.Tape
 	// hangs is set once a run has met a hang, and slow once one has run out of time.
 	hangs, slow atomic.Bool
-	// lastCall is when a sweep of such a game starts no further seed. It is
-	// zero if the caller chose the seeds or the time.
-	lastCall time.Time
 
 	mu     sync.Mutex
 	ledger *ledger
@@ -137,10 +134,10 @@ func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
 	return cmp.Or(g.Wait(), ctx.Err())
 }
 
-// overdue keeps a default sweep to about a minute. A game that is merely on a
-// busy machine gets all its runs, and so the same result as on any other.
+// overdue reports whether later seeds are left out. A game that is merely on a
+// busy machine gets all its runs, and so the same findings as on any other.
 func (s *sweeper) overdue() bool {
-	return !s.lastCall.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Now().After(s.lastCall)
+	return !s.due.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Until(s.due) < defaultTime/2
 }
 
 // inShard deals the runs out so that each shard gets a mix of bots.

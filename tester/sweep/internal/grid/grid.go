@@ -71,6 +71,23 @@ func (g *Grid) Wall(from, dir image.Point) (first, last image.Point) {
 	return end(along.Mul(-1)), end(along)
 }
 
+// Run returns the ends of the longer of the row and the column of solid cells
+// through c, within the bounds.
+func (g *Grid) Run(c image.Point) (first, last image.Point) {
+	end := func(dir image.Point) image.Point {
+		at := c
+		for next := at.Add(dir); next.In(g.Bounds) && g.At(next) == Solid; next = at.Add(dir) {
+			at = next
+		}
+		return at
+	}
+	up, down, left, right := end(image.Pt(0, -1)), end(image.Pt(0, 1)), end(image.Pt(-1, 0)), end(image.Pt(1, 0))
+	if down.Y-up.Y > right.X-left.X {
+		return up, down
+	}
+	return left, right
+}
+
 // Regions returns the groups of connected cells that are not solid.
 func (g *Grid) Regions() [][]image.Point {
 	var regions [][]image.Point

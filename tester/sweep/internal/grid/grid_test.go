@@ -46,3 +46,8 @@ func TestAWallEndsAtAGap(t *testing.T) {
 	first, last := draw("###.#", ".....").Wall(image.Pt(1, 1), image.Pt(0, -1))
 	assert.Equal(t, []image.Point{{0, 0}, {2, 0}}, []image.Point{first, last})
 }
+
+func TestRunTakesTheLongerWay(t *testing.T) {
+	first, last := draw(".#", "##", ".#").Run(image.Pt(1, 1))
+	assert.Equal(t, []image.Point{{1, 0}, {1, 2}}, []image.Point{first, last})
+}
