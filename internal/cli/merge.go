@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,19 +51,23 @@ given, and save it with its tapes in the project. It exits 3 if a shard is missi
 // readShards takes a file that is not there for a shard that never finished.
 func readShards(paths []string) (shards []*sweep.Report, absent, err error) {
 	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
+		switch rep, err := readShard(path); {
+		case errors.Is(err, fs.ErrNotExist):
 			absent = errors.Join(absent, err)
-			continue
-		}
-		var rep *sweep.Report
-		if err == nil {
-			rep, err = sweep.ReadReport(bytes.NewReader(data))
-		}
-		if err != nil {
+		case err != nil:
 			return nil, nil, workspace.WrongCall("%s: %w", path, err)
+		default:
+			shards = append(shards, rep)
 		}
-		shards = append(shards, rep)
 	}
 	return shards, absent, nil
+}
+
+func readShard(path string) (_ *sweep.Report, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	return sweep.ReadReport(f)
 }

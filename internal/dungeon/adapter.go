@@ -21,23 +21,23 @@ func (a Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Ga
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return run{New(Config(a), opts.Seed)}, nil
-}
-
-type run struct{ *Game }
-
-func (run) Capabilities() adapter.Capabilities {
 	caps := adapter.Capabilities{Senses: adapter.SenseStats | adapter.SenseMap}
 	for _, name := range Actions() {
 		caps.Actions = append(caps.Actions, adapter.Action{Name: name})
 	}
-	return caps
+	return &run{New(Config(a), opts.Seed), caps}, nil
 }
 
-func (run) Picture(context.Context) ([]byte, error) { return nil, errors.ErrUnsupported }
-func (run) Close() error                            { return nil }
+type run struct {
+	*Game
+	caps adapter.Capabilities
+}
 
-func (r run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation, err error) {
+func (r *run) Capabilities() adapter.Capabilities    { return r.caps }
+func (*run) Picture(context.Context) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (*run) Close() error                            { return nil }
+
+func (r *run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation, err error) {
 	if err := ctx.Err(); err != nil {
 		return obs, err
 	}

@@ -27,7 +27,7 @@ type evidence struct {
 	// second is nil if the failure is there from boot.
 	start, sound, end *view
 	png               []byte
-	// others identifies the errors on the way, which did not stop the tape.
+	// others are the subjects of the errors on the way, and of other failures of its kind.
 	others []string
 	// responsive is set if the inputs up to the sound moment changed the screen.
 	responsive bool
@@ -66,7 +66,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 	}
 	e.start = l.start
 	for _, s := range l.sightings {
-		if s.breaks() && s.id() != c.id() {
+		if (s.breaks() || s.Kind == c.Kind) && s.id() != c.id() {
 			e.others = append(e.others, s.Subject)
 		}
 	}

@@ -78,12 +78,7 @@ func (s *sweeper) lastSweep() (*Report, error) {
 	ids, err := disk.IDs(filepath.Join(s.opts.Project, sweepsDir))
 	for _, id := range slices.Backward(ids) {
 		dir := disk.Dir(sweepsDir, id)
-		var r *Report
-		data, err := os.ReadFile(filepath.Join(s.opts.Project, dir, "report.json"))
-		if err == nil {
-			r, err = ReadReport(bytes.NewReader(data))
-		}
-		switch {
+		switch r, err := loadReport(filepath.Join(s.opts.Project, dir, "report.json")); {
 		case errors.Is(err, fs.ErrNotExist): // interrupted, or still running
 		case err != nil:
 			s.note("The sweep in %s could not be read, and was passed over: %v", filepath.ToSlash(dir), err)
@@ -93,6 +88,15 @@ func (s *sweeper) lastSweep() (*Report, error) {
 		}
 	}
 	return nil, err
+}
+
+func loadReport(path string) (_ *Report, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	return ReadReport(f)
 }
 
 // open returns the findings that are not known to be gone. Those of a model's
@@ -142,6 +146,8 @@ func (s *sweeper) followUp(ctx context.Context, old Finding) error {
 		f, err = readRepro(bytes.NewReader(data))
 	}
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && old.Status == NotReached:
+		return nil // deleting its tape is how the owner lets it go
 	case err != nil:
 		v.Reason = "its tape could not be read: " + quote(err.Error())
 	case !s.replayable(&f.Tape):

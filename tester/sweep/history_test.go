@@ -60,6 +60,11 @@ func TestAFindingThatIsOutOfReachIsNeitherGoneNorForgotten(t *testing.T) {
 	}
 	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{}, opts)))
 	assert.Empty(t, statuses(swept(t, &toy{}, opts)))
+
+	tape := swept(t, &toy{rule: throwsAtTheEnd}, opts).Findings[0].Repro.Tape
+	swept(t, walled, opts)
+	require.NoError(t, os.Remove(filepath.Join(opts.Project, tape)))
+	assert.Empty(t, statuses(swept(t, walled, opts)), "deleting the tape lets it go")
 }
 
 func TestASweepThatSaysNothingIsPassedOver(t *testing.T) {

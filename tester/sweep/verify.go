@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,8 +34,8 @@ type reproFile struct {
 	Flaky        bool     `json:"flaky,omitempty"`
 	// Moment is absent if the failure is there from boot.
 	Moment *moment `json:"before,omitempty"`
-	// Others are the subjects of the errors that the tape is known to get past.
-	Others      []string `json:"otherErrors,omitempty"`
+	// Others are the subjects of the other failures that the tape is known to show.
+	Others      []string `json:"others,omitempty"`
 	FirstScreen []string `json:"firstScreen,omitempty"`
 	Profile     Profile  `json:"profile"`
 	Ignore      []string `json:"ignore,omitempty"`
@@ -73,7 +72,7 @@ type Verification struct {
 	// Kind and Title are those of the finding that the repro was made for.
 	Kind  Kind   `json:"kind"`
 	Title string `json:"title"`
-	// Reason says where the tape went astray, if it did.
+	// Reason says where the tape went astray, or how the failure has changed.
 	Reason     string `json:"reason,omitempty"`
 	Reproduced int    `json:"reproduced"`
 	Tries      int    `json:"tries"`
@@ -112,13 +111,13 @@ func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error
 		return v, nil
 	}
 	if err == nil {
-		v.Reason, err = h.strays(ctx, f)
+		v.Status, v.Reason, err = h.arrives(ctx, f)
+	}
+	if v.Status == StillThere {
+		v.Reproduced, v.Tries = 1, 1
 	}
 	if errors.Is(err, errDown) || errors.Is(err, errSlow) {
 		v.Reason, err = quote(err.Error()), nil
-	}
-	if err == nil && v.Reason == "" {
-		v.Status = Gone
 	}
 	return v, err
 }
@@ -149,8 +148,8 @@ func (h *harness) recurs(ctx context.Context, t *adapter.Tape, f *reproFile) (s 
 	return s, err
 }
 
-// strays returns why the tape no longer gets to its failure, or nothing if it does.
-func (h *harness) strays(ctx context.Context, f *reproFile) (reason string, err error) {
+// arrives judges a tape that no longer shows its failure, by whether it still gets there.
+func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason string, err error) {
 	l, err := h.retrace(ctx, h.forReplay(), &f.Tape, func(l *life) (bool, error) {
 		if len(l.now.Undelivered) > 0 {
 			u := l.now.Undelivered[0]
@@ -161,27 +160,28 @@ func (h *harness) strays(ctx context.Context, f *reproFile) (reason string, err 
 		return reason != "", nil
 	})
 	if err != nil {
-		return "", err
+		return NotReached, "", err
 	}
 	for _, s := range l.sightings {
-		if s.breaks() && (l.fault != nil || !slices.Contains(f.Others, s.Subject)) {
-			return "another failure is in the way: " + s.title, nil
+		known := slices.Contains(f.Others, s.Subject)
+		switch {
+		case s.breaks() && (l.fault != nil || !known):
+			return NotReached, "another failure is in the way: " + s.title, nil
+		case s.Kind == f.Failure.Kind && s.Kind != LoadFailure && !known && reason == "":
+			return StillThere, "it is now: " + s.title, nil // an edit has reworded or moved it
 		}
 	}
-	if l.fault != nil || reason != "" || f.Moment == nil || !f.Moment.Responsive {
-		return cmp.Or(reason, faultText(l.fault)), nil
+	switch {
+	case reason != "":
+		return NotReached, reason, nil
+	case l.fault != nil:
+		return NotReached, quote(l.fault.Error()), nil
+	case f.Moment != nil && f.Moment.Responsive:
+		if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {
+			return NotReached, "the tape's inputs no longer change the screen", err
+		}
 	}
-	if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {
-		return "the tape's inputs no longer change the screen", err
-	}
-	return "", nil
-}
-
-func faultText(f *adapter.Fault) string {
-	if f == nil {
-		return ""
-	}
-	return quote(f.Error())
+	return Gone, "", nil
 }
 
 // TestingT is the part of *testing.T that [AssertFixed] uses.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,15 @@ func TestVerifyOfAGameThatSaysNothing(t *testing.T) {
 	v := verified(t, &toy{mute: true, rule: func(w *world) { w.frozen = true }}, f)
 	assert.Equal(t, sweep.NotReached, v.Status, "a game that ignores input has not fixed what input did")
 	assert.Contains(t, v.Reason, "no longer change the screen")
+}
+
+func TestRewordingAFailureDoesNotFixIt(t *testing.T) {
+	t.Parallel()
+	showing := func(text ...string) *toy { return &toy{rule: func(w *world) { w.text = text }} }
+	r := swept(t, showing("Score: NaN", "Lives: NaN"), brief())
+	score := r.Findings[slices.IndexFunc(r.Findings, func(f sweep.Finding) bool { return strings.Contains(f.Title, "Score") })]
+	assert.Equal(t, sweep.StillThere, verified(t, showing("Points: NaN", "Lives: NaN"), score).Status)
+	assert.Equal(t, sweep.Gone, verified(t, showing("Score: 0", "Lives: NaN"), score).Status, "the other is a finding of its own")
 }
 
 // recorder is a test that keeps its failures.
