@@ -29,9 +29,10 @@ func (p Problem[T]) Shrink(failing []T) []T {
 		s.bisect()
 	}
 	s.flatten(0, len(s.best))
+	s.cutLoops(span.covers)
 	for before := -1; len(s.best) != before; {
 		before = len(s.best)
-		s.cutLoops()
+		s.cutLoops(span.equals)
 		s.inChunks(s.cut)
 	}
 	s.inChunks(func(from, to int) bool { s.flatten(from, to); return false })
@@ -95,18 +96,46 @@ func (s *search[T]) flatten(from, to int) {
 	}
 }
 
-func (s *search[T]) cutLoops() {
-	if s.Loop == nil {
-		return
+// span is the items from one index up to another.
+type span struct{ from, to int }
+
+func (a span) len() int { return a.to - a.from }
+
+// covers reports whether b is mostly a, and so likely to fare as a did.
+func (a span) covers(b span) bool { return 3*(min(a.to, b.to)-max(a.from, b.from)) > 2*a.len() }
+
+func (a span) equals(b span) bool { return a == b }
+
+// cutLoops removes detours, the longest first. It does not try one that is
+// like another that turned out to be needed.
+func (s *search[T]) cutLoops(like func(needed, other span) bool) {
+	for longest := len(s.best); s.Loop != nil && longest > 0; {
+		longest = s.cutLoop(longest, like)
 	}
+}
+
+// cutLoop removes one detour of at most that length, and returns its length or zero.
+func (s *search[T]) cutLoop(longest int, like func(a, b span) bool) int {
+	var loops, needed []span
 	for from := 0; from < len(s.best) && !s.Spent(); from++ {
-		for to := len(s.best) - 1; to > from; to-- {
+		for to := min(len(s.best)-1, from+longest); to > from; to-- {
 			if s.Loop(s.best[from], s.best[to]) {
-				s.cut(from, to)
+				loops = append(loops, span{from, to})
 				break
 			}
 		}
 	}
+	slices.SortStableFunc(loops, func(a, b span) int { return b.len() - a.len() })
+	for _, loop := range loops {
+		if s.Spent() || slices.ContainsFunc(needed, func(a span) bool { return like(a, loop) }) {
+			continue
+		}
+		if s.cut(loop.from, loop.to) {
+			return loop.len()
+		}
+		needed = append(needed, loop)
+	}
+	return 0
 }
 
 // cutPair removes two items that only work together, such as a step aside
