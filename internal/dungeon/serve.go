@@ -30,7 +30,7 @@ func Serve(ctx context.Context, l net.Listener, c Config, seed int64) error {
 		conn, err := l.Accept()
 		if err != nil {
 			if ctx.Err() != nil {
-				return nil //nolint:nilerr // closing the listener is how Accept is stopped
+				return nil // closing the listener is how Accept is stopped
 			}
 			return err
 		}

@@ -146,7 +146,7 @@ func (e *evaluation) run(ctx context.Context) error {
 	if err == nil && e.Together {
 		err = e.allAtOnce(ctx)
 	}
-	e.scores.Score.sum()
+	e.scores.sum()
 	e.scores.Baseline.sum()
 	return err
 }

@@ -108,7 +108,7 @@ func (a *adviser) experiment(ctx context.Context, from claim) error {
 	if err != nil {
 		return err
 	}
-	if l.now.ended || l.fault != nil {
+	if l.now.ended || l.failed() {
 		from.moves, l.now, png = nil, l.start, nil
 	}
 	reply, err := a.ask(ctx, fmt.Sprintf(experimentPrompt, situation(stateOf(l.now), mapOf(l.now)), a.vocabulary(), experimentMoves), png)

@@ -52,7 +52,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 		if atSound {
 			e.sound = l.now
 		}
-		if l.fault == nil && (atSound && c.breaks() || l.played == len(t.Steps)) {
+		if !l.failed() && (atSound && c.breaks() || l.played == len(t.Steps)) {
 			e.end = l.now
 			var png []byte
 			if png, err = l.picture(ctx); png != nil {

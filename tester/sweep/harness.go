@@ -130,7 +130,7 @@ func (h *harness) boot(ctx context.Context, game adapter.GameAdapter, open adapt
 // begin boots a life and takes it through the owner's setup.
 func (h *harness) begin(ctx context.Context, game adapter.GameAdapter, seed int64) (*life, error) {
 	l, err := h.boot(ctx, game, adapter.OpenOptions{Seed: seed})
-	if err != nil || h.setup == nil || l.fault != nil {
+	if err != nil || h.setup == nil || l.failed() {
 		return l, err
 	}
 	err = l.rec.Setup(ctx, h.setup)
@@ -156,7 +156,7 @@ func (l *life) step(ctx context.Context, s adapter.Step) error {
 
 // picture returns the screen, or nil if the game has none to give.
 func (l *life) picture(ctx context.Context) ([]byte, error) {
-	if l.fault != nil || !l.rec.Capabilities().Pictures {
+	if l.failed() || !l.rec.Capabilities().Pictures {
 		return nil, nil
 	}
 	png, err := l.rec.Picture(ctx)
@@ -197,7 +197,7 @@ func (h *harness) retrace(ctx context.Context, game adapter.GameAdapter, t *adap
 		if i == t.SetupSteps {
 			l.start = l.now
 		}
-		if done, err := stop(l); done || err != nil || l.fault != nil || i == len(t.Steps) {
+		if done, err := stop(l); done || err != nil || l.failed() || i == len(t.Steps) {
 			return l, err
 		}
 		if i < t.SetupSteps {

@@ -164,8 +164,11 @@ func (j *judge) lasted(o *onset, holds bool, steps int) bool {
 	return holds && j.tick-o.tick >= j.pace(0, steps)*j.stepTicks()
 }
 
+// failed reports whether the game can go no further.
+func (j *judge) failed() bool { return j.fault != nil }
+
 // inPlay reports whether there is a transition, and the game was not over at its start.
-func (j *judge) inPlay() bool { return j.before != nil && j.fault == nil && !j.before.ended }
+func (j *judge) inPlay() bool { return j.before != nil && !j.failed() && !j.before.ended }
 
 // pressed reports whether the action was down in this step, or just before it.
 func (j *judge) pressed(action string) bool {

@@ -79,7 +79,7 @@ func (j *judge) loadFailure() bool {
 }
 
 func (j *judge) hang() bool {
-	if j.fault != nil && j.fault.Kind == adapter.FaultHang {
+	if j.failed() && j.fault.Kind == adapter.FaultHang {
 		s := sighting{
 			Kind: Hang, title: "The game hangs",
 			hint: "Look for a loop that the last input keeps from ending, or a wait that nothing answers.",

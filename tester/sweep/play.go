@@ -119,7 +119,7 @@ type attempt struct {
 func (a *attempt) play(ctx context.Context) (again bool, err error) {
 	a.run.tally.add(a.now, a.run.steps)
 	a.collect()
-	for a.fault == nil && a.run.steps < a.run.budget {
+	for !a.failed() && a.run.steps < a.run.budget {
 		m, what := a.choose()
 		if what != proceed {
 			return what == startOver, a.lookAtScreen(ctx)
@@ -137,7 +137,7 @@ func (a *attempt) play(ctx context.Context) (again bool, err error) {
 		}
 	}
 	// A hang takes too long to meet twice.
-	return a.fault == nil || a.fault.Kind != adapter.FaultHang, a.lookAtScreen(ctx)
+	return !a.failed() || a.fault.Kind != adapter.FaultHang, a.lookAtScreen(ctx)
 }
 
 func (a *attempt) choose() (move, intent) {
@@ -163,7 +163,7 @@ func (a *attempt) make(ctx context.Context, m move) error {
 		if i == 0 {
 			a.run.steps += 1 + m.rest
 		}
-		if a.run.tally.add(a.now, a.run.steps); a.fault != nil {
+		if a.run.tally.add(a.now, a.run.steps); a.failed() {
 			break
 		}
 	}
@@ -261,7 +261,7 @@ func (a *attempt) lookAtScreen(ctx context.Context) (err error) {
 // difference. It is the only test where no avatar shows that the game responds.
 func (a *attempt) checkLastMoves(ctx context.Context) error {
 	t, from := a.tape(a.run.game), max(0, len(a.moves)-recentSteps)
-	if a.fault != nil || a.broken() || a.now.ended || a.still.moved && a.still.steps < recentSteps ||
+	if a.failed() || a.broken() || a.now.ended || a.still.moved && a.still.steps < recentSteps ||
 		!a.run.replayable(t) || !slices.ContainsFunc(a.moves[from:], func(m move) bool { return !m.idle() }) {
 		return nil
 	}

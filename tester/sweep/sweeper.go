@@ -86,7 +86,7 @@ func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error
 		caps = l.rec.Capabilities()
 	}
 	s.rules = newRules(profile, caps, s.opts.Ignore)
-	if l.fault != nil {
+	if l.failed() {
 		s.ledger.Stopped = "the game failed before any bot could play"
 		a := &attempt{run: &run{harness: s.harness, tally: newTally()}, life: l}
 		a.collect()
@@ -156,7 +156,7 @@ func (s *sweeper) keep(r *run) {
 		if c.Kind.lasts() {
 			room = maxSuspects
 		}
-		kept := append(s.claims[c.id()], c)
+		kept := slices.Concat(s.claims[c.id()], []claim{c})
 		slices.SortFunc(kept, inRunOrder)
 		s.claims[c.id()] = slices.Delete(kept, min(len(kept), room), len(kept))
 		if c.Kind == Hang {

@@ -154,7 +154,7 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 		if len(l.now.Undelivered) > 0 {
 			u := l.now.Undelivered[0]
 			reason = fmt.Sprintf("an input did not arrive (%s): %s", u.Input, quote(u.Reason))
-		} else if f.Moment != nil && l.played == f.Moment.Steps && l.fault == nil {
+		} else if f.Moment != nil && l.played == f.Moment.Steps && !l.failed() {
 			reason = f.Moment.missedBy(l.now)
 		}
 		return reason != "", nil
@@ -165,7 +165,7 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 	for _, s := range l.sightings {
 		known := slices.Contains(f.Others, s.Subject)
 		switch {
-		case s.breaks() && (l.fault != nil || !known):
+		case s.breaks() && (l.failed() || !known):
 			return NotReached, "another failure is in the way: " + s.title, nil
 		case s.Kind == f.Failure.Kind && s.Kind != LoadFailure && !known && reason == "":
 			return StillThere, "it is now: " + s.title, nil // an edit has reworded or moved it
@@ -174,7 +174,7 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 	switch {
 	case reason != "":
 		return NotReached, reason, nil
-	case l.fault != nil:
+	case l.failed():
 		return NotReached, quote(l.fault.Error()), nil
 	case f.Moment != nil && f.Moment.Responsive:
 		if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {

@@ -144,7 +144,7 @@ func (f *Finder) Way(g *Grid, from image.Point, passage func(image.Point) Passag
 	f.later = append(f.later[:0], from)
 	for len(f.later) > 0 {
 		f.near, f.later = f.later, f.near[:0]
-		for n := 0; n < len(f.near); n++ {
+		for n := 0; n < len(f.near); n++ { //nolint:intrange // expand appends to it
 			c := f.near[n]
 			if wanted(c) {
 				return f.trace(g, c), true
