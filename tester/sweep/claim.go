@@ -195,13 +195,14 @@ func (h *harness) unreplayed(c claim, why string, err error) (Finding, standing,
 
 // bearsOut gives a suspicion its test. A game that never responded is not soft-locked.
 func (h *harness) bearsOut(ctx context.Context, c claim, want target) (bool, error) {
+	if c.Kind == SoftLock {
+		if result, err := h.respondsAtStart(); result != different {
+			return false, err
+		}
+	}
 	t, _ := h.tapeOf(c)
 	found, err := h.examine(ctx, t, want, true)
-	if found == nil || c.Kind != SoftLock {
-		return found != nil, err
-	}
-	result, err := h.respondsTo(ctx, c.base, nil)
-	return result == different, err
+	return found != nil, err
 }
 
 // bestRepro returns the shrunk claim, unless it misses where the whole one does not.
@@ -253,7 +254,8 @@ func (h *harness) shrink(ctx context.Context, c claim, want target) (_ claim, er
 			needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-c.base.SetupSteps)
 			return candidate[:needed], true
 		},
-		Loop: func(a, b move) bool { return a.located && b.located && a.from == b.from },
+		Extras: []func(move) bool{move.points, move.pressesSpareKey},
+		Loop:   func(a, b move) bool { return a.located && b.located && a.from == b.from },
 	}
 	// Where turns count, a wait is only plainer if the number of turns is all that matters.
 	if !h.turnBased() || problem.Lasting {

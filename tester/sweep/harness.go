@@ -32,6 +32,8 @@ type harness struct {
 	limit time.Duration
 	// due, unless zero, is when the whole sweep should end.
 	due time.Time
+	// respondsAtStart probes the game's first screen, once for the whole sweep.
+	respondsAtStart func() (verdict, error)
 	// replayTicks counts the ticks of everything but the bots' own runs.
 	replayTicks atomic.Int64
 }

@@ -102,6 +102,15 @@ func holding(c ...control) move { return move{hold: c} }
 
 func (m move) idle() bool { return len(m.hold) == 0 && m.touch == nil }
 
+func (m move) points() bool { return m.touch != nil }
+
+// pressesSpareKey reports whether it holds a key that the game was not expected to use.
+func (m move) pressesSpareKey() bool {
+	return slices.ContainsFunc(m.hold, func(c control) bool {
+		return c.press.Kind == adapter.InputKey && !slices.Contains(strings.Fields(startKeys), c.press.Name)
+	})
+}
+
 func countSteps(moves []move) int {
 	n := len(moves)
 	for _, m := range moves {

@@ -16,33 +16,31 @@ const (
 	pressPictures = 8
 )
 
-// testResponse looks for any input that makes a difference.
+// testResponse looks for any input that makes a difference: first a probe's, and then the bots'.
 func (s *sweeper) testResponse(ctx context.Context) error {
-	for _, sample := range slices.Concat([]claim{{base: s.base}}, s.samples) {
-		result, err := s.respondsTo(ctx, sample.base, sample.moves)
-		slow := errors.Is(err, errSlow)
-		if err != nil && !slow {
-			return err
-		}
-		s.mu.Lock()
-		s.ledger.Responded, s.ledger.Noisy = result == different, s.ledger.Noisy || result == unknown
-		s.mu.Unlock()
-		if result == different || slow {
+	result, err := s.respondsAtStart()
+	noisy := result == unknown
+	for _, sample := range s.samples {
+		if result == different || err != nil {
 			break
 		}
+		result, err = s.respondsTo(ctx, sample.base, func(*view) []move { return sample.moves })
+		noisy = noisy || result == unknown
 	}
-	return nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ledger.Responded, s.ledger.Noisy = result == different, noisy; errors.Is(err, errSlow) {
+		return nil
+	}
+	return err
 }
 
-// respondsTo reports whether the moves, or a probe if there are none, make a
-// difference that chance does not.
-func (h *harness) respondsTo(ctx context.Context, start *adapter.Tape, moves []move) (verdict, error) {
-	result, _, err := h.compare(ctx, contrast{start: start, omit: everyInput, messages: true, control: true, plan: func(v *view) []shot {
-		if moves == nil {
-			return h.watched(h.fullProbe(v))
-		}
-		return h.watched(moves)
-	}})
+// respondsTo reports whether some moves make a difference that chance does not.
+func (h *harness) respondsTo(ctx context.Context, start *adapter.Tape, moves func(*view) []move) (verdict, error) {
+	result, _, err := h.compare(ctx, contrast{
+		start: start, omit: everyInput, messages: true, control: true,
+		plan: func(v *view) []shot { return h.watched(moves(v)) },
+	})
 	return result, err
 }
 

@@ -229,9 +229,21 @@ func (a *attempt) broken() bool { return slices.ContainsFunc(a.sightings, sighti
 
 // suspect claims a state that only a replay can establish, unless an error explains it.
 func (a *attempt) suspect(s sighting) {
-	if !a.broken() {
+	if !a.broken() && !a.strayed() {
 		a.claim(s)
 	}
+}
+
+// strayed reports whether a link has led to a page that only links lead on
+// from, such as the credits.
+func (a *attempt) strayed() bool {
+	from, at := a.start.Page, a.now.Page
+	if from == nil || at == nil || from.URL == at.URL || a.now.stateful() {
+		return false
+	}
+	return !slices.ContainsFunc(at.Elements, func(e adapter.Element) bool {
+		return e.Tag == "canvas" || e.Interactive && e.Role != "link"
+	})
 }
 
 func (a *attempt) lookAtScreen(ctx context.Context) (err error) {

@@ -77,6 +77,7 @@ func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error
 		return nil, err
 	}
 	s.base = l.tape(s.game)
+	s.respondsAtStart = sync.OnceValues(func() (verdict, error) { return s.respondsTo(ctx, s.base, s.fullProbe) })
 	profile, name, err := completeProfile(s.opts.Profile, l.now.World)
 	if err != nil {
 		return nil, err

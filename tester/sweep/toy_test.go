@@ -86,7 +86,10 @@ func (t *toy) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, e
 	if t.open.Add(1) > 1 && t.single {
 		return nil, errors.New("the toy was opened twice at once")
 	}
-	return &toyRun{toy: t, world: world{run: t.runs.Add(1), seed: opts.Seed, x: 10, deaf: t.deaf, scene: "line", held: map[string]bool{}, pressed: map[string]bool{}}}, nil
+	return &toyRun{toy: t, world: world{
+		run: t.runs.Add(1), seed: opts.Seed, x: 10, deaf: t.deaf,
+		scene: "line", page: &adapter.Page{URL: "index.html"}, held: map[string]bool{}, pressed: map[string]bool{},
+	}}, nil
 }
 
 type toyRun struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -72,6 +73,16 @@ func TestWhatIsNoSoftLock(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPageOfCreditsIsNoSoftLock(t *testing.T) {
+	t.Parallel()
+	r := swept(t, &toy{mute: true, rule: func(w *world) {
+		if freezesAt40(w); w.frozen {
+			w.page = &adapter.Page{URL: "credits.html", Elements: []adapter.Element{{Role: "link", Name: "Back", Interactive: true}}}
+		}
+	}}, brief())
+	assert.Equal(t, sweep.Clean, r.Outcome, r.Text())
 }
 
 func TestAGameThatNeverRespondsIsInconclusive(t *testing.T) {

@@ -17,6 +17,8 @@ type Problem[T any] struct {
 	// Loop, if set, reports whether two items start from the same place, so
 	// that what lies between them may be a detour.
 	Loop func(a, b T) bool
+	// Extras each pick a kind of item that is often not needed at all.
+	Extras []func(T) bool
 	// Plain, if set, returns the item's plainest form, and whether it differs.
 	Plain func(T) (T, bool)
 }
@@ -29,6 +31,11 @@ func (p Problem[T]) Shrink(failing []T) []T {
 		s.bisect()
 	}
 	s.flatten(0, len(s.best))
+	for _, extra := range p.Extras {
+		if slices.ContainsFunc(s.best, extra) {
+			s.try(slices.DeleteFunc(slices.Clone(s.best), extra))
+		}
+	}
 	s.cutLoops(span.covers)
 	for before := -1; len(s.best) != before; {
 		before = len(s.best)

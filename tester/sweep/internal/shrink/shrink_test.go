@@ -79,6 +79,13 @@ func TestADetourGoesInOneTry(t *testing.T) {
 	assert.Equal(t, "abz", string(p.Shrink([]byte("abcdefghijklmnobz"))))
 }
 
+func TestAWholeKindGoesInOneTry(t *testing.T) {
+	tries := 0
+	p := failing(func(text string) bool { tries++; return spellsBug(text) })
+	p.Extras, p.Spent = []func(byte) bool{func(b byte) bool { return b == '.' }}, func() bool { return tries == 1 }
+	assert.Equal(t, "bug", string(p.Shrink([]byte(".b..u.g"))))
+}
+
 func TestItKeepsToItsBudgetAndLeavesItsInputAlone(t *testing.T) {
 	tries, text := 0, []byte(noise(rand.New(rand.NewPCG(5, 6)), 500))
 	original := slices.Clone(text)
