@@ -75,6 +75,35 @@ func buildWasm(t *testing.T) (program, loader string) {
 	return read(t, out), read(t, filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"))
 }
 
+// Drawing to the screen is put off, and dropped if nobody looks.
+func TestWebGLFramesAreDrawnForWhoeverLooks(t *testing.T) {
+	r := play(t, `<canvas id=view></canvas><script>
+		const gl = view.getContext("webgl2"), pen = new OffscreenCanvas(1, 1).getContext("2d");
+		const kept = gl.createFramebuffer(), texture = gl.createTexture(), color = new Float32Array([0, 0, 0, 1]), pixel = new Uint8Array(4);
+		gl.bindTexture(gl.TEXTURE_2D, texture);
+		gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 1, 1);
+		gl.bindFramebuffer(gl.FRAMEBUFFER, kept);
+		gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+		const fill = (target, red) => { gl.bindFramebuffer(gl.FRAMEBUFFER, target); color[0] = red / 255; gl.clearBufferfv(gl.COLOR, 0, color); color[0] = 0 };
+		const read = (target) => (gl.bindFramebuffer(gl.FRAMEBUFFER, target), gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel), pixel[0]);
+		onkeydown = async () => {
+			for (let frame = 1; frame <= 16; frame++) {
+				await new Promise(requestAnimationFrame);
+				fill(null, frame);
+				if (frame == 3) fill(kept, 99);
+				if (frame == 5) log(read(null));
+				if (frame == 7) pen.drawImage(view, 0, 0), log(pen.getImageData(0, 0, 1, 1).data[0]);
+				if (frame == 9) log(read(kept));
+				if (frame == 11) try { gl.viewport(0) } catch (error) { log(error.name) }
+			}
+		};
+	</script>`)
+	obs := r.step(30, key("A", true))
+	assert.Equal(t, []string{"5", "7", "99", "TypeError"}, obs.Events)
+	assert.Empty(t, obs.Incidents)
+	assert.Equal(t, "#100000", r.pixel(9, 9), "the game's last frame, though it came in the middle of a step")
+}
+
 func TestWebGLDoesNotDependOnWhenItIsShown(t *testing.T) {
 	r := play(t, `<canvas id=view></canvas><script>
 		const gl = view.getContext("webgl", {failIfMajorPerformanceCaveat: true});

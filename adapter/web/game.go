@@ -33,6 +33,7 @@ type game struct {
 	frame       int  // ticks since the page first loaded
 	newDocument bool // a document has arrived that has not run yet
 	drawn       bool // the browser has drawn this document
+	behind      bool // as in report
 	lastMap     *adapter.Map
 	digests     map[string]string
 	atRest      bool // its last call succeeded
@@ -220,6 +221,12 @@ func (g *game) Capabilities() adapter.Capabilities { return g.caps }
 func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
 		return nil, err
+	}
+	if g.behind {
+		g.behind, g.atRest = false, false
+		if err := g.ask(ctx, "develop", nil, new(any)); err != nil {
+			return nil, err
+		}
 	}
 	return g.draw(ctx)
 }

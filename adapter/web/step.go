@@ -34,6 +34,8 @@ type report struct {
 	Arrived []string
 	// Loading is set if the game began to load something new.
 	Loading bool
+	// Behind is set if the page has put off drawing until a picture is wanted.
+	Behind bool
 	// Leaving is set if another document is about to replace this one.
 	Leaving bool
 	World   world
@@ -155,6 +157,7 @@ func (g *game) run(ctx context.Context, next runRequest) (report, error) {
 	}
 	g.frame = max(g.frame, seen.Frame)
 	g.draws += seen.Draws
+	g.behind = seen.Behind
 	g.keepMap(&seen.World)
 	return seen, nil
 }

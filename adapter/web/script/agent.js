@@ -75,6 +75,7 @@ function installAgent(config) {
         draws: chance.takeDraws(),
         arrived: input.takeArrived(),
         loading: time.takeNovel(),
+        behind: time.isBehind(),
         world: shim.present() ? quietly(() => shim.sense(senses)) : undefined,
         text: senses.text ? readText() : [],
       };
@@ -85,6 +86,7 @@ function installAgent(config) {
         report.draws += theirs.draws;
         report.arrived.push(...theirs.arrived);
         report.loading ||= theirs.loading;
+        report.behind ||= theirs.behind;
         report.world ??= theirs.world;
         report.text.push(...theirs.text);
       }
@@ -108,6 +110,12 @@ function installAgent(config) {
       const report = { ...(await agent.report(senses)), frame: moment.frame, leaving, page };
       leaving = false;
       return report;
+    },
+
+    /** Draws what has been put off, for a picture. */
+    async develop() {
+      time.develop();
+      await askChildren("develop");
     },
 
     /** Returns what the first frame with anything to say declares. */
@@ -177,7 +185,7 @@ function steppedTime(base, pump, born) {
   const holds = makeHolds(base, pump, clock);
   const motion = makeMotion(base);
   let frame = born;
-  const afterWebGL = steadyWebGL(() => frame);
+  const webGL = steadyWebGL(base, () => frame);
   const offloaded = watchOffloading(base);
   holdLoads(base, holds);
   holdAudio(base, clock, holds);
@@ -191,6 +199,8 @@ function steppedTime(base, pump, born) {
     frame: () => frame,
     looping: clock.looping,
     offloaded,
+    develop: webGL.develop,
+    isBehind: webGL.isBehind,
     quietly: clock.quietly,
     takeNovel: holds.takeNovel,
     pass: async (/** @type {number} */ _ticks) => {},
@@ -210,7 +220,7 @@ function steppedTime(base, pump, born) {
       // One time source: the hook drives only a game with no loop of its own.
       const { advanceTime } = window;
       if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
-      afterWebGL(base.real);
+      webGL.afterFrame();
       if (offloaded()) {
         base.askForFrame(true);
         await new Promise((resolve) => base.real.setTimeout(resolve, tickMillis));
@@ -242,6 +252,8 @@ function realTime(base) {
     frame: () => Math.floor(base.real.now() / tickMillis),
     looping: () => true,
     offloaded: () => false,
+    develop() {},
+    isBehind: () => false,
     quietly: (look) => look(),
     takeNovel: () => false,
     beforeInput() {},
