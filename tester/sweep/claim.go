@@ -6,22 +6,16 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/tester/sweep/internal/shrink"
 )
 
 const (
 	// tries is how often a repro is replayed, and flakyTries how often if one of those missed.
 	tries      = 3
 	flakyTries = 10
-
-	// The steps that shrinking one finding may take, and what opening the game counts as.
-	shrinkTurns, openTurns = 20_000, 5
-	shrinkSteps, openSteps = 3000, 40
 )
 
 // claim is a sighting with the moves that led to it.
@@ -32,6 +26,8 @@ type claim struct {
 	// base is the tape up to the end of the setup.
 	base  *adapter.Tape
 	moves []move
+	// stillFor counts the last of them that changed nothing.
+	stillFor int
 	// hurried is set if shrinking them ran out of time.
 	hurried bool
 	// seen is what the bot's own life showed, in case it cannot be replayed.
@@ -107,25 +103,40 @@ type score struct {
 	hit         *hit
 }
 
+func (s *score) add(found *hit) {
+	if s.tries++; found != nil {
+		s.hits, s.hit = s.hits+1, found
+	}
+}
+
 // replay examines the tape until s has so many tries. One that runs out of
 // time does not count, and ends it.
 func (h *harness) replay(ctx context.Context, t *adapter.Tape, want target, s *score, upTo int) error {
+	if want.Kind == Hang && h.game.Traits().Concurrent {
+		return h.replayAbreast(ctx, t, want, s, upTo)
+	}
+	for s.tries < upTo {
+		// Once a state has passed the whole test, a brief one shows whether it recurs.
+		found, err := h.examine(ctx, t, want, !want.Kind.lasts() || s.hits == 0)
+		if err != nil {
+			return err
+		}
+		s.add(found)
+	}
+	return nil
+}
+
+// replayAbreast is replay for a hang, which is mostly waiting.
+func (h *harness) replayAbreast(ctx context.Context, t *adapter.Tape, want target, s *score, upTo int) error {
 	var mu sync.Mutex
 	g, ctx := errgroup.WithContext(ctx)
-	// A hang is mostly waiting, which can be done side by side.
-	if want.Kind != Hang || !h.game.Traits().Concurrent {
-		g.SetLimit(1)
-	}
 	for range upTo - s.tries {
 		g.Go(func() error {
 			found, err := h.examine(ctx, t, want, true)
-			mu.Lock()
-			defer mu.Unlock()
 			if err == nil {
-				s.tries++
-			}
-			if err == nil && found != nil {
-				s.hits, s.hit = s.hits+1, found
+				mu.Lock()
+				defer mu.Unlock()
+				s.add(found)
 			}
 			return err
 		})
@@ -230,40 +241,4 @@ func (h *harness) measure(ctx context.Context, c claim, want target) (s score, e
 		err = h.replay(ctx, t, want, &s, flakyTries)
 	}
 	return s, err
-}
-
-func (h *harness) shrink(ctx context.Context, c claim, want target) (_ claim, err error) {
-	// Fewer presses of a dead input would only say less.
-	if c.Kind == DeadInput {
-		return c, nil
-	}
-	budget, deadline := h.pace(shrinkTurns, shrinkSteps), h.shrinkUntil()
-	problem := shrink.Problem[move]{
-		Lasting: c.Kind.lasts(),
-		Spent:   func() bool { return err != nil || budget <= 0 || time.Now().After(deadline) },
-		Fails: func(candidate []move) ([]move, bool) {
-			cost := countSteps(candidate) + h.pace(openTurns, openSteps)
-			if budget -= cost; c.Kind == SoftLock {
-				budget -= cost / 2 // the twin, less what neither has to sense
-			}
-			t, ends := h.tapeOf(claim{base: c.base, moves: candidate})
-			var found *hit
-			if found, err = h.examine(ctx, t, want, false); found == nil {
-				return nil, false
-			}
-			needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-c.base.SetupSteps)
-			return candidate[:needed], true
-		},
-		Extras: []func(move) bool{move.points, move.pressesSpareKey},
-		Loop:   func(a, b move) bool { return a.located && b.located && a.from == b.from },
-	}
-	// Where turns count, a wait is only plainer if the number of turns is all that matters.
-	if !h.turnBased() || problem.Lasting {
-		problem.Plain = func(m move) (move, bool) { return move{rest: m.rest}, !m.idle() }
-	}
-	c.moves = problem.Shrink(c.moves)
-	if errors.Is(err, errSlow) || err == nil && time.Now().After(deadline) {
-		c.hurried, err = true, nil
-	}
-	return c, err
 }

@@ -197,7 +197,7 @@ func (a *attempt) claim(s sighting) {
 
 func (a *attempt) claimOf(s sighting, moves []move) claim {
 	return claim{
-		sighting: s, run: a.run.index, step: a.run.steps, bot: a.run.name, moves: slices.Clip(moves),
+		sighting: s, run: a.run.index, step: a.run.steps, bot: a.run.name, moves: slices.Clip(moves), stillFor: a.still.steps,
 		seen: evidence{start: a.start, sound: a.before, end: a.now},
 	}
 }

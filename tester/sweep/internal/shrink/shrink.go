@@ -17,6 +17,8 @@ type Problem[T any] struct {
 	// Loop, if set, reports whether two items start from the same place, so
 	// that what lies between them may be a detour.
 	Loop func(a, b T) bool
+	// Guesses are tried first, until one fails. None is longer than the sequence.
+	Guesses [][]T
 	// Extras each pick a kind of item that is often not needed at all.
 	Extras []func(T) bool
 	// Plain, if set, returns the item's plainest form, and whether it differs.
@@ -27,15 +29,20 @@ type Problem[T any] struct {
 // fails. The passes that gain most for a try go first.
 func (p Problem[T]) Shrink(failing []T) []T {
 	s := &search[T]{Problem: p, best: failing}
-	if p.Lasting {
-		s.bisect()
+	for _, guess := range p.Guesses {
+		if s.try(guess) {
+			break
+		}
 	}
-	s.flatten(0, len(s.best))
 	for _, extra := range p.Extras {
 		if slices.ContainsFunc(s.best, extra) {
 			s.try(slices.DeleteFunc(slices.Clone(s.best), extra))
 		}
 	}
+	if p.Lasting {
+		s.bisect()
+	}
+	s.flatten(0, len(s.best))
 	s.cutLoops(span.covers)
 	for before := -1; len(s.best) != before; {
 		before = len(s.best)
@@ -69,7 +76,11 @@ func (s *search[T]) cut(from, to int) bool {
 	return s.try(slices.Concat(s.best[:from], s.best[to:]))
 }
 
+// bisect cuts off what follows the beginning of a lasting failure.
 func (s *search[T]) bisect() {
+	if len(s.best) == 0 || !s.cut(len(s.best)-1, len(s.best)) {
+		return
+	}
 	for low := 0; low < len(s.best) && !s.Spent(); {
 		if middle := (low + len(s.best)) / 2; !s.cut(middle, len(s.best)) {
 			low = middle + 1

@@ -86,6 +86,12 @@ func TestAWholeKindGoesInOneTry(t *testing.T) {
 	assert.Equal(t, "bug", string(p.Shrink([]byte(".b..u.g"))))
 }
 
+func TestAGuessCountsOnlyIfItFails(t *testing.T) {
+	p := failing(func(text string) bool { return text == "a long way" || text == "short" })
+	p.Guesses = [][]byte{[]byte("no"), []byte("short")}
+	assert.Equal(t, "short", string(p.Shrink([]byte("a long way"))))
+}
+
 func TestItKeepsToItsBudgetAndLeavesItsInputAlone(t *testing.T) {
 	tries, text := 0, []byte(noise(rand.New(rand.NewPCG(5, 6)), 500))
 	original := slices.Clone(text)
