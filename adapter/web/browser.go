@@ -113,7 +113,7 @@ func (b *browser) checkGraphics() error {
 // close ends the browser and removes its profile.
 func (b *browser) close() error {
 	b.end(errClosed)
-	if err := b.chromium.Close(); err != nil && !errors.Is(err, playwright.ErrTargetClosed) {
+	if err := b.chromium.Close(); err != nil && !isGone(err) {
 		return fmt.Errorf("close the browser: %w", err)
 	}
 	return nil

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -124,10 +126,17 @@ func (t *tab) explain(err error) error {
 			return errReplaced
 		}
 	}
-	if errors.Is(err, playwright.ErrTargetClosed) {
+	if isGone(err) {
 		return errBrowserGone
 	}
 	return err
+}
+
+// isGone reports whether a call failed because the browser or its driver has
+// ended. playwright-go has a type for only one of the ways.
+func isGone(err error) bool {
+	return errors.Is(err, playwright.ErrTargetClosed) || errors.Is(err, syscall.EPIPE) || errors.Is(err, os.ErrClosed) ||
+		strings.Contains(err.Error(), "Connection closed") || strings.Contains(err.Error(), "transport closed")
 }
 
 func (t *tab) beat() {

@@ -140,7 +140,7 @@ func (t *tab) close(atRest bool) error {
 		t.pool.keep(spawn(t.pool, func() (*tab, error) { return t.pool.newTab(b) }))
 		return nil
 	}
-	dead := b.life.Err() != nil || errors.Is(err, playwright.ErrTargetClosed)
+	dead := b.life.Err() != nil || isGone(err)
 	if t.discard(); dead {
 		return nil
 	}
