@@ -167,6 +167,24 @@ func (j *judge) lasted(o *onset, holds bool, steps int) bool {
 // failed reports whether the game can go no further.
 func (j *judge) failed() bool { return j.fault != nil }
 
+// lacks returns what the kind's check needs, if this run has not had that.
+func (j *judge) lacks(kind Kind) string {
+	i := slices.IndexFunc(j.oracles, func(o oracle) bool { return o.kind == kind })
+	able := j.ran[i]
+	switch kind {
+	case BlankScreen:
+		able = j.caps.Pictures
+	case BrokenText: // a screen with no text has none that is broken
+		able = j.caps.Senses.Has(adapter.SenseText) || j.ran[i] || len(j.now.Labels) > 0
+	case SoftLock, DeadInput:
+		able = true
+	}
+	if able {
+		return ""
+	}
+	return j.oracles[i].needs
+}
+
 // inPlay reports whether there is a transition, and the game was not over at its start.
 func (j *judge) inPlay() bool { return j.before != nil && !j.failed() && !j.before.ended }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -41,6 +42,7 @@ type toy struct {
 	down atomic.Bool
 
 	runs, open atomic.Int64
+	pictures   sync.Map
 }
 
 // world is one run of a toy.
@@ -156,7 +158,13 @@ func (r *toyRun) Picture(context.Context) ([]byte, error) {
 		img.SetGray(r.x, 2, color.Gray{Y: 255})
 		img.SetGray(0, 0, color.Gray{Y: r.lamp})
 	}
-	return picture.Encode(img)
+	// Encoding would otherwise be most of these tests' time.
+	if png, ok := r.toy.pictures.Load(string(img.Pix)); ok {
+		return png.([]byte), nil
+	}
+	png, err := picture.Encode(img)
+	r.toy.pictures.Store(string(img.Pix), png)
+	return png, err
 }
 
 func (r *toyRun) Close() error {

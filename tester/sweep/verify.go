@@ -176,6 +176,8 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 		return NotReached, reason, nil
 	case l.failed():
 		return NotReached, quote(l.fault.Error()), nil
+	case l.lacks(f.Failure.Kind) != "":
+		return NotReached, "its check can no longer run: it needs " + l.lacks(f.Failure.Kind), nil
 	case f.Moment != nil && f.Moment.Responsive:
 		if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {
 			return NotReached, "the tape's inputs no longer change the screen", err

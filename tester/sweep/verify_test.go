@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/dungeon"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -65,6 +66,29 @@ func TestRewordingAFailureDoesNotFixIt(t *testing.T) {
 	score := r.Findings[slices.IndexFunc(r.Findings, func(f sweep.Finding) bool { return strings.Contains(f.Title, "Score") })]
 	assert.Equal(t, sweep.StillThere, verified(t, showing("Points: NaN", "Lives: NaN"), score).Status)
 	assert.Equal(t, sweep.Gone, verified(t, showing("Score: 0", "Lives: NaN"), score).Status, "the other is a finding of its own")
+}
+
+// mapless is a game that no longer gives its map.
+type mapless struct{ adapter.GameAdapter }
+
+func (m mapless) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	run, err := m.GameAdapter.Open(ctx, opts)
+	return maplessRun{run}, err
+}
+
+type maplessRun struct{ adapter.Game }
+
+func (r maplessRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	s.Senses &^= adapter.SenseMap
+	return r.Game.Step(ctx, s)
+}
+
+func TestHidingAFailureFromItsOracleDoesNotFixIt(t *testing.T) {
+	t.Parallel()
+	game := dungeon.Adapter{Map: "#@#", Bugs: []dungeon.Bug{dungeon.EastWall}}
+	v := verified(t, mapless{game}, only(t, swept(t, game, brief("cautious")), sweep.Clip))
+	assert.Equal(t, sweep.NotReached, v.Status)
+	assert.Contains(t, v.Reason, "it needs a map")
 }
 
 // recorder is a test that keeps its failures.
