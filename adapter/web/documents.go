@@ -39,7 +39,7 @@ type documentState struct {
 	started bool
 	// unreachable is the URL that the browser's error page stands in for.
 	unreachable string
-	// mixed is set once a frame has asked for a document of another origin.
+	// mixed is set once another origin may have had a document, and so storage.
 	mixed bool
 }
 
@@ -63,7 +63,10 @@ func watchDocuments(t *tab, incidents *incidents) *documents {
 		})
 	})
 	on(t, "Fetch.requestPaused", d.vet)
-	on(t, popupEvent, func(struct{}) { incidents.note(adapter.IncidentBlocked, "a pop-up was closed", "") })
+	on(t, popupEvent, func(struct{}) {
+		incidents.note(adapter.IncidentBlocked, "a pop-up was closed", "")
+		d.update(t.frameID, func() { d.mixed = true })
+	})
 	return d
 }
 

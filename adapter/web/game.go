@@ -110,7 +110,10 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	if err := g.ask(ctx, "booted", nil, &booted); err != nil {
 		return err
 	}
-	if err := g.tab.sendAll(ctx, command{method: "Input.setIgnoreInputEvents", params: params{"ignore": false}}); err != nil {
+	err := g.tab.sendAll(ctx,
+		command{method: "Input.setIgnoreInputEvents", params: params{"ignore": false}},
+		command{method: "Page.resetNavigationHistory"}) // or going back would lead to the blank page
+	if err != nil {
 		return err
 	}
 	g.extent = booted.Extent

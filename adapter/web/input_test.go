@@ -188,6 +188,18 @@ func TestWaysOutOfTheGameAreBlocked(t *testing.T) {
 	}
 }
 
+func TestThereIsNoPageToGoBackTo(t *testing.T) {
+	r := play(t, `the game<script>onkeydown = () => history.back(); onkeyup = () => log(history.length)</script>`)
+	obs := r.tap("A")
+	assert.Equal(t, []string{"1"}, obs.Events)
+	assert.Equal(t, []string{"the game"}, obs.Text)
+}
+
+func TestDragAndDrop(t *testing.T) {
+	r := play(t, `<div draggable=true style="height: 50px">card</div><div style="height: 150px" ondragover="return false" ondrop="log('drop')"></div>`)
+	assert.Equal(t, []string{"drop"}, r.steps(gesture.Drag(r.Capabilities(), 20, 20, 120, 150, 12)...).Events)
+}
+
 func TestPointerLockIsEmulated(t *testing.T) {
 	r := play(t, `<canvas id=view></canvas><script>
 		view.onclick = () => view.requestPointerLock();
