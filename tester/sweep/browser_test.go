@@ -45,7 +45,7 @@ func TestAWebGameThatDoesNotCooperate(t *testing.T) {
 		{"NaN on the canvas", `<script>const old = draw; draw = () => { old(); pen.fillText('Lives: ' + (score ? 3 - window.lost : 3), 9, 20) }</script>`, sweep.HasFindings, `The game shows "Lives: NaN"`},
 		{"goes blank", `<script>const old = draw; draw = () => score ? pen.clearRect(0, 0, 640, 360) : old()</script>`, sweep.HasFindings, "The screen is blank, and stays so"},
 		{"stops responding", `<script>onkeydown = () => score < 1 && press()</script>`, sweep.HasFindings, "The screen stops responding to input"},
-		{"never responds", `<script>onkeydown = null</script>`, sweep.Inconclusive, ""},
+		{"never responds", `<button>Start</button><script>onkeydown = null</script>`, sweep.Inconclusive, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			require.NoError(t, os.WriteFile(page, []byte(square+c.fault), 0o644))

@@ -69,8 +69,8 @@ func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, tho
 	}
 	switch want.Kind {
 	case SoftLock:
-		holds, at, err := h.stuck(ctx, t, want.firstScreen, thorough)
-		return lasting(softLock, holds, at, err)
+		effect, at, err := h.probeLock(ctx, t, want.firstScreen, thorough)
+		return lasting(softLock, effect == alike, at, err)
 	case BlankScreen:
 		holds, at, err := h.staysBlank(ctx, t, thorough)
 		return lasting(blankScreen, holds, at, err)
@@ -163,25 +163,16 @@ func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error
 		return h.describe(c, c.seen, score{}, c.doubt), unconfirmed, nil
 	}
 	if !h.replayable(c.base) {
-		return h.unreplayed(c, "its run wrote to a server", nil)
+		return h.unshown(c, score{}, errWrote)
 	}
 	if c.Kind.lasts() {
 		if holds, err := h.bearsOut(ctx, c, want); !holds {
-			return Finding{}, dismissed, err
+			return h.unshown(c, score{}, err)
 		}
 	}
 	short, s, err := h.bestRepro(ctx, c, want)
-	switch {
-	case s.hits == 0 && errors.Is(err, errDown):
-		return h.unreplayed(c, "the game did not open again", nil)
-	case s.hits == 0 && errors.Is(err, errSlow):
-		return h.unreplayed(c, "a replay took too long", nil)
-	case s.hits == 0 && err != nil:
-		return h.unreplayed(c, "the sweep was stopped", err)
-	case s.hits == 0 && c.Kind.lasts():
-		return Finding{}, dismissed, nil
-	case s.hits == 0:
-		return h.describe(c, c.seen, s, "no replay showed it again"), unconfirmed, nil
+	if s.hits == 0 {
+		return h.unshown(c, s, err)
 	}
 	short.sighting = s.hit.sighting
 	seen, docErr := h.document(ctx, &short)
@@ -195,13 +186,20 @@ func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error
 	return h.describe(short, seen, s, caveat), confirmed, err
 }
 
-// unreplayed lets what an oracle saw stand, since no replay speaks against it.
-// A suspicion is nothing without one.
-func (h *harness) unreplayed(c claim, why string, err error) (Finding, standing, error) {
-	if c.Kind.lasts() {
+// unshown settles a claim that no replay has shown, and err may say why. What an
+// oracle saw stands if it cannot be replayed. A suspicion is nothing without a replay.
+func (h *harness) unshown(c claim, s score, err error) (Finding, standing, error) {
+	switch {
+	case c.Kind.lasts() && (errors.Is(err, errWrote) || errors.Is(err, errDown)):
+		return Finding{}, dismissed, nil
+	case c.Kind.lasts():
 		return Finding{}, dismissed, err
+	case errors.Is(err, errWrote) || errors.Is(err, errDown) || errors.Is(err, errSlow):
+		return h.describe(c, c.seen, score{}, "not replayed: "+quote(err.Error())), confirmed, nil
+	case err != nil:
+		return h.describe(c, c.seen, score{}, "not replayed: the sweep was stopped"), unconfirmed, err
 	}
-	return h.describe(c, c.seen, score{}, "not replayed: "+why), confirmed, err
+	return h.describe(c, c.seen, s, "no replay showed it again"), unconfirmed, nil
 }
 
 // bearsOut gives a suspicion its test. A game that never responded is not soft-locked.

@@ -122,7 +122,7 @@ func TestAGameThatDiesForGoodKeepsItsFinding(t *testing.T) {
 	r := swept(t, game, sweep.Options{})
 	f := only(t, r, sweep.Crash)
 	assert.Zero(t, f.Repro.Tries)
-	assert.Equal(t, "not replayed: the game did not open again", f.Caveat)
+	assert.Contains(t, f.Caveat, "not replayed: the game no longer opens")
 	assert.Contains(t, r.Reason, "not every run was played")
 }
 
@@ -165,7 +165,9 @@ func TestACancelledSweepReportsWhatItHadSeen(t *testing.T) {
 	}}
 	r, err := sweep.Run(ctx, game, brief())
 	require.ErrorIs(t, err, context.Canceled)
-	assert.Equal(t, "not replayed: the sweep was stopped", only(t, r, sweep.Crash).Caveat)
+	assert.Empty(t, r.Findings)
+	require.Len(t, r.Unconfirmed, 1)
+	assert.Equal(t, "not replayed: the sweep was stopped", r.Unconfirmed[0].Caveat)
 	assert.Contains(t, r.Reason, "stopped early")
 	assert.Zero(t, game.open.Load())
 }

@@ -1,7 +1,10 @@
 package sweep
 
 import (
+	"bytes"
 	"context"
+	"image"
+	"image/draw"
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -139,5 +142,27 @@ func (n *noise) exceeded(with, without, again glimpse) (bool, error) {
 	}
 	n.picture.Region, n.picture.Share = n.picture.Region.Union(chance.Region), max(n.picture.Share, chance.Share)
 	effect, err := picture.Compare(without.png, with.png)
-	return effect.Share > factor*n.picture.Share && (n.picture.Same() || !effect.Region.In(n.picture.Region.Inset(-margin))), err
+	if err != nil || effect.Share <= factor*n.picture.Share || !n.picture.Same() && effect.Region.In(n.picture.Region.Inset(-margin)) {
+		return false, err
+	}
+	return differBeyond(with.png, without.png, without.labels)
+}
+
+// differBeyond reports whether two pictures that differ do so outside the boxes.
+func differBeyond(a, b []byte, boxes []image.Rectangle) (bool, error) {
+	if len(boxes) == 0 {
+		return true, nil
+	}
+	var pixels [2][]byte
+	for i, png := range [][]byte{a, b} {
+		img, err := picture.Decode(png)
+		if err != nil {
+			return false, err
+		}
+		for _, box := range boxes {
+			draw.Draw(img, box, image.Black, image.Point{}, draw.Src)
+		}
+		pixels[i] = img.Pix
+	}
+	return !bytes.Equal(pixels[0], pixels[1]), nil
 }

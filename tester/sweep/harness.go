@@ -15,6 +15,8 @@ var (
 	errSlow = errors.New("the time for it ran out")
 	// errDown means that a game that once opened no longer does.
 	errDown = errors.New("the game no longer opens")
+	// errWrote keeps a tape from being replayed unasked.
+	errWrote = errors.New("its run wrote to a server")
 )
 
 // hastyWait is how long a step may take once the game is known to hang. It
@@ -44,7 +46,7 @@ func (h *harness) replayable(t *adapter.Tape) bool { return !t.Wrote || h.mayRew
 // forReplay returns the game for one check. That may take longer than a run,
 // since it plays a run's tape and then some.
 func (h *harness) forReplay() *metered {
-	return &metered{GameAdapter: h.game, deadline: time.Now().Add(2 * h.limit), ticks: &h.replayTicks}
+	return &metered{GameAdapter: h.game, deadline: time.Now().Add(4 * h.limit), ticks: &h.replayTicks}
 }
 
 // shrinkUntil returns when to stop shrinking a finding that is begun now.

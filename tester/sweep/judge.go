@@ -86,6 +86,7 @@ type judge struct {
 	missingScript string
 	garbled       map[string]onset
 	wellFormed    map[string]bool
+	showedCode    bool
 	inWall        onset
 	wall          image.Point
 	lastOpen      *view

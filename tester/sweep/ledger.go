@@ -35,6 +35,8 @@ type ledger struct {
 	Responded bool `json:"responded"`
 	Noisy     bool `json:"noisy"`
 	Alive     set  `json:"alive"`
+	// Untested holds the kinds that were suspected, and whose test ran out of time.
+	Untested set `json:"untested"`
 	// Stopped says why the sweep ended early, if it did.
 	Stopped string  `json:"stopped,omitempty"`
 	Notes   set     `json:"notes"`
@@ -71,7 +73,9 @@ type entry struct {
 // carried stands for the run of a finding that only an earlier sweep's tape showed.
 const carried = 1<<31 - 1
 
-func newLedger() *ledger { return &ledger{Tally: newTally(), Alive: set{}, Notes: set{}} }
+func newLedger() *ledger {
+	return &ledger{Tally: newTally(), Alive: set{}, Untested: set{}, Notes: set{}}
+}
 
 // subjectOf returns the part of a finding's ID that leaves out its place.
 func subjectOf(f Finding) string {
@@ -176,6 +180,8 @@ func (l *ledger) reason() string {
 		return l.Stopped
 	case len(l.Plan.Bots) == 0:
 		return "none of the chosen bots can play a game that gives no map"
+	case len(l.Untested) > 0:
+		return "the game is too slow here to test a possible " + plain.List(l.Untested.sorted()) + ": raise the run time"
 	case l.Responded:
 		return ""
 	case slices.Equal(l.Plan.Bots, []string{idleBot}):

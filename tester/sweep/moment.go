@@ -2,12 +2,14 @@ package sweep
 
 import (
 	"fmt"
+	"image"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
 )
 
 // unmappedSlack is how far off, in world units, an avatar may be in a
@@ -25,11 +27,38 @@ type moment struct {
 	Within   float64   `json:"within,omitempty"`
 	// Stats are the counts that the profile names, or that play had changed.
 	Stats map[string]float64 `json:"stats,omitempty"`
+	// Near are the things on the map under and next to the avatar.
+	Near []thing `json:"near,omitempty"`
 	// Text is what was on screen, without its numbers, and News what play had put there.
 	Text []string `json:"text,omitempty"`
 	News []string `json:"news,omitempty"`
 	// Responsive is set if the inputs had changed the screen of a game with no state.
 	Responsive bool `json:"responsive,omitempty"`
+}
+
+// thing is something on the map that a step may touch.
+type thing struct {
+	What string `json:"what"`
+	X    int    `json:"x"`
+	Y    int    `json:"y"`
+}
+
+// thingAt names what a cell holds, as a profile's legend does. Enemies move, and don't count.
+func thingAt(v *view, c image.Point) string {
+	if v.ground == nil {
+		return ""
+	}
+	return map[grid.Role]string{grid.Locked: "lock", grid.Key: "key", grid.Pickup: "pickup", grid.Shop: "shop", grid.Goal: "goal"}[v.ground.At(c)]
+}
+
+func thingsNear(v *view) (things []thing) {
+	dirs := grid.Directions()
+	for _, by := range append(dirs[:], image.Point{}) {
+		if c := v.cell.Add(by); thingAt(v, c) != "" {
+			things = append(things, thing{thingAt(v, c), c.X, c.Y})
+		}
+	}
+	return things
 }
 
 func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
@@ -57,6 +86,7 @@ func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
 			m.Within = max(1, v.Map.CellSize)
 		}
 	}
+	m.Near = thingsNear(v)
 	named := r.statNames()
 	for name, value := range v.Stats {
 		telling := slices.Contains(named, name) || value != e.start.Stats[name] && !strings.Contains(name, ".")
@@ -79,6 +109,11 @@ func (m *moment) missedBy(v *view) string {
 		return "there is no avatar by then"
 	case len(m.Position) == 2 && v.world.sub(point{m.Position[0], m.Position[1]}).length() > m.Within:
 		return fmt.Sprintf("the player is at %g,%g where it was at %g,%g", v.world.x, v.world.y, m.Position[0], m.Position[1])
+	}
+	for _, t := range m.Near {
+		if thingAt(v, image.Pt(t.X, t.Y)) != t.What {
+			return fmt.Sprintf("there is no longer a %s at %d,%d", quote(t.What), t.X, t.Y)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Stats)) {
 		if value, ok := v.Stats[name]; !ok {

@@ -99,8 +99,8 @@ func (r *rules) blankProbe(t *adapter.Tape, v *view, thorough bool) []move {
 	switch {
 	case untouched && thorough: // it may be waiting for one particular key
 		return slices.Concat(wait, r.fullProbe(v))
-	case thorough:
-		return slices.Concat(wait, r.briefProbe(v), wait)
+	case thorough: // or still loading
+		return slices.Concat(wait, r.briefProbe(v), slices.Repeat(wait, probeSeconds/blankSeconds))
 	}
 	return slices.Concat(wait, r.briefProbe(v))
 }

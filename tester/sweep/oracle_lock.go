@@ -22,11 +22,10 @@ func softLock(v *view) sighting {
 	return s
 }
 
-// stuck reports whether, at the end of the tape, a probe makes no difference
-// to a game that does not say it is over. It returns the game as it is there.
-func (h *harness) stuck(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (_ bool, at *view, err error) {
+// probeLock tells whether a probe at the end of the tape makes any difference.
+// That is unknown in a game that says it is over. It returns the game as it is there.
+func (h *harness) probeLock(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (result verdict, at *view, err error) {
 	for _, probe := range h.lockProbes(thorough) {
-		var result verdict
 		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) []shot {
 			if h.saysEnded(v, firstScreen) {
 				return nil
@@ -38,10 +37,10 @@ func (h *harness) stuck(ctx context.Context, t *adapter.Tape, firstScreen []stri
 			return shots
 		}})
 		if result != alike {
-			return false, at, err
+			break
 		}
 	}
-	return true, at, err
+	return result, at, err
 }
 
 // lockProbes returns the probes that must all make no difference. Where turns

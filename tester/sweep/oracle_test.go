@@ -257,6 +257,7 @@ func TestLeakedValuesAreToldFromWords(t *testing.T) {
 		"NaN": true, "Score: NaN": true, "+NaN": true, "NaN%": true, "NaN:NaN": true, "Time NaNs": true, "00NaN": true, "xNaN": true,
 		"undefined": true, "Hello, undefined!": true, "3/undefined": true, "undefined coins": true, "Lives: undefined": true,
 		"You have collected NaN coins so far, keep it up": true, "You picked up the [object Object] from the old chest": true,
+		"You sold the undefined for 3 coins": true, "You find a undefined": true,
 		"Welcome back to the castle, undefined, your quest awaits": true,
 
 		"NaNoWriMo": false, "BaNaNa": false, "Nan's cottage": false, "NaN is not a number": false,
@@ -265,4 +266,11 @@ func TestLeakedValuesAreToldFromWords(t *testing.T) {
 	} {
 		assert.Equal(t, leaks, len(judged(t, 0, []frame{{text: []string{text}}})) > 0, text)
 	}
+}
+
+func TestAQuizOnJavaScriptIsInDoubt(t *testing.T) {
+	for _, text := range [][]string{{"What is typeof x?", "undefined"}, {"Pick one", "NaN", "null", "undefined"}} {
+		assert.NotEmpty(t, judged(t, 0, []frame{{text: text}})[0].doubt, text)
+	}
+	assert.Empty(t, judged(t, 0, []frame{{text: []string{"JavaScript Tetris", "NaN", "undefined"}}})[0].doubt)
 }

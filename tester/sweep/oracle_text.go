@@ -21,6 +21,9 @@ const (
 // follow NaN directly, as in "NaNs".
 var leak = regexp.MustCompile(`\[object Object\]|(?:\b|[\dx])(?:NaN)+[a-z]{0,2}\b|(?:\b|[\dx])(?:undefined)+\b`)
 
+// code matches what only a text about programming holds.
+var code = regexp.MustCompile(`\btypeof\b|[=!]==|console\.log|\b(?:parseInt|Number|String)\(|\b(?:let|var|const) \w+ ?[=;]|\[\] ?\+`)
+
 func (j *judge) brokenText() bool {
 	pieces := j.now.Text
 	if message := j.now.Labels[j.Message]; message != "" {
@@ -31,11 +34,11 @@ func (j *judge) brokenText() bool {
 		if !j.garbles(piece) {
 			continue
 		}
-		subject := template(quote(piece))
+		subject, doubt := template(quote(piece)), j.doubtOfText(pieces)
 		began := j.garbled[subject]
 		if j.lasted(&began, true, brokenTextSteps) {
 			j.reportSince(began, sighting{
-				Kind: BrokenText, Subject: subject,
+				Kind: BrokenText, Subject: subject, doubt: doubt,
 				title: fmt.Sprintf("The game shows %q", quote(piece)),
 				hint:  "A value is missing or is not a number where it is turned into text. If the words are meant, list them under ignore.",
 			})
@@ -47,6 +50,20 @@ func (j *judge) brokenText() bool {
 	}
 	j.garbled = garbled
 	return len(pieces) > 0
+}
+
+// doubtOfText spares a game that teaches or quizzes these very words.
+func (j *judge) doubtOfText(pieces []string) string {
+	bare := set{}
+	for _, piece := range pieces {
+		if piece == "null" || piece == leak.FindString(piece) && piece != "" {
+			bare.add(piece)
+		}
+	}
+	if j.showedCode = j.showedCode || len(bare) > 2 || slices.ContainsFunc(pieces, code.MatchString); j.showedCode {
+		return "the game also shows JavaScript, so the word may be meant"
+	}
+	return ""
 }
 
 // garbles reports whether a piece of text shows a leaked value, as opposed to
@@ -92,6 +109,8 @@ func standsAsValue(before, word, after string) bool {
 		return true // a name, as in "Hello, undefined!"
 	case endsIn(left, ":/$#+") || strings.HasPrefix(right, "/") || strings.HasPrefix(right, "%"):
 		return word != "undefined" || !startsPhrase(following)
+	case len(leading) > 0 && word == "undefined" && standsAsNoun(leading[len(leading)-1], following):
+		return true
 	case len(leading)+len(following)+1 >= proseWords:
 		return word == "NaN" && len(following) > 0 && isPlural(following[0]) // "found NaN coins"
 	case len(leading) > 0 && isLinkingWord(leading[len(leading)-1]) && word == "undefined":
@@ -110,6 +129,12 @@ func startsPhrase(words []string) bool {
 	}
 	next := strings.TrimRightFunc(words[0], unicode.IsPunct)
 	return len(next) > 4 && !isPlural(next) && !strings.ContainsFunc(next, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// standsAsNoun reports whether an adjective could not stand between the words,
+// as in "a undefined" and "sold the undefined for 3".
+func standsAsNoun(previous string, following []string) bool {
+	return previous == "a" || previous == "the" && len(following) > 0 && slices.Contains([]string{"for", "to", "from", "with", "on", "at"}, following[0])
 }
 
 func isPlural(word string) bool {

@@ -215,7 +215,9 @@ func (s *sweeper) settleFirst(ctx context.Context, claims []claim) error {
 	for _, c := range claims {
 		f, result, err := s.settle(ctx, c)
 		if errors.Is(err, errSlow) {
-			s.note("The game was too slow to test a possible %s.", c.Kind)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.ledger.Untested.add(string(c.Kind))
 			return nil
 		}
 		s.mu.Lock()

@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -32,17 +33,30 @@ type shot struct {
 type glimpse struct {
 	state, text, message uint64
 	png                  []byte
+	// labels are the boxes of the page's labelled buttons and links, which the
+	// browser itself repaints for the pointer and the focus.
+	labels []image.Rectangle
 	// lost is set if a declared input or a click did not arrive.
 	lost bool
 }
 
 func (r *rules) glimpse(v *view, png []byte) glimpse {
 	return glimpse{
-		state: r.digest(v), text: hash(v.Text...), message: hash(v.Labels[r.Message]), png: png,
+		state: r.digest(v), text: hash(v.Text...), message: hash(v.Labels[r.Message]), png: png, labels: labelBoxes(v),
 		lost: slices.ContainsFunc(v.Undelivered, func(u adapter.Undelivered) bool {
 			return u.Input.Kind != adapter.InputKey && u.Input.Kind != adapter.InputFill
 		}),
 	}
+}
+
+func labelBoxes(v *view) (boxes []image.Rectangle) {
+	const focusRing = 4
+	for _, e := range usable(v) {
+		if (e.Tag == "button" || e.Tag == "a") && e.Text != "" {
+			boxes = append(boxes, e.Box.Inset(-focusRing))
+		}
+	}
+	return boxes
 }
 
 // fork calls use with a twin at the end of the tape. Where the tape may not be

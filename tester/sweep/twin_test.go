@@ -28,6 +28,8 @@ func TestASoftLock(t *testing.T) {
 			assert.Equal(t, []string{"hold right for 0.6 s"}, f.Repro.Words)
 			assert.Equal(t, sweep.StillThere, verified(t, game, f).Status)
 			assert.Equal(t, sweep.Gone, verified(t, &toy{mute: game.mute}, f).Status)
+			deafThere := &toy{mute: game.mute, rule: func(w *world) { w.deaf = w.x >= 39; freezesAt40(w) }}
+			assert.Equal(t, sweep.NotReached, verified(t, deafThere, f).Status)
 		})
 	}
 }
@@ -110,6 +112,9 @@ func TestABlankScreen(t *testing.T) {
 	assert.Equal(t, []string{"hold right for 0.6 s", "wait 0.1 s"}, f.Repro.Words)
 	assert.NotEmpty(t, f.PNG)
 	assert.Equal(t, sweep.Gone, verified(t, &toy{}, f).Status)
+
+	loads := &toy{rule: func(w *world) { w.dark = w.tick < 12*second }}
+	assert.Empty(t, swept(t, loads, brief()).Findings)
 
 	fades := &toy{rule: func(w *world) { w.dark = w.tick%(10*second) < 2*second && w.tick > second }}
 	r := swept(t, fades, brief())

@@ -183,7 +183,24 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 			return NotReached, "the tape's inputs no longer change the screen", err
 		}
 	}
+	if works, err := h.inputWorks(ctx, f); !works {
+		return NotReached, "twins could not show that input makes a difference there", err
+	}
 	return Gone, "", nil
+}
+
+// inputWorks asks for more than the absence of a soft lock or a dead input,
+// since twins that lose their input are not alike either.
+func (h *harness) inputWorks(ctx context.Context, f *reproFile) (bool, error) {
+	switch f.Failure.Kind {
+	case SoftLock:
+		effect, at, err := h.probeLock(ctx, &f.Tape, f.FirstScreen, true)
+		return effect == different || at != nil && h.saysEnded(at, f.FirstScreen), err
+	case DeadInput:
+		effect, err := h.effectOf(ctx, &f.Tape, f.Failure.Subject)
+		return effect == different, err
+	}
+	return true, nil
 }
 
 // TestingT is the part of *testing.T that [AssertFixed] uses.

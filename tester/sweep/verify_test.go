@@ -68,6 +68,16 @@ func TestRewordingAFailureDoesNotFixIt(t *testing.T) {
 	assert.Equal(t, sweep.Gone, verified(t, showing("Score: 0", "Lives: NaN"), score).Status, "the other is a finding of its own")
 }
 
+func TestMovingAFailureOutOfTheTapesWayDoesNotFixIt(t *testing.T) {
+	t.Parallel()
+	game := dungeon.Adapter{Map: "@.G.", Bugs: []dungeon.Bug{dungeon.GoalDoesNotWin}}
+	f := only(t, swept(t, game, brief("seek")), sweep.Unwinnable)
+	game.Map = "@..G"
+	v := verified(t, game, f)
+	assert.Equal(t, sweep.NotReached, v.Status)
+	assert.Equal(t, "there is no longer a goal at 2,0", v.Reason)
+}
+
 // mapless is a game that no longer gives its map.
 type mapless struct{ adapter.GameAdapter }
 
