@@ -30,7 +30,7 @@ func (w *Workspace) Sweep(ctx context.Context, opts sweep.Options) (_ *sweep.Rep
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, game.Close()) }()
+	defer w.Leave(game)
 	opts.AllowRemote = opts.AllowRemote || w.Config.Allow.Remote
 	opts.ReplayWrites = opts.ReplayWrites || w.Config.Allow.ServerWrites
 	if traits := game.Traits(); traits.Remote && !opts.AllowRemote {
@@ -88,6 +88,9 @@ func Verify(ctx context.Context, opts Options, path string) (_ Verified, err err
 	if errors.Is(err, fs.ErrNotExist) {
 		data, err = readTape(w.Path(path))
 	}
+	if _, other := sweep.ReadReport(bytes.NewReader(data)); err == nil && other == nil {
+		err = errors.New("this is a sweep's report: verify takes the tape of one of its findings, which lies beside it")
+	}
 	var tape *adapter.Tape
 	if err == nil {
 		tape, err = adapter.ReadTape(bytes.NewReader(data))
@@ -99,7 +102,7 @@ func Verify(ctx context.Context, opts Options, path string) (_ Verified, err err
 	if err != nil {
 		return Verified{}, err
 	}
-	defer func() { err = errors.Join(err, game.Close()) }()
+	defer w.Leave(game)
 	// A tape is someone's file, and does not get to send input to any host that it likes.
 	if game.Traits().Remote && opts.Game == "" && !w.Config.Allow.Remote {
 		return Verified{}, WrongCall("%s was made on %s, which is not on this machine: name it with --game if it is yours", path, tape.Game)

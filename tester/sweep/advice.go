@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/keys"
 )
@@ -44,12 +45,16 @@ FINDING <its number>: <your hypothesis, in one sentence>`
 
 // consult asks the model. Its failure is a note, since nothing rests on it.
 func (s *sweeper) consult(ctx context.Context) {
-	talk, err := s.opts.Model.Start(ctx, backend.StartOptions{System: adviceSystem})
-	if err == nil {
+	err := guard.Do(func() (err error) {
+		talk, err := s.opts.Model.Start(ctx, backend.StartOptions{System: adviceSystem})
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, talk.Close()) }()
 		a := &adviser{sweeper: s, talk: talk, Advice: &Advice{Model: talk.Player().Name}}
 		s.ledger.Advice = a.Advice
-		err = errors.Join(a.advise(ctx), talk.Close())
-	}
+		return a.advise(ctx)
+	})
 	if err != nil {
 		s.note("The model's advice is missing or incomplete: %s", quote(err.Error()))
 	}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -176,7 +177,7 @@ func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error
 	}
 	short.sighting = s.hit.sighting
 	seen, docErr := h.document(ctx, &short)
-	if err = errors.Join(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
+	if err = cmp.Or(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
 		err = nil
 	}
 	caveat := ""

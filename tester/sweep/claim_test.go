@@ -155,6 +155,15 @@ func TestTheToolsFailureIsNotTheGames(t *testing.T) {
 	assert.Empty(t, r.Findings)
 }
 
+func TestAPanicInTheAdapterLeavesAReport(t *testing.T) {
+	t.Parallel()
+	game := &toy{rule: func(*world) { panic("no such frame") }}
+	r, err := sweep.Run(t.Context(), game, brief())
+	require.ErrorContains(t, err, "panicked: no such frame")
+	assert.Equal(t, sweep.Inconclusive, r.Outcome)
+	assert.Zero(t, game.open.Load())
+}
+
 func TestACancelledSweepReportsWhatItHadSeen(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -164,7 +173,7 @@ func TestACancelledSweepReportsWhatItHadSeen(t *testing.T) {
 		}
 	}}
 	r, err := sweep.Run(ctx, game, brief())
-	require.ErrorIs(t, err, context.Canceled)
+	require.EqualError(t, err, context.Canceled.Error())
 	assert.Empty(t, r.Findings)
 	require.Len(t, r.Unconfirmed, 1)
 	assert.Equal(t, "not replayed: the sweep was stopped", r.Unconfirmed[0].Caveat)

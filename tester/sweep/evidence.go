@@ -100,7 +100,7 @@ func (h *harness) describe(c claim, e evidence, s score, caveat string) Finding 
 		Repro: Repro{Steps: countSteps(c.moves), Words: inWords(c.moves, h.turnBased()), Reproduced: s.hits, Tries: s.tries},
 	}
 	end := e.end
-	if e.sound != nil && (end == nil || !end.stateful()) {
+	if e.sound != nil && (end == nil || c.breaks() && !end.stateful()) {
 		end = e.sound
 	}
 	if end != nil {

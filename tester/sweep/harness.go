@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/guard"
 )
 
 var (
@@ -137,7 +138,7 @@ func (h *harness) begin(ctx context.Context, game adapter.GameAdapter, seed int6
 	if err != nil || h.setup == nil || l.failed() {
 		return l, err
 	}
-	err = l.rec.Setup(ctx, h.setup)
+	err = guard.Do(func() error { return l.rec.Setup(ctx, h.setup) })
 	l.played = l.rec.Tape().SetupSteps
 	if err == nil {
 		err = l.step(ctx, adapter.Step{Senses: adapter.SensePage})

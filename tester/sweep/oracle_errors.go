@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
@@ -23,7 +24,7 @@ func (j *judge) crash() bool {
 			j.missingScript = cmp.Or(j.missingScript, in.Source, in.Text)
 		case in.Kind == adapter.IncidentError && !in.Foreign:
 			explained = true
-			if !j.ignored(in.Text, in.Source) {
+			if !ignore.Matches(j.ignore, in) {
 				j.report(j.uncaught(in))
 			}
 		}
@@ -58,7 +59,7 @@ func (j *judge) uncaught(in adapter.Incident) sighting {
 
 func (j *judge) loadFailure() bool {
 	for _, in := range j.now.Incidents {
-		if in.Kind != adapter.IncidentFailedLoad || in.Foreign || j.ignored(in.Text, in.Source) {
+		if in.Kind != adapter.IncidentFailedLoad || in.Foreign || ignore.Matches(j.ignore, in) {
 			continue
 		}
 		file, _, _ := strings.Cut(quote(cmp.Or(in.Source, in.Text)), "?")

@@ -92,11 +92,9 @@ func (r *rules) control(name string) []control {
 	return nil
 }
 
-// ignored reports whether the owner has asked not to hear of any of the texts.
-func (r *rules) ignored(texts ...string) bool {
-	return slices.ContainsFunc(r.ignore, func(part string) bool {
-		return part != "" && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
-	})
+// ignored reports whether the owner has asked not to hear of a text or a stat.
+func (r *rules) ignored(text string) bool {
+	return slices.ContainsFunc(r.ignore, func(part string) bool { return part != "" && strings.Contains(text, part) })
 }
 
 // ceiling returns the most that a stat may be, which is NaN if that is unknown.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/guard"
 )
 
 const (
@@ -148,7 +149,7 @@ func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
 	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[string][]claim{}}
 	s.harness = &harness{
 		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
-		game:  game, setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
+		game:  guard.Adapter(game), setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
 	}
 	s.ledger.Game, s.ledger.Plan = game.Traits().Location, plan{Seed: opts.Seed, Seeds: opts.Seeds}
 	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
@@ -86,7 +87,7 @@ func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Ver
 	if err != nil {
 		return Verification{}, err
 	}
-	h := &harness{game: game, mayRewrite: true, limit: verifyTime}
+	h := &harness{game: guard.Adapter(game), mayRewrite: true, limit: verifyTime}
 	return h.verify(ctx, f)
 }
 
