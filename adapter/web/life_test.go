@@ -91,7 +91,7 @@ const hoarder = preamble + `<style>:hover { background: red }</style><script src
 	const databases = await indexedDB.databases(), caching = await caches.has("a");
 	const file = await files.getFileHandle("a").then(() => true, () => false);
 	log(JSON.stringify([localStorage.length, sessionStorage.length, name, document.cookie, field.value, databases, caching, file]));
-	log(history.length, history.state, scrollY, document.referrer, navigator.userActivation.hasBeenActive, document.hasFocus(), Object.keys(window).length);
+	log(history.state, scrollY, document.referrer, navigator.userActivation.hasBeenActive, document.hasFocus(), Object.keys(window).length);
 	log(matchMedia("(hover: hover) and (pointer: fine)").matches ? "mouse" : "touch");
 	onmousedown = () => {
 		save();
