@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"flag"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -33,13 +34,14 @@ func each(b *testing.B, unit string) {
 	b.ReportMetric(float64(b.Elapsed())/float64(time.Millisecond)/float64(b.N), "ms/"+unit)
 }
 
-// BenchmarkSteps plays a bot's steps in one run, and in two at once.
+// BenchmarkSteps plays a bot's steps in one run, and in several at once. A step
+// passes through four processes in turn, so it takes more runs than cores to fill them.
 func BenchmarkSteps(b *testing.B) {
 	const steps = 200
 	a := newAdapter(b, *benchGame, web.Options{})
-	for i, name := range []string{"one-run", "two-runs"} {
-		b.Run(name, func(b *testing.B) {
-			runs := make([]run, i+1)
+	for _, count := range []int{1, 2, 4} {
+		b.Run(fmt.Sprint(count, "-at-once"), func(b *testing.B) {
+			runs := make([]run, count)
 			for i := range runs {
 				runs[i] = open(b, a, adapter.OpenOptions{})
 			}

@@ -6,6 +6,9 @@
 // browser's real key and mouse events. A game that has the probe shim or the
 // develop-web-game hooks also reports its own state. docs/web.md has the details.
 //
+// Runs may be open at once, each in a browser of its own. Opening one after
+// another has closed is cheap, since it gets the same window, wiped.
+//
 // The browser is driven through playwright-go, whose driver is installed on
 // first use or by [Install].
 package web
