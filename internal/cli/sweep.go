@@ -58,7 +58,7 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 	flags.StringSliceVar(&opts.Bots, "bots", nil, "`names`: reckless, hoarder, seek, cautious, wander, mash, explorer, idle (default all)")
 	flags.StringVar(&shard, "shard", "", "play part `I/N` of the runs, for merge; I counts from 1 or from 0")
 	flags.DurationVar(&opts.RunTime, "run-time", 0, "limit on the wall time of a run (default 40ms a step, at least 12s)")
-	flags.IntVar(&opts.Workers, "workers", 0, "how many runs play at once (default one for each core)")
+	flags.IntVar(&opts.Workers, "workers", 0, "how many runs play at once (default one more than the cores)")
 	out.addFlags(cmd)
 	a.modelFlags(cmd)
 	a.gameFlags(cmd)

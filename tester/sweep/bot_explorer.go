@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-// maxLandmarks bounds the explorer's memory.
-const maxLandmarks = 1024
+const (
+	// maxLandmarks bounds the explorer's memory.
+	maxLandmarks = 1024
+	// unmappedCell is how far apart, in world units, two places are where there is no map.
+	unmappedCell = 64
+)
 
 // explorer mashes while that leads somewhere new. Then it returns to a state
 // that it has rarely seen, by playing again what led there, and goes on from it.
@@ -94,7 +98,11 @@ func (e *explorer) note(v *view) {
 // outline fingerprints a state coarsely, so that states that differ only in
 // detail count as one.
 func (r *rules) outline(v *view) uint64 {
-	sum := hash(v.Scene) + mix(mix(uint64(v.cell.X))+uint64(v.cell.Y))
+	cell := v.cell
+	if v.located && v.ground == nil {
+		cell = point{v.world.x / unmappedCell, v.world.y / unmappedCell}.cell()
+	}
+	sum := hash(v.Scene) + mix(mix(uint64(cell.X))+uint64(cell.Y))
 	for name, value := range v.Stats {
 		if !strings.Contains(name, ".") && !slices.Contains(r.Clocks, name) {
 			_, magnitude := math.Frexp(math.Trunc(value))

@@ -34,7 +34,7 @@ func (m *masher) begin(lifeEnd) { m.queue, m.bursts = nil, 0 }
 func (m *masher) next(v *view) (move, intent) {
 	for len(m.queue) == 0 {
 		if m.bursts%moodBursts == 0 {
-			m.pointerShare = oneOf(m.rng, []int{10, 15, 60})
+			m.pointerShare = m.mood(v)
 			m.queue = m.opening(v)
 		} else {
 			m.queue = m.burst(v)
@@ -42,6 +42,16 @@ func (m *masher) next(v *view) (move, intent) {
 		m.bursts++
 	}
 	return pop(&m.queue), proceed
+}
+
+// mood picks a share for the pointer. A game that declares its keys, and shows
+// no buttons, is seldom played with it.
+func (m *masher) mood(v *view) int {
+	share := oneOf(m.rng, []int{10, 15, 60})
+	if len(m.declaredInputs()) > 0 && len(usable(v)) == 0 {
+		share /= 4
+	}
+	return share
 }
 
 // opening tries the usual ways past a title or game-over screen.

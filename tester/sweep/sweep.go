@@ -46,7 +46,7 @@ type Options struct {
 	// mash, explorer and idle. Empty means all that the game has the senses for.
 	Bots []string
 	// Workers is how many runs are open at once, if the game allows several.
-	// Zero means one for each core, up to 8. It does not change the result.
+	// Zero means one more than the cores, up to 8. It does not change the result.
 	Workers int
 	// Shard of Shards picks a part of the runs. It counts from 1, and 0 is the
 	// same as the last, so that counting from 0 covers them all too. Zero
@@ -142,7 +142,8 @@ func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
 		due = time.Now().Add(defaultTime)
 	}
 	opts.Seeds = cmp.Or(opts.Seeds, defaultSeeds)
-	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
+	// A run in another process leaves its core idle for part of each round trip.
+	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0)+1, maxWorkers))
 	if !game.Traits().Concurrent {
 		opts.Workers = 1
 	}
