@@ -30,7 +30,7 @@ const FileName = "playwitness.yaml"
 
 const (
 	maxBytes    = 256 << 10
-	maxViewport = 8192
+	maxViewport = 4096
 )
 
 // Config is a config file. The zero value is that of an empty one.
