@@ -51,6 +51,9 @@ type Options struct {
 
 // Result is an evaluation. It marshals to the JSON of the command.
 type Result struct {
+	// Unfinished is set if it ended early. The figures then cover only Games.
+	Unfinished bool `json:"unfinished,omitempty"`
+
 	// Passed is set if every bug was found on every seed, with no false alarm.
 	Passed bool `json:"passed"`
 	// Recall and Precision are over all the games.
@@ -115,6 +118,7 @@ func Run(ctx context.Context, games []Game, opts Options) (*Result, error) {
 		result.Games = append(result.Games, e.scores)
 	}
 	result.Recall, result.Precision = share(found, sought), share(right, right+wrong)
+	result.Unfinished = err != nil
 	result.Passed = err == nil && found == sought && wrong == 0
 	return result, err
 }

@@ -108,3 +108,12 @@ func TestLanternIsEvaluatedAsItShips(t *testing.T) {
 		assert.Contains(t, string(read("README.md")), "| `"+bug.Name+"` | `"+string(bug.Kind)+"` |")
 	}
 }
+
+func TestAnUnfinishedEvaluationClaimsNoRecall(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, err := eval.Run(ctx, []eval.Game{eval.Dungeon()}, eval.Options{})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.False(t, r.Passed)
+	assert.Equal(t, "Not finished, so there is no overall recall or precision.\n", r.Text())
+}

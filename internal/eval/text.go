@@ -14,6 +14,9 @@ func (r *Result) Text() string {
 	for _, g := range r.Games {
 		g.write(&b)
 	}
+	if r.Unfinished {
+		return b.String() + "Not finished, so there is no overall recall or precision.\n"
+	}
 	verdict := "Passed: every bug on every seed, and no false alarm."
 	if !r.Passed {
 		verdict = "Not passed."
