@@ -13,9 +13,12 @@ import (
 func Matches(parts []string, in adapter.Incident) bool {
 	switch in.Kind {
 	case adapter.IncidentError, adapter.IncidentConsole, adapter.IncidentFailedLoad, adapter.IncidentBlocked:
-		return slices.ContainsFunc(parts, func(part string) bool {
-			return part != "" && (strings.Contains(in.Text, part) || strings.Contains(in.Source, part))
-		})
+		return Text(parts, in.Text) || Text(parts, in.Source)
 	}
 	return false
+}
+
+// Text reports whether text holds one of the parts. An empty part matches nothing.
+func Text(parts []string, text string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return part != "" && strings.Contains(text, part) })
 }

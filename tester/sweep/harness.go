@@ -181,7 +181,7 @@ func (l *life) close() error {
 // tape returns the life's tape so far. That of a game that did not open is empty.
 func (l *life) tape(game adapter.GameAdapter) *adapter.Tape {
 	if l.rec == nil {
-		return &adapter.Tape{Version: 1, Game: game.Traits().Location, Open: l.open}
+		return &adapter.Tape{Version: adapter.TapeVersion, Game: game.Traits().Location, Open: l.open}
 	}
 	return l.rec.Tape()
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
 )
 
@@ -35,8 +36,8 @@ type rules struct {
 }
 
 // newRules takes a profile that is valid.
-func newRules(p Profile, caps adapter.Capabilities, ignore []string) *rules {
-	r := &rules{Profile: p, caps: caps, ignore: ignore, roles: map[string]grid.Role{}}
+func newRules(p Profile, caps adapter.Capabilities, ignored []string) *rules {
+	r := &rules{Profile: p, caps: caps, ignore: ignored, roles: map[string]grid.Role{}}
 	r.controls = slices.DeleteFunc(controlsOf(caps), func(c control) bool { return r.turnBased() && slices.Contains(p.Pass, c.name) })
 	for i, name := range []string{p.Moves.Up, p.Moves.Down, p.Moves.Left, p.Moves.Right} {
 		r.walks[i] = r.control(name)
@@ -93,9 +94,7 @@ func (r *rules) control(name string) []control {
 }
 
 // ignored reports whether the owner has asked not to hear of a text or a stat.
-func (r *rules) ignored(text string) bool {
-	return slices.ContainsFunc(r.ignore, func(part string) bool { return part != "" && strings.Contains(text, part) })
-}
+func (r *rules) ignored(text string) bool { return ignore.Text(r.ignore, text) }
 
 // ceiling returns the most that a stat may be, which is NaN if that is unknown.
 func (r *rules) ceiling(stat string, stats map[string]float64) float64 {
