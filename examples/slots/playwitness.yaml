@@ -78,7 +78,7 @@ checks:
 
   - name: the themed jackpot comes up
     steps:
-      # Every twelve spins hold a jackpot, so this is not left to chance.
+      # Any twelve spins in a row hold a jackpot, so this is not left to chance.
       - repeat:
           max: 20
           steps: [{click: {testid: spin-button}}, {wait: 3s}]

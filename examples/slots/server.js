@@ -28,10 +28,12 @@ const sessions = new Map();
 
 const draw = (items) => items.splice(randomInt(items.length), 1)[0];
 
-// Outcomes come from a bag of twelve, so a jackpot is never far away.
+// An account goes round a wheel of twelve outcomes from a random start, so any
+// twelve spins in a row hold a jackpot.
+const wheel = ["pearl", null, null, "shell", null, "star", null, "fish", null, null, "anchor", null];
+
 function nextReels(account) {
-  if (!account.bag.length) account.bag = ["pearl", "star", "fish", "shell", "anchor", ...Array(7).fill(null)];
-  const match = draw(account.bag);
+  const match = wheel[account.turn++ % wheel.length];
   const left = [...symbols];
   return [0, 1, 2].map(() => match ?? draw(left));
 }
@@ -40,7 +42,7 @@ const api = {
   register({ name, country, email, password }) {
     if (!name || !country || !email || !password) return [400, { error: "Fill in every field." }];
     if (accounts.has(email)) return [409, { error: "That email already has an account." }];
-    accounts.set(email, { name, password, credits: 1000, bag: [] });
+    accounts.set(email, { name, password, credits: 1000, turn: randomInt(wheel.length) });
     return [201, {}];
   },
   login({ email, password }) {
