@@ -31,26 +31,27 @@ type conn struct {
 	socket  net.Conn
 	in      *bufio.Reader
 	timeout time.Duration
-	close   func() error
+	// protocol is the version that the game chose, or zero for the basic one.
+	protocol float64
+	onClose  func()
+	closing  sync.Once
 	// broken is the error that left requests and replies out of step. A late
 	// or extra line would otherwise pass for the next reply.
 	broken error
 }
 
-func newConn(socket net.Conn, timeout time.Duration, onClose func()) *conn {
-	return &conn{
-		socket:  socket,
-		in:      bufio.NewReaderSize(socket, 16<<10),
-		timeout: timeout,
-		close: sync.OnceValue(func() error {
-			defer onClose()
-			return socket.Close()
-		}),
-	}
+func newConn(socket net.Conn, timeout time.Duration) *conn {
+	return &conn{socket: socket, in: bufio.NewReaderSize(socket, 16<<10), timeout: timeout, onClose: func() {}}
 }
 
 // Close implements [adapter.Game] for both protocols.
-func (c *conn) Close() error { return c.close() }
+func (c *conn) Close() (err error) {
+	c.closing.Do(func() {
+		err = c.socket.Close()
+		c.onClose()
+	})
+	return err
+}
 
 // call sends a command and decodes its reply, which may be a refusal.
 func (c *conn) call(ctx context.Context, cmd string, args fields, into reply) error {

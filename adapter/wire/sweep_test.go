@@ -43,7 +43,7 @@ func TestASweepReportsAGameThatDiesForGood(t *testing.T) {
 		}
 		game.handle(cmd, request, c)
 	})
-	rep, err := sweepOnce(t.Context(), s, wire.Options{})
+	rep, err := sweepOnce(t.Context(), s, impatient)
 	require.NoError(t, err)
 	require.Len(t, rep.Findings, 1)
 	assert.Equal(t, sweep.Crash, rep.Findings[0].Kind)

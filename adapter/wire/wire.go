@@ -20,6 +20,7 @@ import (
 	"maps"
 	"net"
 	"net/netip"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -39,7 +40,7 @@ const redial = 10 * time.Millisecond
 type Options struct {
 	// Timeout is how long the game may take over one request before it counts
 	// as hung, and how long it may take to listen again between two runs.
-	// Zero means 10 seconds.
+	// Zero or less means 10 seconds.
 	Timeout time.Duration
 	// Wait is how long the first Open waits for the game to start listening.
 	// Zero means 2 seconds.
@@ -66,7 +67,7 @@ func New(addr string, opts Options) *Adapter {
 	if scheme, rest, ok := strings.Cut(addr, "://"); ok && strings.EqualFold(scheme, "tcp") {
 		addr = strings.TrimSuffix(rest, "/")
 	}
-	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Second)
+	opts.Timeout = cmp.Or(max(opts.Timeout, 0), 10*time.Second)
 	opts.Wait = cmp.Or(opts.Wait, 2*time.Second)
 	opts.Actions = maps.Clone(opts.Actions)
 	return &Adapter{addr: addr, opts: opts}
@@ -87,17 +88,23 @@ func loopback(host string) bool {
 	return host == "" || strings.EqualFold(host, "localhost")
 }
 
-// Open implements [adapter.GameAdapter]. It connects and resets the game.
+// Open implements [adapter.GameAdapter]. It connects and resets the game. Until
+// the game has answered once, no failure is a fault, since whatever is at the
+// address may not be the game.
 func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	_, port, err := net.SplitHostPort(a.addr)
+	if n, bad := strconv.ParseUint(port, 10, 16); err != nil || bad != nil || n == 0 {
+		return nil, fmt.Errorf("%q is not a game's address: write tcp://HOST:PORT, as in tcp://127.0.0.1:7777", a.addr)
+	}
 	if !a.open.CompareAndSwap(false, true) {
 		return nil, fmt.Errorf("the game at %s plays one run at a time: close the open run first", a.addr)
 	}
-	socket, err := a.dial(ctx)
+	c, err := a.connect(ctx)
 	if err != nil {
 		a.open.Store(false)
 		return nil, err
 	}
-	c := newConn(socket, a.opts.Timeout, func() { a.open.Store(false) })
+	c.onClose = func() { a.open.Store(false) }
 	game, err := a.start(ctx, c, opts)
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -105,37 +112,35 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	return game, nil
 }
 
-func (a *Adapter) dial(ctx context.Context) (net.Conn, error) {
-	_, port, err := net.SplitHostPort(a.addr)
-	if n, bad := strconv.ParseUint(port, 10, 16); err != nil || bad != nil || n == 0 {
-		return nil, fmt.Errorf("%q is not a game's address: write tcp://HOST:PORT, as in tcp://127.0.0.1:7777", a.addr)
+func (a *Adapter) start(ctx context.Context, c *conn, opts adapter.OpenOptions) (adapter.Game, error) {
+	switch c.protocol {
+	case 0:
+		return openBasic(ctx, c)
+	case protocol:
+		return openExtended(ctx, c, opts, a.opts.Actions)
 	}
+	return nil, fmt.Errorf("the game speaks wire protocol %v and this Playwitness speaks %d: upgrade the older of the two", c.protocol, protocol)
+}
+
+// connect returns a connection on which the game has answered hello.
+func (a *Adapter) connect(ctx context.Context) (*conn, error) {
 	patience := a.opts.Wait
 	if a.gone.Load() {
 		patience = 0
 	} else if a.reached.Load() {
 		patience = a.opts.Timeout
 	}
-	socket, err := a.keepDialing(ctx, time.Now().Add(patience))
-	switch {
-	case err == nil:
-		a.gone.Store(false)
-		return socket, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case a.reached.Load():
-		a.gone.Store(true)
-		return nil, &adapter.Fault{Kind: adapter.FaultGone, Text: "it no longer listens at " + a.addr}
-	}
-	return nil, fmt.Errorf("no game is listening at %s: start the game first, and check its port (%w)", a.addr, err)
-}
-
-func (a *Adapter) keepDialing(ctx context.Context, until time.Time) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: a.opts.Timeout}
-	for {
-		socket, err := dialer.DialContext(ctx, "tcp", a.addr)
-		if _, unknownHost := errors.AsType[*net.DNSError](err); err == nil || unknownHost || time.Now().After(until) {
-			return socket, err
+	for until := time.Now().Add(patience); ; {
+		c, err := a.greet(ctx)
+		switch {
+		case err == nil:
+			a.reached.Store(true)
+			a.gone.Store(false)
+			return c, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !absent(err) || time.Now().After(until):
+			return nil, a.explain(err)
 		}
 		select {
 		case <-ctx.Done():
@@ -145,22 +150,55 @@ func (a *Adapter) keepDialing(ctx context.Context, until time.Time) (net.Conn, e
 	}
 }
 
-// start asks the game which protocol it speaks. To a basic one the question
-// is an unknown command, which it refuses and survives.
-func (a *Adapter) start(ctx context.Context, c *conn, opts adapter.OpenOptions) (adapter.Game, error) {
+// greet connects once, and asks the game which protocol it speaks. To a basic
+// one the question is an unknown command, which it refuses and survives.
+func (a *Adapter) greet(ctx context.Context) (*conn, error) {
+	dialer := net.Dialer{Timeout: a.opts.Timeout}
+	socket, err := dialer.DialContext(ctx, "tcp", a.addr)
+	if err != nil {
+		return nil, err
+	}
+	c := newConn(socket, a.opts.Timeout)
 	var hello struct {
 		status
 		Protocol float64 `json:"protocol"`
 	}
 	if err := c.call(ctx, "hello", fields{"protocol": protocol}, &hello); err != nil {
-		return nil, err
+		return nil, errors.Join(err, c.Close())
 	}
-	a.reached.Store(true)
-	switch {
-	case !hello.ok() || hello.Protocol == 0:
-		return openBasic(ctx, c)
-	case hello.Protocol != protocol:
-		return nil, fmt.Errorf("the game speaks wire protocol %v and this Playwitness speaks %d: upgrade the older of the two", hello.Protocol, protocol)
+	if hello.ok() {
+		c.protocol = hello.Protocol
 	}
-	return openExtended(ctx, c, opts, a.opts.Actions)
+	return c, nil
+}
+
+// absent reports whether greet failed as it does while a game starts. A game on
+// its way out, and a forwarded port, take the connection and then drop it.
+func absent(err error) bool {
+	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
+		return fault.Kind == adapter.FaultGone
+	}
+	if call, ok := errors.AsType[*os.SyscallError](err); ok && call.Syscall == "socket" {
+		return false // this process is out of descriptors
+	}
+	_, dialing := errors.AsType[*net.OpError](err)
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	return dialing && !unknownHost
+}
+
+// explain says whose failure the last attempt to connect was.
+func (a *Adapter) explain(err error) error {
+	fault, listening := errors.AsType[*adapter.Fault](err)
+	switch reached := a.reached.Load(); {
+	case reached && absent(err):
+		a.gone.Store(true)
+		return &adapter.Fault{Kind: adapter.FaultGone, Text: "it no longer answers at " + a.addr}
+	case reached && listening:
+		return err
+	case listening:
+		return fmt.Errorf("something listens at %s, but %s: check that it is the game, that it has no other client, and that it flushes each reply", a.addr, fault.Text)
+	case absent(err):
+		return fmt.Errorf("no game is listening at %s: start the game first, and check its port (%w)", a.addr, err)
+	}
+	return fmt.Errorf("connect to %s: %w", a.addr, err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,6 +69,39 @@ func TestOpenWaitsForAGameThatIsStarting(t *testing.T) {
 	time.Sleep(50 * time.Millisecond)
 	listen(t, s.Addr().String(), basic().handle)
 	require.NoError(t, <-opened)
+}
+
+func TestOpenOutlastsAGameOnItsWayOut(t *testing.T) {
+	var hellos atomic.Int64
+	a := basic().except(t, "hello", func(c net.Conn) {
+		if hellos.Add(1)%3 == 0 {
+			say(c, `{"ok": false}`+"\n")
+			return
+		}
+		_ = c.Close()
+	}).adapter(wire.Options{Wait: time.Minute, Timeout: time.Minute})
+	for range 2 {
+		g, err := a.Open(t.Context(), adapter.OpenOptions{})
+		require.NoError(t, err)
+		require.NoError(t, g.Close())
+	}
+}
+
+func TestWhatNeverAnsweredIsNotAGameThatFailed(t *testing.T) {
+	t.Parallel()
+	for want, do := range map[string]func(net.Conn){
+		`it did not answer "hello" within 2s: check that it is the game`: func(net.Conn) {},
+		`closed the connection instead of answering "hello": check that`: func(c net.Conn) { _ = c.Close() },
+		`it sent "HTTP/1.1 400"`: func(c net.Conn) { say(c, "HTTP/1.1 400\n") },
+	} {
+		_, err := basic().except(t, "hello", do).adapter(impatient).Open(t.Context(), adapter.OpenOptions{})
+		requireOurs(t, want, err)
+	}
+}
+
+func TestANegativeTimeoutIsNoHang(t *testing.T) {
+	_, err := basic().serve(t).open(t, wire.Options{Timeout: -1}).Step(t.Context(), move("left"))
+	require.NoError(t, err)
 }
 
 func TestOneRunAtATime(t *testing.T) {
