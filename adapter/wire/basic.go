@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,8 +26,8 @@ type basicRun struct {
 // view is the reply to reset, step, state and render.
 type view struct {
 	status
-	State  json.RawMessage `json:"state"`
-	Render *string         `json:"render"`
+	State  *json.RawMessage `json:"state"`
+	Render *string          `json:"render"`
 }
 
 func openBasic(ctx context.Context, c *conn) (adapter.Game, error) {
@@ -40,10 +41,13 @@ func openBasic(ctx context.Context, c *conn) (adapter.Game, error) {
 		Width  number `json:"width"`
 		Height number `json:"height"`
 	}
-	if err := c.must(ctx, "reset", nil, &r.now, adapter.FaultLoad); err != nil {
-		return nil, err
+	err := c.must(ctx, "reset", nil, &r.now, adapter.FaultLoad)
+	if err == nil {
+		err = c.must(ctx, "actions", nil, &actions, adapter.FaultLoad)
 	}
-	if err := c.must(ctx, "actions", nil, &actions, adapter.FaultLoad); err != nil {
+	if errors.Is(err, errRefused) {
+		return nil, fmt.Errorf(`%w. It is taken for a playtest-agent server, since its reply to "hello" was not {"ok":true,"protocol":%d}`, err, protocol)
+	} else if err != nil {
 		return nil, err
 	}
 	// Without bounds, the render's own size serves.

@@ -112,7 +112,7 @@ func TestACrashIsAnIncidentBesideAFaultAndTheNextRunWorks(t *testing.T) {
 }
 
 func TestAnExceptionIsAnIncidentAndTheRunGoesOn(t *testing.T) {
-	obs, err := stepOnce(t, basic().with("step", `{"ok": false, "error": "KeyError", "trace": "line 9"}`))
+	obs, err := stepOnce(t, basic().with("step", `{"ok": false, "error": "KeyError", "trace": "line 9", "state": null, "render": null}`))
 	require.NoError(t, err)
 	assert.Equal(t, []adapter.Incident{{Kind: adapter.IncidentError, Text: "KeyError", Stack: "line 9"}}, obs.Incidents)
 	assert.Equal(t, map[string]float64{"hp": 3}, obs.Stats, "the state is asked for again")

@@ -42,6 +42,7 @@ func TestResetCarriesTheOptionsAndDeclaresTheGame(t *testing.T) {
 func TestABadDeclarationNamesItsFault(t *testing.T) {
 	for _, c := range []struct{ cmd, members, want string }{
 		{"hello", `"protocol": 2`, "protocol 2 and this Playwitness speaks 1"},
+		{"hello", `"version": 1`, `its reply to "hello" was not {"ok":true,"protocol":1}`},
 		{"reset", `"tickRate": 0.016`, "ticks a second"},
 		{"reset", `"tickRate": NaN`, "ticks a second"},
 		{"reset", `"tickRate": "60"`, `in "tickRate", a number is wanted`},
@@ -139,10 +140,32 @@ func TestEverySense(t *testing.T) {
 	assert.Equal(t, want, obs)
 }
 
+func TestNullIsLeftOutExceptForAPosition(t *testing.T) {
+	g := extended().
+		with("reset", `{"ok": true, "tickRate": null, "actions": null, "senses": ["map", "entities"]}`).
+		with("advance", `{"ok": true, "entities": [{"x": null}], "map": {"originX": null, "cellSize": null, "cols": null, "tiles": ["#"]}}`).
+		serve(t).open(t, wire.Options{})
+	assert.Zero(t, g.Capabilities().Tick)
+	obs, err := g.Step(t.Context(), adapter.Step{Senses: everything})
+	require.NoError(t, err)
+	assert.Equal(t, &adapter.Map{CellSize: 1, Cols: 1, Rows: 1, Tiles: []string{"#"}}, obs.Map)
+	assert.True(t, math.IsNaN(obs.Entities[0].X))
+}
+
+func TestAnIncidentHasOnlyTheMembersOfTheProtocol(t *testing.T) {
+	g := extended().with("advance", `{"ok": true, "incidents": [{"kind": "Failed-Load", "resource": "script", "foreign": true, "answer": 1}]}`).
+		serve(t).open(t, wire.Options{})
+	obs, err := g.Step(t.Context(), adapter.Step{})
+	require.NoError(t, err)
+	assert.Equal(t, []adapter.Incident{{Kind: adapter.IncidentFailedLoad, Resource: adapter.ResourceScript}}, obs.Incidents)
+}
+
 func TestABadAdvanceNamesItsFault(t *testing.T) {
 	for members, want := range map[string]string{
 		`"ok": false, "error": "busy"`:                               `the game refused "advance": busy`,
 		`"ok": true, "undelivered": [{"index": 1}]`:                  "the index 1, for 1 input counted from 0",
+		`"ok": true, "undelivered": [{"reason": "mute"}]`:            `needs the "index"`,
+		`"ok": true, "incidents": [{"kind": "exception"}]`:           `"exception" is no kind of incident: the kinds are error,`,
 		`"ok": true, "entities": [{"id": 5}]`:                        `in "id", a string is wanted`,
 		`"ok": true, "map": {"cols": 2, "rows": 2, "solid": [true]}`: `2x2 cells, and "solid" has 1`,
 		`"ok": true, "map": {"cols": 1e9, "rows": 1e9}`:              "the limit is 2048",

@@ -63,6 +63,8 @@ func (s *status) incident() adapter.Incident {
 	return adapter.Incident{Kind: adapter.IncidentError, Text: s.message(), Source: s.Source, Stack: s.Trace}
 }
 
+var errRefused = errors.New("the game refused")
+
 // err returns nil for a success, a fault of the given kind for an error that
 // the game raised, and the tool's error for a refusal.
 func (s *status) err(cmd string, kind adapter.FaultKind) error {
@@ -70,7 +72,7 @@ func (s *status) err(cmd string, kind adapter.FaultKind) error {
 	case s.ok():
 		return nil
 	case !s.raised():
-		return fmt.Errorf("the game refused %q: %s", cmd, s.summary())
+		return fmt.Errorf("%w %q: %s", errRefused, cmd, s.summary())
 	}
 	return &adapter.Fault{Kind: kind, Text: s.summary()}
 }
@@ -166,12 +168,19 @@ func nonFinite(text []byte) (size int, standIn string) {
 	return 0, ""
 }
 
-// number is a JSON number that may be NaN or infinite.
+// number is a JSON number that may be NaN or infinite. Null counts as left out.
 type number float64
 
+// coordinate is a number for which null is NaN, as JavaScript writes it.
+type coordinate number
+
+func (c *coordinate) UnmarshalJSON(text []byte) error {
+	*c = coordinate(math.NaN())
+	return (*number)(c).UnmarshalJSON(text)
+}
+
 func (n *number) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" { // how JavaScript writes a number that is not finite
-		*n = number(math.NaN())
+	if string(text) == "null" {
 		return nil
 	}
 	f, ok := parseNumber(string(text))
@@ -191,11 +200,11 @@ func parseNumber(text string) (float64, bool) {
 }
 
 // readState flattens a game's state into its world.
-func readState(raw json.RawMessage, w *adapter.World) error {
+func readState(raw *json.RawMessage, w *adapter.World) error {
 	if raw == nil {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder := json.NewDecoder(bytes.NewReader(*raw))
 	decoder.UseNumber()
 	var state any
 	if err := decoder.Decode(&state); err != nil {

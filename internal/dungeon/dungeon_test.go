@@ -109,6 +109,7 @@ func TestTheServerSurvivesBadRequests(t *testing.T) {
 		{`{"cmd":"step","action":"fly"}`, `choose from up`},
 		{`{"cmd":"render","radius":-4}`, `"render":"@"`},
 		{`{"cmd":"render","radius":1}`, `"render":"..#\n.@.\n..#"`},
+		{strings.Repeat("x", 64<<10), "longer than the limit of 64 KiB"},
 	} {
 		fmt.Fprintln(conn, exchange[0])
 		require.True(t, replies.Scan())

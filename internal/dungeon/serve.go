@@ -48,13 +48,14 @@ type server struct {
 
 type reply map[string]any
 
-// converse answers until the client leaves or sends a line above bufio's 64 KiB.
+// converse answers until the client leaves or sends too long a line.
 func (s *server) converse(ctx context.Context, conn net.Conn) {
 	hangUp := func() { _ = conn.Close() } // nobody is left to tell
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 	out := json.NewEncoder(conn)
-	for lines := bufio.NewScanner(conn); lines.Scan(); {
+	lines := bufio.NewScanner(conn)
+	for lines.Scan() {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
@@ -69,6 +70,10 @@ func (s *server) converse(ctx context.Context, conn net.Conn) {
 		if out.Encode(r) != nil {
 			return
 		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		tooLong := fmt.Sprintf("the request is longer than the limit of %d KiB", bufio.MaxScanTokenSize>>10)
+		_ = out.Encode(reply{"ok": false, "error": tooLong}) // the connection ends either way
 	}
 }
 
