@@ -50,7 +50,8 @@ type Config struct {
 	RealAutoplay bool `yaml:"real_autoplay"`
 	// Timeout is how long a step of a check or of the setup waits.
 	Timeout time.Duration
-	// MeasureFor is the time that a session may spend on replays.
+	// MeasureFor is the time that a session may spend on replays. As in
+	// tester.Options, zero is the default and a negative one is no time at all.
 	MeasureFor time.Duration `yaml:"measure_for"`
 	// Handoff is the program and arguments to which the viewer hands a plan.
 	Handoff []string
@@ -172,12 +173,21 @@ func parse(path string, data []byte, given map[string]string) (*Config, error) {
 	if d.vars, err = d.variables(root.get("vars"), given); err != nil {
 		return nil, err
 	}
+	if d.filledSize(root) > maxText {
+		return nil, &Error{Path: path, Text: fmt.Sprintf("with its variables filled in, it is above the limit of %d KiB of text", maxText>>10)}
+	}
 	var f file
-	if err := cmp.Or(d.decode(root, &f), d.undefined, d.validate(&f.Config, root)); err != nil {
+	if err := d.decode(root, &f); err != nil {
 		return nil, err
 	}
 	c := &f.Config
+	if err := cmp.Or(d.undefined, d.validate(c, root)); err != nil {
+		return nil, err
+	}
 	c.Vars = d.vars
+	if c.MeasureFor == 0 && root.get("measure_for") != nil {
+		c.MeasureFor = -1
+	}
 	late := []string{"unique"}
 	if f.Launch != nil {
 		late = append(late, "port")
@@ -188,7 +198,7 @@ func parse(path string, data []byte, given map[string]string) (*Config, error) {
 		readOptional(*d, &c.setup, f.Setup, late, (*decoder).steps),
 		readOptional(*d, &c.checks, f.Checks, late, (*decoder).checks),
 	)
-	if err == nil && f.Game != nil && f.Launch.get("start") != nil {
+	if err == nil && f.Game != nil && f.Game.text != "" && f.Launch.get("start") != nil {
 		err = d.errorf(f.Game, "game and launch.start both say where the game is: keep one")
 	}
 	if err != nil {
@@ -240,6 +250,11 @@ func (d *decoder) validate(c *Config, root *node) error {
 	if n := root.get("handoff"); n != nil && n.kind != list {
 		return d.errorf(n, "handoff runs through no shell, so it takes a list of a program and its arguments, as in [claude, -p]")
 	}
+	for name := range c.Actions {
+		if strings.Trim(name, " +-") == "" {
+			return d.errorf(root.get("actions"), "each action needs a name before its key, as in {fire: X, steer+: ArrowRight}")
+		}
+	}
 	if err := c.Profile.Validate(); err != nil {
 		return d.errorf(root.get("profile"), "%v", err)
 	}
@@ -267,10 +282,10 @@ func (d *decoder) launch(n *node) (*launch.Options, error) {
 	if err := d.decode(n, &l); err != nil {
 		return nil, err
 	}
-	switch {
+	switch start := strings.ToLower(l.URL); {
 	case l.Start == "" && (l.Install == "" || l.URL != ""):
 		return nil, d.errorf(n, "launch needs start, the command that serves the game. For one that is already served, write game: URL")
-	case l.URL != "" && !strings.HasPrefix(l.URL, "${") && !strings.HasPrefix(l.URL, "http://") && !strings.HasPrefix(l.URL, "https://"):
+	case l.URL != "" && !strings.HasPrefix(start, "${") && !strings.HasPrefix(start, "http://") && !strings.HasPrefix(start, "https://"):
 		return nil, d.errorf(n.get("url"), `url has to be a whole URL, such as "http://localhost:${port}"`)
 	}
 	dir, _ := d.expand(n, l.Dir)

@@ -74,10 +74,12 @@ func TestSavedAsPeopleDo(t *testing.T) {
 	want, err := load(t, string(clean), given)
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"BOM and CRLF":        "\ufeff" + strings.ReplaceAll(string(clean), "\n", " # note\r\n\r\n"),
-		"copied from the web": strings.ReplaceAll(string(clean), " ", "\u00a0"),
-		"document":            "---\n" + string(clean) + "...\n",
-		"other case":          strings.NewReplacer("checks:", "Checks:", "testid", "testId", "anthropic", "Anthropic", "clean", "CLEAN").Replace(string(clean)),
+		"BOM and CRLF":         "\ufeff" + strings.ReplaceAll(string(clean), "\n", " # note\r\n\r\n"),
+		"copied from the web":  strings.ReplaceAll(string(clean), " ", "\u00a0"),
+		"tabs on empty lines":  strings.ReplaceAll(string(clean), "\n", "\n\t\n"),
+		"Latin-1 in a comment": "# caf\xe9\n" + string(clean),
+		"document":             "---\n" + string(clean) + "...\n",
+		"other case":           strings.NewReplacer("checks:", "Checks:", "testid", "testId", "anthropic", "Anthropic", "clean", "CLEAN").Replace(string(clean)),
 	} {
 		got, err := load(t, text, given)
 		require.NoError(t, err, name)
@@ -113,6 +115,19 @@ allow: {remote: true, server_writes: true}`, map[string]string{"dir": "b}\ncheck
 		Offline:  true, RealTime: true, RealAutoplay: true, Timeout: 2 * time.Second,
 		Allow: Allow{Remote: true, ServerWrites: true},
 	}, c)
+}
+
+func TestValuesThatLookLikeMistakes(t *testing.T) {
+	c, err := load(t, `
+game: ""
+launch: {start: x, url: "HTTP://localhost:1"}
+viewport: {width:960, height:540}
+ignore: ["\uFFFD"]
+measure_for: 0s`, nil)
+	require.NoError(t, err)
+	assert.Equal(t, adapter.Size{Width: 960, Height: 540}, c.Viewport)
+	assert.Equal(t, []string{"\ufffd"}, c.Ignore)
+	assert.Negative(t, c.MeasureFor, "no time is not the default time")
 }
 
 func TestStepSpellings(t *testing.T) {
@@ -162,41 +177,49 @@ checks:
 
 func TestMistakesNameTheirLineAndFix(t *testing.T) {
 	for text, want := range map[string]string{
-		"chekcs: []":                                  `line 2: unknown key "chekcs": did you mean checks?`,
-		"model:\n  api_key: x":                        `line 3: unknown key "api_key": the keys here are backend, name, base_url`,
-		"model: {backend: gemini}":                    `line 2: "gemini" is not one of the values here: use auto or`,
-		"model: {base_url: localhost}":                "line 2: base_url has to be a whole URL",
-		"model: {name: '${m}'}":                       "line 2: ${m} is not defined",
-		"model: claude":                               "line 2: this takes keys, as in {backend: ...}",
-		"actions:\n  up: W\n  fire: jump":             `line 4: fire is "jump", but takes a key`,
-		"viewport: {width: 960}":                      "line 2: viewport needs a width and a height",
-		"offline: maybe":                              `line 2: offline is "maybe", but takes true or false`,
-		"offline: true\nOffline: false":               "line 3: Offline is already set on line 2",
-		"offline: true\noffline: false":               "line 3: it is not valid YAML",
-		"ignore: ['']":                                "line 2: an empty text in ignore would hide every error",
-		"profile:\n  stats:\n    hp: {mni: 0}":        `line 4: unknown key "mni"`,
-		"profile: {stats: {hp: {min: 2, max: 1}}}":    "line 2: profile: stats.hp has its min above its max",
-		"launch: {url: 'http://localhost:1'}":         "line 2: launch needs start",
-		"launch: {start: x}\ngame: dist":              "line 3: game and launch.start both",
-		"launch: {start: x, url: localhost}":          "line 2: url has to be a whole URL",
-		"checks:\n  - name: a":                        "line 3: this check has no steps",
-		"checks:\n\t- name: a":                        "Indent with spaces",
-		"setup:\n- wait: 3":                           `line 3: wait is "3", but takes a time with its unit`,
-		"setup:\n- wait: 1s\n- clik: x":               `line 4: unknown step "clik": did you mean click?`,
-		"setup:\n- click: a\n  wait: 1s":              `line 4: "wait" stands beside click`,
-		"setup:\n- click: #spin":                      "line 3: click has no value",
-		"setup:\n- click: {}":                         "line 3: click: it needs a locator",
-		"setup:\n- click: {css: a}":                   `line 3: unknown key "css"`,
-		"setup:\n- fill: {label: a}":                  "line 3: fill needs a value",
-		"setup:\n- fill: {label: a, value: ${b}}":     "quote",
-		"setup:\n- expect: {text: Hello, you}":        "quote that text",
-		"setup:\n- expect: {console: dirty}":          "line 3: \"dirty\" is not one of the values here: use clean",
-		"setup:\n- expect: {console: clean, text: a}": "line 3: console and requests each take an expect step",
-		"setup:\n- look: {rubric: a, min: 6}":         "line 3: look: min is a score from 1 to 5",
-		"setup:\n- look: {rubric: a, min: 0}":         "line 3: min is a score from 1 to 5",
-		"setup:\n- repeat: {steps: [{wait: 1s}]}":     "line 3: repeat: it needs max",
-		"setup: &a [*a]":                              "line 2: the alias *a has no anchor",
-		"game: a\n---\ngame: b":                       "line 4: a second YAML document",
+		"chekcs: []":                                          `line 2: unknown key "chekcs": did you mean checks?`,
+		"model:\n  api_key: x":                                `line 3: unknown key "api_key": the keys here are backend, name, base_url`,
+		"model: {backend: gemini}":                            `line 2: "gemini" is not one of the values here: use auto or`,
+		"model: {base_url: localhost}":                        "line 2: base_url has to be a whole URL",
+		"model: {name: '${m}'}":                               "line 2: ${m} is not defined",
+		"model: claude":                                       "line 2: this takes keys, as in {backend: ...}",
+		"actions:\n  up: W\n  fire: jump":                     `line 4: fire is "jump", but takes a key`,
+		"viewport: {width: 960}":                              "line 2: viewport needs a width and a height",
+		"offline: maybe":                                      `line 2: offline is "maybe", but takes true or false`,
+		"offline: true\nOffline: false":                       "line 3: Offline is already set on line 2",
+		"offline: true\noffline: false":                       "line 3: it is not valid YAML",
+		"ignore: ['']":                                        "line 2: an empty text in ignore would hide every error",
+		"profile:\n  stats:\n    hp: {mni: 0}":                `line 4: unknown key "mni"`,
+		"profile: {stats: {hp: {min: 2, max: 1}}}":            "line 2: profile: stats.hp has its min above its max",
+		"launch: {url: 'http://localhost:1'}":                 "line 2: launch needs start",
+		"launch: {start: x}\ngame: dist":                      "line 3: game and launch.start both",
+		"launch: {start: x, url: localhost}":                  "line 2: url has to be a whole URL",
+		"checks:\n  - name: a":                                "line 3: this check has no steps",
+		"checks:\n\t- name: a":                                "Indent with spaces",
+		"setup:\n- wait: 3":                                   `line 3: wait is "3", but takes a time with its unit`,
+		"setup:\n- wait: 1s\n- clik: x":                       `line 4: unknown step "clik": did you mean click?`,
+		"setup:\n- click: a\n  wait: 1s":                      `line 4: "wait" stands beside click`,
+		"setup:\n- click: #spin":                              "line 3: click has no value",
+		"setup:\n- click: {}":                                 "line 3: click: it needs a locator",
+		"setup:\n- click: {css: a}":                           `line 3: unknown key "css"`,
+		"setup:\n- fill: {label: a}":                          "line 3: fill needs a value",
+		"setup:\n- fill: {label: a, value: ${b}}":             "quote",
+		"setup:\n- expect: {text: Hello, you}":                "quote that text",
+		"setup:\n- expect: {console: dirty}":                  "line 3: \"dirty\" is not one of the values here: use clean",
+		"setup:\n- expect: {console: clean, text: a}":         "line 3: console and requests each take an expect step",
+		"setup:\n- look: {rubric: a, min: 6}":                 "line 3: look: min is a score from 1 to 5",
+		"setup:\n- look: {rubric: a, min: 0}":                 "line 3: min is a score from 1 to 5",
+		"setup:\n- repeat: {steps: [{wait: 1s}]}":             "line 3: repeat: it needs max",
+		"setup:\n- expect:\n    role: button\n    text: #1":   "line 5: text has no value",
+		"setup:\n- expect: {requests: {url: /a, contains: }}": "line 3: contains has no value",
+		"setup:\n- fill:\n    label: a\n    value: #f00":      "Quote one that starts with #",
+		"setup:\n- expect: Caf\xe9":                           "line 3: the text here is not UTF-8",
+		"g\x00a\x00m\x00e\x00:\x00 \x00a\x00":                 "line 2: the text here is not UTF-8",
+		`game: "C:\Users\me\game"`:                            "line 2: the text here has a wrong escape. Inside double quotes",
+		`game: "C:\games"`:                                    "use single quotes",
+		"actions: {+: X}":                                     "line 2: each action needs a name",
+		"setup: &a [*a]":                                      "line 2: the alias *a has no anchor",
+		"game: a\n---\ngame: b":                               "line 4: a second YAML document",
 	} {
 		_, err := load(t, "# a comment\r\n"+text, nil)
 		var mistake *Error
@@ -212,12 +235,14 @@ func TestLimits(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%[2]d, *a%[2]d, *a%[2]d]\n", i, i-1)
 	}
 	for text, want := range map[string]string{
-		strings.Repeat("# comment\n", 30_000):   "larger than the limit of 256 KiB",
-		"game: " + strings.Repeat("[", 100_000): "nested more than 32 levels",
-		strings.Repeat("- ", 100_000):           "nested more than 32 levels",
-		strings.Repeat("- a\n", 60_000):         "more than the limit of 20000 keys",
-		strings.Repeat("k", 100_000) + ": [a]":  "a key is longer than the limit",
-		laughs:                                  "with its aliases written out",
+		strings.Repeat("# comment\n", 30_000):                                                     "larger than the limit of 256 KiB",
+		"game: " + strings.Repeat("[", 100_000):                                                   "nested more than 32 levels",
+		strings.Repeat("- ", 100_000):                                                             "nested more than 32 levels",
+		strings.Repeat("- a\n", 60_000):                                                           "more than the limit of 20000 keys",
+		strings.Repeat("k", 100_000) + ": [a]":                                                    "a key is longer than the limit",
+		"a: &a [" + strings.Repeat("a, ", 300) + "]\nb: [" + strings.Repeat("*a, ", 300) + "]":    "limit of 50000 keys and values",
+		"vars: {a: " + strings.Repeat("x", 50_000) + "}\ngame: " + strings.Repeat("${a}", 40_000): "with its variables filled in",
+		laughs: "with its aliases written out",
 	} {
 		_, err := load(t, text, nil)
 		assert.ErrorContains(t, err, want)

@@ -36,9 +36,6 @@ func (d *decoder) decode(n *node, into any) error {
 
 func (d *decoder) store(n *node, v reflect.Value, key string) error {
 	switch {
-	case v.Kind() == reflect.Pointer && v.Type().Elem().Kind() == reflect.String && n.kind == null:
-		v.Set(reflect.ValueOf(new("")))
-		return nil
 	case n.kind == null:
 		return nil
 	case v.Type() == reflect.TypeFor[*node]():
@@ -65,7 +62,7 @@ func (d *decoder) store(n *node, v reflect.Value, key string) error {
 func (d *decoder) storeStruct(n *node, v reflect.Value) error {
 	fields, names := fieldsOf(v.Type())
 	if n.kind != mapping {
-		return d.errorf(n, "this takes keys, as in {%s: ...}. They are %s", names[0], plain.List(names))
+		return d.errorf(n, "this takes keys, as in {%s: ...}, with a space after each colon. They are %s", names[0], plain.List(names))
 	}
 	set := map[string]int{}
 	for _, e := range n.entries {
@@ -106,7 +103,7 @@ func (d *decoder) storeMap(n *node, v reflect.Value, key string) error {
 	v.Set(reflect.MakeMap(v.Type()))
 	for _, e := range n.entries {
 		if e.value.kind == null {
-			return d.errorf(e.key, "%q has no value: give it one, or remove it", e.key.text)
+			return d.noValue(e)
 		}
 		value := reflect.New(v.Type().Elem()).Elem()
 		if err := d.store(e.value, value, e.key.text); err != nil {
@@ -187,6 +184,20 @@ func (d *decoder) expand(n *node, text string) (string, bool) {
 	return filled, err == nil
 }
 
+// filledSize returns the bytes of text in n once its variables are filled in.
+func (d *decoder) filledSize(n *node) (size int64) {
+	for _, part := range vars.Split(n.text) {
+		size += int64(len(part.Text) + len(d.vars[part.Name]))
+	}
+	for _, item := range n.items {
+		size += d.filledSize(item)
+	}
+	for _, e := range n.entries {
+		size += d.filledSize(e.value)
+	}
+	return size
+}
+
 func (d *decoder) checkDefined(n *node) {
 	for _, part := range vars.Split(n.text) {
 		if _, ok := d.vars[part.Name]; part.Name != "" && !ok && !slices.Contains(d.late, part.Name) {
@@ -216,6 +227,10 @@ func (d *decoder) oneOf(n *node, into *string, words ...string) error {
 	}
 	*into = words[i]
 	return nil
+}
+
+func (d *decoder) noValue(e entry) error {
+	return d.errorf(e.key, `%s has no value: give it one, or remove it. Quote a text that starts with # or is ~ or null, and write "" for an empty one`, e.key.text)
 }
 
 func (d *decoder) unknown(e entry, what string, names []string) error {

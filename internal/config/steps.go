@@ -74,10 +74,10 @@ func (d *decoder) step(n *node) (check.Step, error) {
 		second := n.entries[1].key
 		return nil, d.errorf(second, "%q stands beside %s, and a step does one thing: start a new step with -, or indent it under %[2]s", second.text, e.key.text)
 	case e.value.kind == null:
-		return nil, d.errorf(e.key, "%s has no value: give it one. If it starts with #, quote it", e.key.text)
+		return nil, d.noValue(e)
 	}
 	step, err := read(e.value)
-	if err != nil {
+	if err := cmp.Or(err, d.checkValues(e.value)); err != nil {
 		return nil, err
 	}
 	// Without its variables the step is incomplete, and is never run.
@@ -85,6 +85,20 @@ func (d *decoder) step(n *node) (check.Step, error) {
 		return nil, d.errorf(e.key, "%s: %v", e.key.text, err)
 	}
 	return step, nil
+}
+
+// checkValues refuses a key with no value in a step. Among settings it stands
+// for the default, but left out of a step it lets a check pass more easily.
+func (d *decoder) checkValues(n *node) error {
+	for _, e := range n.entries {
+		if e.value.kind == null {
+			return d.noValue(e)
+		}
+		if err := d.checkValues(e.value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decodeShort is decode, with a lone value standing for the given key.
@@ -118,7 +132,7 @@ func (d *decoder) fill(n *node) (check.Step, error) {
 		return nil, err
 	}
 	if s.Value == nil {
-		return nil, d.errorf(n, `fill needs a value: the text, the option, or true to tick a box. To empty the field, write value: ""`)
+		return nil, d.errorf(n, `fill needs a value: the text, the option, or true to tick a box. Quote one that starts with #, and write value: "" to empty the field`)
 	}
 	return check.Fill{Locator: s.Locator, Value: *s.Value}, nil
 }

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +19,9 @@ const (
 	maxDepth  = 32
 	maxTokens = 20_000
 	maxKey    = 128
-	// maxWeight bounds the values and their bytes once aliases are written out.
-	maxWeight = 4 * maxBytes
+	// These bound the file with its aliases and variables written out.
+	maxValues = 50_000
+	maxText   = 4 * maxBytes
 )
 
 type kind int
@@ -39,7 +42,8 @@ type node struct {
 	items   []*node
 	entries []entry
 
-	weight, depth int
+	// These count the node and all that it holds.
+	values, bytes, depth int
 }
 
 type entry struct{ key, value *node }
@@ -61,17 +65,22 @@ var separators = strings.NewReplacer("_", "", "-", "")
 // fold makes testid, testId and test-id one key.
 func fold(key string) string { return separators.Replace(strings.ToLower(key)) }
 
+// blankLine matches the indentation that an editor leaves on an empty line,
+// where the parser refuses a tab.
+var blankLine = regexp.MustCompile(`(?m)^[ \t]+$`)
+
 func (d *decoder) tree(data []byte) (*node, error) {
 	// The parser counts a CRLF after a comment as two lines, and text copied
 	// from a web page has no-break spaces for its indentation.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
-	tokens := lexer.Tokenize(text)
-	if err := d.checkSize(tokens); err != nil {
+	tokens := lexer.Tokenize(blankLine.ReplaceAllString(text, ""))
+	lines := strings.Split(text, "\n")
+	if err := cmp.Or(d.checkSize(tokens), d.checkText(tokens, lines)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
-		return nil, d.syntaxError(err, strings.Split(text, "\n"))
+		return nil, d.syntaxError(err, lines)
 	}
 	root, b := &node{line: 1}, builder{decoder: d, anchors: map[string]*node{}}
 	for _, doc := range parsed.Docs {
@@ -105,6 +114,27 @@ func (d *decoder) checkSize(tokens token.Tokens) error {
 			return d.errorf(at, "a key that starts with ? is not supported. If it is text, quote it")
 		case t.NextType() == token.MappingValueType && len(t.Value) > maxKey:
 			return d.errorf(at, "a key is longer than the limit of %d bytes. If it is text that holds a colon, quote it", maxKey)
+		}
+	}
+	return nil
+}
+
+const backslash = `Inside double quotes, \ starts an escape: use single quotes, or write \\`
+
+// checkText refuses text that was damaged on its way in. A check would look for
+// it in the game, and blame the game for not showing it.
+func (d *decoder) checkText(tokens token.Tokens, lines []string) error {
+	const damaged = "\x00\ufffd"
+	for _, t := range tokens {
+		if t.Type == token.CommentType || !strings.ContainsAny(t.Value, damaged) {
+			continue
+		}
+		at := &node{line: max(1, min(t.Position.Line, len(lines)))}
+		switch line := strings.ToLower(lines[at.line-1]); {
+		case t.Type != token.DoubleQuoteType || strings.ContainsAny(line, damaged):
+			return d.errorf(at, "the text here is not UTF-8: save the file as UTF-8")
+		case !strings.Contains(line, `\ufffd`):
+			return d.errorf(at, "the text here has a wrong escape. %s", backslash)
 		}
 	}
 	return nil
@@ -147,6 +177,8 @@ func (d *decoder) syntaxError(err error, lines []string) error {
 	fix := "Check the indentation and the brackets, and quote text that holds : , { } or #"
 	if line := lines[at.line-1]; strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 		fix = "Indent with spaces, not tabs"
+	} else if strings.Contains(bad.GetMessage(), "escape") {
+		fix = backslash
 	} else if strings.Contains(line, "${") {
 		fix = `Inside { } or [ ], quote text that holds a variable, as in "${theme}"`
 	} else if strings.Contains(bad.GetMessage(), "already defined") {
@@ -162,7 +194,7 @@ type builder struct {
 }
 
 func (b builder) build(from ast.Node) (*node, error) {
-	n := &node{line: from.GetToken().Position.Line, weight: 1}
+	n := &node{line: from.GetToken().Position.Line, values: 1}
 	var err error
 	switch from := from.(type) {
 	case *ast.NullNode:
@@ -202,9 +234,9 @@ func (b builder) child(n *node, from ast.Node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.weight, n.depth = n.weight+c.weight+len(c.text), max(n.depth, c.depth+1)
-	if n.weight > maxWeight {
-		return nil, b.errorf(n, "with its aliases written out, it is larger than the limit of %d KiB", maxWeight>>10)
+	n.values, n.bytes, n.depth = n.values+c.values, n.bytes+c.bytes+len(c.text), max(n.depth, c.depth+1)
+	if n.values > maxValues || n.bytes > maxText {
+		return nil, b.errorf(n, "with its aliases written out, it is above the limit of %d keys and values, or of %d KiB of text", maxValues, maxText>>10)
 	}
 	if n.depth > maxDepth {
 		return nil, b.errorf(n, "it is nested more than %d levels deep", maxDepth)
