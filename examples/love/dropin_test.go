@@ -132,6 +132,23 @@ func TestTheClockIsOursUnderTheGamesOwnLoop(t *testing.T) {
 	assert.Equal(t, "2026-01-15 12:00:03", late.Labels["date"])
 }
 
+func TestWaitingOnTheClockIsNoHang(t *testing.T) {
+	t.Parallel()
+	a := start(t, writeGame(t, `
+		function love.load()
+			local began = os.time()
+			while os.time() < began + 2 do end
+		end
+		function love.keypressed()
+			local began = love.timer.getTime()
+			while love.timer.getTime() - began < 0.5 do end
+		end
+		function playwitness.state() return { clock = os.clock() } end`))
+	obs, err := play(t, a, 0, tick(key("A", true)))
+	require.NoError(t, err)
+	assert.InDelta(t, 2.5, obs.Stats["clock"], 0.015)
+}
+
 func TestTheSeedDecidesChance(t *testing.T) {
 	t.Parallel()
 	a := start(t, writeGame(t, `
@@ -254,4 +271,27 @@ func TestHooks(t *testing.T) {
 	_, err = play(t, a, 0, tick(key("A", true)))
 	require.ErrorContains(t, err, "no world")
 	require.NotErrorAs(t, err, new(*adapter.Fault), "a hook's error is not the game's")
+}
+
+func TestAStateWhoseTablesHoldEachOtherIsNoHang(t *testing.T) {
+	t.Parallel()
+	a := start(t, writeGame(t, `
+		local units = {}
+		for i = 1, 20 do units[i] = { allies = {} } end
+		for _, unit in ipairs(units) do
+			for i, ally in ipairs(units) do unit.allies[i] = ally end
+		end
+		function playwitness.state() return { units = units } end`))
+	_, err := play(t, a, 0, adapter.Step{})
+	require.ErrorContains(t, err, "more than 200000 tables")
+	require.NotErrorAs(t, err, new(*adapter.Fault))
+}
+
+func TestAShiftedCharacterLeavesAHeldShiftDown(t *testing.T) {
+	t.Parallel()
+	a := start(t, writeGame(t, `
+		function playwitness.state() return { shift = love.keyboard.isDown("lshift") } end`))
+	obs, err := play(t, a, 0, tick(key("Shift", true), key("?", true)), tick(key("?", false)))
+	require.NoError(t, err)
+	assert.Equal(t, map[string]float64{"shift": 1}, obs.Stats)
 }

@@ -15,7 +15,7 @@
 --     playwitness.actions = { jump = "space" }        names for keys
 --     playwitness.scene()       a string
 --     playwitness.state()       a table of numbers, booleans and strings
---     playwitness.entities()    { { id =, name =, tags =, x =, y =, alive = }, ... }
+--     playwitness.entities()    { { id = "text", name =, tags =, x =, y =, alive = }, ... }
 --     playwitness.map()         { cols =, rows =, cellSize =, solid = { true, false, ... } }
 --     playwitness.states = { { id =, label = }, ... } with playwitness.enter(id)
 --
@@ -32,6 +32,8 @@ local socket = require("socket")
 
 local TICK_RATE = 60
 local MAX_EVENTS = 1000 -- and incidents, between two replies
+local MAX_TABLES = 200000 -- in one reply, as the protocol has it
+local MAX_READS = 100000 -- of the clock in one tick, before it counts as waiting
 
 -- The game gets stand-ins for these, and may replace any global itself.
 local real = {
@@ -64,7 +66,7 @@ end
 
 ---------------------------------------------------------------------- JSON
 
-local function encode(value, parents)
+local function encode(value, walk)
   local kind = type(value)
   if kind == "string" then
     return '"' .. value:gsub('[%c"\\]', function(c) return ("\\u%04x"):format(c:byte()) end) .. '"'
@@ -73,25 +75,29 @@ local function encode(value, parents)
   elseif kind == "boolean" then
     return tostring(value)
   end
-  parents = parents or {}
-  if kind ~= "table" or parents[value] then
+  walk = walk or { parents = {}, tables = 0 }
+  if kind ~= "table" or walk.parents[value] then
     return "null"
   end
-  parents[value] = true
+  -- Tables that hold each other are written once for every path to them.
+  walk.parents[value], walk.tables = true, walk.tables + 1
+  if walk.tables > MAX_TABLES then
+    error("the hooks returned more than " .. MAX_TABLES .. " tables: return plain values, not the game's objects", 0)
+  end
   local size, parts = 0, {}
   for _ in real.pairs(value) do size = size + 1 end
   local array = size == #value
   if array then
-    for i = 1, size do parts[i] = encode(value[i], parents) end
+    for i = 1, size do parts[i] = encode(value[i], walk) end
   else
     for key, item in real.pairs(value) do
       -- Any other key would be named by its address, which differs in each run.
       if type(key) == "string" or type(key) == "number" then
-        parts[#parts + 1] = encode(tostring(key)) .. ":" .. encode(item, parents)
+        parts[#parts + 1] = encode(tostring(key)) .. ":" .. encode(item, walk)
       end
     end
   end
-  parents[value] = nil
+  walk.parents[value] = nil
   return (array and "[%s]" or "{%s}"):format(table.concat(parts, ","))
 end
 
@@ -139,6 +145,7 @@ end
 local run = {
   ticks = 0,
   time = 0, -- seconds since boot
+  reads = 0, -- of the clock, in this tick
   draws = 0,
   queue = {}, -- LÖVE events that the game has yet to poll
   events = {},
@@ -170,7 +177,14 @@ end
 
 local function takeClock(epoch)
   local time, date = os.time, os.date
-  local function now() return run.time end
+  -- A loop that waits on a clock that stands still would look like a hang.
+  local function now()
+    run.reads = run.reads + 1
+    if run.reads > MAX_READS then
+      run.time = run.time + 0.001
+    end
+    return run.time
+  end
   override(love.timer, {
     getTime = now,
     step = constant(1 / TICK_RATE),
@@ -189,7 +203,7 @@ local function takeClock(epoch)
   end
   override(os, {
     clock = now,
-    time = function(t) return t and time(t) or epoch + math.floor(run.time) end,
+    time = function(t) return t and time(t) or epoch + math.floor(now()) end,
     date = function(format, t) return date(format or "%c", t or os.time()) end,
   })
 end
@@ -405,6 +419,7 @@ for digit = 0, 9 do
 end
 
 local held = {} -- keys by name, buttons by number
+local shifting = {} -- the keys that hold Shift down, Shift itself among them
 local mouse = { x = 0, y = 0, relative = false }
 
 local function takeInput()
@@ -471,8 +486,12 @@ function deliver.key(input)
     return "a US keyboard has no such key"
   end
   local key = KEYS[input.code] or input.code:gsub("^Key", ""):gsub("^Digit", ""):lower()
-  if input.shift then
-    pressKey("lshift", input.down)
+  if input.shift or key == "lshift" then
+    shifting[key] = input.down or nil
+    pressKey("lshift", next(shifting) ~= nil)
+  end
+  if key == "lshift" then
+    return
   end
   local text = key == "space" and " " or #input.name == 1 and input.name
   if pressKey(key, input.down) and input.down and text and not (held.lctrl or held.rctrl) then
@@ -630,6 +649,7 @@ local function tick()
   run.time = math.max(run.time, run.ticks / TICK_RATE)
   run.text = {}
   run.frame()
+  run.reads = 0
 end
 
 local function show()
