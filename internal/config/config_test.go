@@ -218,6 +218,7 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		`game: "C:\Users\me\game"`:                            "line 2: the text here has a wrong escape. Inside double quotes",
 		`game: "C:\games"`:                                    "use single quotes",
 		"actions: {+: X}":                                     "line 2: each action needs a name",
+		"game: a\ngame: ${b}":                                 "Keep one of the two",
 		"setup: &a [*a]":                                      "line 2: the alias *a has no anchor",
 		"game: a\n---\ngame: b":                               "line 4: a second YAML document",
 	} {

@@ -175,14 +175,15 @@ func (d *decoder) syntaxError(err error, lines []string) error {
 	}
 	at := &node{line: max(1, min(bad.GetToken().Position.Line, len(lines)))}
 	fix := "Check the indentation and the brackets, and quote text that holds : , { } or #"
-	if line := lines[at.line-1]; strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+	switch line := lines[at.line-1]; {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		fix = "Indent with spaces, not tabs"
-	} else if strings.Contains(bad.GetMessage(), "escape") {
+	case strings.Contains(bad.GetMessage(), "escape"):
 		fix = backslash
-	} else if strings.Contains(line, "${") {
-		fix = `Inside { } or [ ], quote text that holds a variable, as in "${theme}"`
-	} else if strings.Contains(bad.GetMessage(), "already defined") {
+	case strings.Contains(bad.GetMessage(), "already defined"):
 		fix = "Keep one of the two"
+	case strings.Contains(line, "${"):
+		fix = `Inside { } or [ ], quote text that holds a variable, as in "${theme}"`
 	}
 	return d.errorf(at, "it is not valid YAML (%s). %s", bad.GetMessage(), fix)
 }
