@@ -43,8 +43,10 @@ func (g evenSeeds) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.
 
 func TestAPass(t *testing.T) {
 	t.Parallel()
-	r, err := eval.Run(t.Context(), oneBug(wasteful), eval.Options{})
+	var said []string
+	r, err := eval.Run(t.Context(), oneBug(wasteful), eval.Options{Progress: func(line string) { said = append(said, line) }})
 	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"potions, waste: found on 2 of 2 seeds", "potions, no bugs: 0 findings on 3 seeds"}, said)
 	assert.True(t, r.Passed)
 	assert.Equal(t, []eval.BugScore{{Bug: eval.Bug{Name: "waste", Kind: sweep.WastedResource}, Found: 2, Seeds: 2, MedianSteps: 1, MedianRepro: 1}}, r.Games[0].Bugs)
 	assert.Greater(t, r.Games[0].Baseline.Bugs[0].MedianSteps, 1)
@@ -77,6 +79,18 @@ func TestACleanGameThatSaysNothingIsNoPass(t *testing.T) {
 	r, err := eval.Run(t.Context(), games, eval.Options{Seeds: 1})
 	require.ErrorContains(t, err, "inconclusive")
 	assert.False(t, r.Passed)
+}
+
+func TestAnInconclusiveSweepIsNoMissedBug(t *testing.T) {
+	t.Parallel()
+	r, err := eval.Run(t.Context(), oneBug(func(on bool) adapter.GameAdapter {
+		if on {
+			return deaf{wasteful(on)}
+		}
+		return wasteful(on)
+	}), eval.Options{Seeds: 1})
+	require.ErrorContains(t, err, "seed 0 with waste was inconclusive")
+	assert.True(t, r.Unfinished)
 }
 
 // deaf is a game to which no input gets through.
