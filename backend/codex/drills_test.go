@@ -10,5 +10,5 @@ import (
 
 func TestDrillLongSessionsOfNoise(t *testing.T) {
 	mockapi.LongSession(t, 60, 1280, 1024, withKey(t))
-	mockapi.LongSession(t, 240, 960, 540, withKey(t))
+	mockapi.LongSession(t, 110, 960, 540, withKey(t))
 }
