@@ -33,6 +33,16 @@ func (t Time) MarshalJSON() ([]byte, error) {
 
 // Encode returns the note as a file's content, in the current format.
 func (n Note) Encode() ([]byte, error) {
+	data, err := json.MarshalIndent(n, "", "  ")
+	if err != nil {
+		return nil, fmt.Errorf("encode note: %w", err)
+	}
+	return append(data, '\n'), nil
+}
+
+// MarshalJSON adds the format's version, without which [ReadNote] would take
+// the note for one of Hearth's.
+func (n Note) MarshalJSON() ([]byte, error) {
 	// Hearth rejects null where it expects an array.
 	n.Observations, n.OpenQuestions = orEmpty(n.Observations), orEmpty(n.OpenQuestions)
 	n.Proposals = orEmpty(slices.Clone(n.Proposals))
@@ -41,14 +51,11 @@ func (n Note) Encode() ([]byte, error) {
 	}
 	n.Measured = orEmpty(n.Measured)
 	n.Repeat.Differing, n.Comparison.Differing = orEmpty(n.Repeat.Differing), orEmpty(n.Comparison.Differing)
-	data, err := json.MarshalIndent(struct {
+	type fields Note // without this method
+	return json.Marshal(struct {
 		Version int `json:"formatVersion"`
-		Note
-	}{noteVersion, n}, "", "  ")
-	if err != nil {
-		return nil, fmt.Errorf("encode note: %w", err)
-	}
-	return append(data, '\n'), nil
+		fields
+	}{noteVersion, fields(n)})
 }
 
 func orEmpty[T any](items []T) []T {

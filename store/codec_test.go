@@ -110,3 +110,13 @@ func ExampleReadNote() {
 	// 4 worse
 	// it lacks steps
 }
+
+func TestAMarshalledNoteIsNotTakenForHearths(t *testing.T) {
+	ours := store.Note{Session: 1, Stopped: store.EndedDone}
+	ours.OnTheChange.Verdict = honesty.FirstSession
+	data, err := json.Marshal(ours)
+	require.NoError(t, err)
+	read, err := store.ReadNote(bytes.NewReader(data))
+	require.NoError(t, err)
+	assert.False(t, read.ByHearth)
+}
