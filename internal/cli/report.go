@@ -116,7 +116,7 @@ Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 			if err != nil {
 				return err
 			}
-			err = a.result(replay, workspace.ReplayText(replay))
+			err = a.result(replay, report.ReplayText(replay))
 			switch {
 			case err != nil || replay.Identical():
 				return err

@@ -6,6 +6,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/playwitness/playwitness/internal/workspace"
+	"github.com/playwitness/playwitness/tester/report"
 )
 
 type reportArgs struct {
@@ -93,6 +94,6 @@ func (s *server) replay(ctx context.Context, req *sdk.CallToolRequest, args repl
 		if err != nil {
 			return nil, err
 		}
-		return text(workspace.ReplayText(replay)), nil
+		return text(report.ReplayText(replay)), nil
 	})
 }

@@ -127,42 +127,6 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: w.Config.Ignore})
 }
 
-// ReplayText puts the outcome of [Workspace.Replay] in words.
-func ReplayText(r store.Replay) string {
-	if !r.Available {
-		return plain.Line("Not compared: "+r.Reason) + ".\n"
-	}
-	var b strings.Builder
-	switch {
-	case r.Identical():
-		fmt.Fprintf(&b, "Session %d replays to the pixel: %s, all identical.\n", r.Session, plain.Count(r.Pictures, "picture"))
-	case len(r.Differing) == 0:
-		fmt.Fprintf(&b, "Session %d gives the same %s, but the game fails after the last.\n", r.Session, plain.Count(r.Pictures, "picture"))
-	default:
-		fmt.Fprintf(&b, "Session %d replays differently in %d of %s: %s. The runs part at picture %d.\n",
-			r.Session, len(r.Differing), plain.Count(r.Pictures, "picture"), plain.List(r.Differing), r.Differing[0])
-	}
-	if r.Chance {
-		b.WriteString("By then the game had drawn a different number of random numbers, so chance may be why.\n")
-	}
-	if r.Fault != "" {
-		fmt.Fprintf(&b, "The replay was cut short: %s\n", plain.Line(r.Fault))
-	}
-	for _, text := range r.Errors {
-		fmt.Fprintf(&b, "Uncaught error in this replay: %s\n", plain.Line(text))
-	}
-	if r.Undelivered > 0 {
-		fmt.Fprintf(&b, "%s of the tape did not arrive.\n", plain.Count(r.Undelivered, "input"))
-	}
-	switch r.Files {
-	case store.FilesSame:
-		b.WriteString("The served files have not changed.\n")
-	case store.FilesChanged:
-		fmt.Fprintf(&b, "The served files changed: %s\n", plain.Line(strings.Join(r.ChangedFiles, ", ")))
-	}
-	return b.String()
-}
-
 // Describe puts an event in words for a terminal. It is empty for one that the
 // report will show better.
 func Describe(e tester.Event) string {

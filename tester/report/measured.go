@@ -152,67 +152,6 @@ func factName(kind string) string {
 	return ""
 }
 
-func (r *Report) beforeAndAfter() []line {
-	c := r.Comparison
-	var lines []line
-	switch {
-	case !c.Available:
-		lines = says("Not compared: %s.", c.Reason)
-	case c.Identical():
-		lines = says("The same inputs gave identical pictures: all %d of session %d, replayed on this build. A change may lie where those inputs do not go.", c.Pictures, c.Session)
-	default:
-		lines = r.differences()
-	}
-	for _, text := range c.Errors {
-		lines = append(lines, line{label: "Uncaught error in this replay", text: text})
-	}
-	switch c.Files {
-	case store.FilesSame:
-		lines = append(lines, say("The served files did not change since session %d.", c.Session))
-	case store.FilesChanged:
-		lines = append(lines, line{label: "The served files changed", text: strings.Join(c.ChangedFiles, ", ")})
-	default:
-		if c.Session > 0 {
-			lines = append(lines, say("Whether the served files changed is not known."))
-		}
-	}
-	for i, p := range c.Pairs {
-		l := say("%s of the pixels differ, within %dx%d at %d, %d", percent(p.Share), p.Region[2], p.Region[3], p.Region[0], p.Region[1])
-		l.label, l.row, l.pair = fmt.Sprintf("Session %d's picture %d", c.Session, p.Picture), true, &c.Pairs[i]
-		if p.Letter != "" {
-			l.label += " (pair " + p.Letter + ")"
-		}
-		lines = append(lines, l)
-	}
-	return lines
-}
-
-func (r *Report) differences() []line {
-	c := r.Comparison
-	parted := say("The inputs of session %d, replayed on this build, change %d of its %s.", c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"))
-	if len(c.Differing) > 0 {
-		parted.text += fmt.Sprintf(" The runs part at picture %d.", c.Differing[0])
-	}
-	if c.Chance {
-		parted.caveat = "By then the game had drawn a different number of random numbers, so chance may be why."
-	}
-	lines := []line{parted}
-	if c.Fault != "" {
-		lines = append(lines, line{label: "The replay was cut short", text: c.Fault})
-	}
-	if c.Undelivered > 0 {
-		lines = append(lines, say("%s of the replay did not arrive, which may be why.", plain.Count(c.Undelivered, "input")))
-	}
-	return lines
-}
-
-func percent(share float64) string {
-	if share < 0.001 {
-		return "under 0.1%"
-	}
-	return fmt.Sprintf("%.1f%%", 100*share)
-}
-
 func (r *Report) inputs() []line {
 	var lines []line
 	switch repeat := r.Repeat; {

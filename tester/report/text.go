@@ -15,27 +15,31 @@ func (r *Report) Text() string {
 	for _, s := range r.sections() {
 		fmt.Fprintf(&b, "\n%s\n", s.title)
 		for _, l := range s.lines {
-			indent, text := "  ", l.text
-			if l.row {
-				indent = "  - "
-			}
-			if l.label != "" {
-				text = l.label + ": " + text
-			}
-			if l.item != "" {
-				text = "[" + l.item + "] " + text
-			}
-			if l.pair != nil && l.pair.After != "" {
-				text += " (" + l.pair.After + ")"
-			}
-			fmt.Fprintf(&b, "%s%s\n", indent, plain.Line(text))
-			if l.caveat != "" {
-				fmt.Fprintf(&b, "%*s%s\n", len(indent), "", plain.Line(l.caveat))
-			}
+			l.write(&b, "  ")
 		}
 	}
 	fmt.Fprintf(&b, "\n%s\n", cannotKnow)
 	return b.String()
+}
+
+func (l line) write(b *strings.Builder, indent string) {
+	text := l.text
+	if l.row {
+		indent += "- "
+	}
+	if l.label != "" {
+		text = l.label + ": " + text
+	}
+	if l.item != "" {
+		text = "[" + l.item + "] " + text
+	}
+	if l.pair != nil && l.pair.After != "" {
+		text += " (" + l.pair.After + ")"
+	}
+	fmt.Fprintf(b, "%s%s\n", indent, plain.Line(text))
+	if l.caveat != "" {
+		fmt.Fprintf(b, "%*s%s\n", len(indent), "", plain.Line(l.caveat))
+	}
 }
 
 // Markdown returns the report as Markdown. Its links to pictures are relative
