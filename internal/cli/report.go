@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playwitness/playwitness/internal/workspace"
+	"github.com/playwitness/playwitness/tester/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {
