@@ -60,9 +60,6 @@ type Traits struct {
 	Location string
 	// Concurrent is set if several runs may be open at once.
 	Concurrent bool
-	// Seeded promises that OpenOptions.Seed decides the game's random numbers.
-	// Without it the seed may still do so: only a replay can tell.
-	Seeded bool
 	// Remote is set if the game is served from beyond loopback.
 	Remote bool
 }
@@ -70,7 +67,8 @@ type Traits struct {
 // OpenOptions is everything besides the steps that decides how a run goes.
 // The zero value works. An adapter ignores what its game has no use for.
 type OpenOptions struct {
-	// Seed decides the game's random numbers.
+	// Seed decides the game's random numbers, if the adapter has a say in
+	// them. Only a replay can tell.
 	Seed int64 `json:"seed"`
 	// Date is what the game's calendar reads at boot. Zero means a fixed date.
 	Date time.Time `json:"date,omitzero"`

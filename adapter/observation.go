@@ -17,8 +17,11 @@ type Observation struct {
 	// Page is the game's document, if it has one.
 	Page *Page
 	// Files maps the path of each file that the game has loaded since boot to
-	// a digest of its content.
+	// a digest of its content, which is empty if it is not known.
 	Files map[string]string
+	// Truncated are the senses that had more to report than the adapter's
+	// limits allow. What they lack may still be there.
+	Truncated Sense
 }
 
 // Undelivered is an input that did not reach the game. It says nothing about
@@ -66,10 +69,16 @@ type Incident struct {
 	Source string `json:"source,omitempty"`
 	// Stack is an error's stack trace.
 	Stack string `json:"stack,omitempty"`
-	// Foreign is set if the source is someone else's, such as an advert's.
+	// Foreign is set if the source is someone else's, such as an advert's, or
+	// if an error only follows from something that the game was kept from.
 	Foreign bool `json:"foreign,omitempty"`
 	// Resource is what failed to load.
 	Resource Resource `json:"resource,omitempty"`
+	// Status is the HTTP status of a failed load, if the game was given one.
+	Status int `json:"status,omitempty"`
+	// Dropped is set if a load failed because its server refused or dropped
+	// the connection.
+	Dropped bool `json:"dropped,omitempty"`
 	// Answer is what a dialog was told, as [OpenOptions.Answers] takes it.
 	Answer string `json:"answer,omitempty"`
 }

@@ -11,8 +11,8 @@ type Page struct {
 	// Requests are those that the game's scripts and forms have made since
 	// the last step that sensed the page.
 	Requests []Request
-	// Pending are the requests that still have no answer, each as its method and URL.
-	Pending []string
+	// Pending are the requests that still have no answer.
+	Pending []Request
 	// Rejected are the fields whose validation has silently stopped a form
 	// from being sent, since the last step that sensed the page.
 	Rejected []Rejection

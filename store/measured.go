@@ -55,8 +55,10 @@ type Replay struct {
 	Differing []int `json:"differing"`
 	// Pairs show the differences, in order.
 	Pairs []Pair `json:"pairs,omitempty"`
-	// Fault is the failure of the game that cut the replay short, if any.
-	Fault string `json:"fault,omitempty"`
+	// Fault is the failure of the game that cut the replay short, if any,
+	// and FaultKind is its adapter.FaultKind.
+	Fault     string `json:"fault,omitempty"`
+	FaultKind string `json:"faultKind,omitempty"`
 	// Errors are the first few uncaught errors of the game's own during the replay.
 	Errors []string `json:"errors,omitempty"`
 	// Undelivered counts the tape's inputs that did not arrive.

@@ -105,8 +105,8 @@ func (r *run) compareFiles(ctx context.Context) {
 		return // the report says that it is not known
 	}
 	then, now := maps.Clone(rec.tape.Files), maps.Clone(r.tape.Files)
-	maps.DeleteFunc(then, func(name, _ string) bool { return now[name] == "" })
-	maps.DeleteFunc(now, func(name, _ string) bool { return then[name] == "" })
+	maps.DeleteFunc(then, func(name, _ string) bool { _, both := now[name]; return !both })
+	maps.DeleteFunc(now, func(name, _ string) bool { _, both := then[name]; return !both })
 	if len(then) > 0 {
 		r.note.Comparison.Session = rec.session
 		r.note.Comparison.Files, r.note.Comparison.ChangedFiles = changedFiles(then, now)

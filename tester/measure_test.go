@@ -75,6 +75,7 @@ func TestABuildThatNowHangsOnTheOldInputsIsAResult(t *testing.T) {
 	rep := r.play(turns(), tester.Options{})
 	assert.Equal(t, []int{3}, rep.Comparison.Differing)
 	assert.Contains(t, rep.Comparison.Fault, "hung")
+	assert.EqualValues(t, adapter.FaultHang, rep.Comparison.FaultKind)
 }
 
 // drifting is a game that runs a little further on every run.

@@ -112,7 +112,7 @@ func (rec record) replay(ctx context.Context, game adapter.GameAdapter, ignored 
 		err = errors.Join(c.files(ctx, run), run.Close())
 	}
 	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
-		c.result.Fault = fault.Error()
+		c.result.Fault, c.result.FaultKind = fault.Error(), string(fault.Kind)
 		for _, m := range rec.tape.Marks[c.compared:] {
 			c.result.Differing = append(c.result.Differing, m.Picture)
 		}
@@ -181,12 +181,22 @@ func (c *comparer) files(ctx context.Context, run *adapter.Recording) error {
 	return nil
 }
 
+// changedFiles leaves it open whether a file with no digest has changed.
 func changedFiles(then, now map[string]string) (store.FilesOutcome, []string) {
 	both := maps.Clone(then)
 	maps.Copy(both, now)
-	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return then[name] == now[name] })
+	outcome, changed := store.FilesSame, []string(nil)
+	for _, name := range slices.Sorted(maps.Keys(both)) {
+		before, loadedThen := then[name]
+		after, loadedNow := now[name]
+		if loadedThen && loadedNow && (before == "" || after == "") {
+			outcome = ""
+		} else if loadedThen != loadedNow || before != after {
+			changed = append(changed, name)
+		}
+	}
 	if len(changed) == 0 {
-		return store.FilesSame, nil
+		return outcome, nil
 	}
 	return store.FilesChanged, changed[:min(len(changed), maxChangedFiles)]
 }

@@ -54,7 +54,7 @@ const (
 
 // Traits implements [adapter.GameAdapter].
 func (f *Fake) Traits() adapter.Traits {
-	return adapter.Traits{Location: "fake", Concurrent: true, Seeded: true}
+	return adapter.Traits{Location: "fake", Concurrent: true}
 }
 
 // Open implements [adapter.GameAdapter].

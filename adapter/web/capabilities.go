@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -30,6 +31,19 @@ func defaultActions() []adapter.Action {
 		{Name: "up", Key: "ArrowUp"}, {Name: "down", Key: "ArrowDown"},
 		{Name: "jump", Key: "Space"}, {Name: "action", Key: "Z"},
 	}
+}
+
+// parseKeys returns a caller's bindings with each key in its own spelling.
+func parseKeys(written map[string]keys.Key) (map[string]keys.Key, error) {
+	parsed := make(map[string]keys.Key, len(written))
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		key, ok := keys.Parse(string(written[name]))
+		if !ok {
+			return nil, fmt.Errorf("%w: %q is bound to %q, which is no key: give one character, or a name such as Space", ErrOptions, name, written[name])
+		}
+		parsed[name] = key
+	}
+	return parsed, nil
 }
 
 // capabilities settles what a run offers. A name's key comes from the tape,

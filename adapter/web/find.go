@@ -10,14 +10,14 @@ import (
 	"strings"
 )
 
-var errNoBrowser = errors.New("no browser: found no Chrome, Chromium or Edge")
+var errNoBrowser = fmt.Errorf("%w: found no Chrome, Chromium or Edge", ErrNoBrowser)
 
 // findBrowser returns the path of the named browser, or of an installed one.
 func findBrowser(named string) (string, error) {
 	if named != "" {
 		path, err := exec.LookPath(named)
 		if err != nil {
-			return "", fmt.Errorf("no browser at %s: %w. Name a Chrome, Chromium or Edge program, or none to have one found", named, errors.Unwrap(err))
+			return "", fmt.Errorf("%w at %s: %w. Name a Chrome, Chromium or Edge program, or none to have one found", ErrNoBrowser, named, errors.Unwrap(err))
 		}
 		return filepath.Abs(path)
 	}

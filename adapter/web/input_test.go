@@ -64,9 +64,9 @@ func TestOwnersActionsReplaceTheGuesses(t *testing.T) {
 	require.Len(t, guessed, 6)
 	assert.Equal(t, adapter.Action{Name: "jump", Key: "Space", Guessed: true}, guessed[4])
 
-	a := newAdapter(t, shared.dir, web.Options{Actions: map[string]keys.Key{"fire": "X", "dash": "C", "steer+": "D"}})
-	caps := open(t, a, adapter.OpenOptions{Keys: map[string]keys.Key{"dash": "V"}}).Capabilities()
-	assert.Equal(t, []adapter.Action{{Name: "dash", Key: "V"}, {Name: "fire", Key: "X"}}, caps.Actions)
+	a := newAdapter(t, shared.dir, web.Options{Actions: map[string]keys.Key{"fire": "x", "dash": "C", "steer+": "KeyD"}})
+	caps := open(t, a, adapter.OpenOptions{Keys: map[string]keys.Key{"dash": "space"}}).Capabilities()
+	assert.Equal(t, []adapter.Action{{Name: "dash", Key: "Space"}, {Name: "fire", Key: "X"}}, caps.Actions)
 	assert.Equal(t, []adapter.Axis{{Name: "steer", Plus: "D"}}, caps.Axes)
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -190,6 +191,10 @@ func (n *network) noteFailure(r *request, reason string) {
 		Source:   n.site.relative(withoutQuery(r.URL)),
 		Foreign:  n.site.foreign(r.URL),
 		Resource: resourceOf(r),
+		Dropped:  strings.HasPrefix(reason, "net::ERR_CONNECTION_") || reason == "net::ERR_EMPTY_RESPONSE",
+	}
+	if r.status >= 400 {
+		in.Status = r.status
 	}
 	if n.offline && !isLoopback(r.URL) {
 		in.Kind, in.Text = adapter.IncidentBlocked, "a request beyond loopback was blocked in offline mode"
@@ -296,15 +301,17 @@ func (n *network) documentStatus() int {
 
 // takeRequests returns the requests made since the last call, and those of
 // the game's scripts that are still unanswered.
-func (n *network) takeRequests() (made []adapter.Request, pending []string) {
+func (n *network) takeRequests() (made, pending []adapter.Request) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, r := range n.inFlight {
 		if r.scripted() && r.status == 0 && r.kind != "Ping" {
-			pending = append(pending, r.Method+" "+r.URL)
+			pending = append(pending, r.Request)
 		}
 	}
-	slices.Sort(pending)
+	slices.SortFunc(pending, func(a, b adapter.Request) int {
+		return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Method, b.Method))
+	})
 	made, n.made = n.made, nil
 	return made, pending
 }

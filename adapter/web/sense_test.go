@@ -200,7 +200,7 @@ func TestGameAtAURL(t *testing.T) {
 		}
 	})
 	a := newAdapter(t, server+"/?bug=door", web.Options{})
-	assert.Equal(t, adapter.Traits{Location: server + "/?bug=door", Concurrent: true, Seeded: true}, a.Traits())
+	assert.Equal(t, adapter.Traits{Location: server + "/?bug=door", Concurrent: true}, a.Traits())
 	obs := open(t, a, adapter.OpenOptions{}).step(0)
 	assert.Equal(t, []string{"?bug=door"}, obs.Events)
 	assert.Equal(t, []string{"error: Error: at /main.js @main.js:1"}, summary(obs.Incidents))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
+	"github.com/playwitness/playwitness/keys"
 )
 
 const emptyWasm = "\x00asm\x01\x00\x00\x00"
@@ -171,14 +172,27 @@ func TestLocations(t *testing.T) {
 }
 
 func TestBadOptionsNameTheirFix(t *testing.T) {
+	refused := func(err, kind error, fix string) {
+		t.Helper()
+		assert.ErrorIs(t, err, kind)
+		assert.ErrorContains(t, err, fix)
+	}
 	_, err := web.New("https://game.example", web.Options{Offline: true})
-	require.ErrorContains(t, err, "offline mode blocks that")
+	refused(err, web.ErrOptions, "offline mode blocks that")
 	_, err = web.New("localhost:5173", web.Options{})
-	require.ErrorContains(t, err, "write http://localhost:5173")
+	refused(err, web.ErrNoGame, "write http://localhost:5173")
 	_, err = web.New(shared.dir, web.Options{Viewport: adapter.Size{Width: 9}})
-	require.ErrorContains(t, err, "each side must be from 1 to 4096")
+	refused(err, web.ErrOptions, "each side must be from 1 to 4096")
+	_, err = web.New(shared.dir, web.Options{Actions: map[string]keys.Key{"fire": "shoot"}})
+	refused(err, web.ErrOptions, `"fire" is bound to "shoot", which is no key`)
+	_, err = shared.Open(t.Context(), adapter.OpenOptions{Keys: map[string]keys.Key{"fire": ""}})
+	refused(err, web.ErrOptions, "no key")
 	_, err = web.Install(t.Context(), web.Options{BrowserPath: filepath.Join(t.TempDir(), "chrome")})
-	require.ErrorContains(t, err, "no browser at")
+	refused(err, web.ErrNoBrowser, "no browser at")
 	_, err = web.Install(t.Context(), web.Options{BrowserPath: "false"})
 	require.ErrorContains(t, err, "the browser did not start")
+}
+
+func TestTheHostNamesTheGame(t *testing.T) {
+	assert.Equal(t, "dist", newAdapter(t, "http://localhost:5173", web.Options{Location: "dist"}).Traits().Location)
 }

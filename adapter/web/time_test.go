@@ -122,7 +122,8 @@ func TestLongPollIsWaitedForOnce(t *testing.T) {
 	</script>`)
 	obs := r.step(6)
 	assert.Contains(t, summary(obs.Incidents), "uncontrolled: the clock went on without waiting for an answer @"+server+"/poll")
-	assert.Equal(t, []string{"GET " + server + "/poll?0"}, obs.Page.Pending)
+	require.Len(t, obs.Page.Pending, 1)
+	assert.Equal(t, server+"/poll?0", obs.Page.Pending[0].URL)
 	release <- struct{}{}
 	assert.Empty(t, r.until(hasEvents).Incidents)
 	assert.Empty(t, r.step(60).Incidents, "the next poll is not waited for")

@@ -19,7 +19,7 @@ func checkViewport(size adapter.Size) error {
 	if size == (adapter.Size{}) || min(size.Width, size.Height) > 0 && max(size.Width, size.Height) <= maxSide {
 		return nil
 	}
-	return fmt.Errorf("the viewport is %dx%d, and each side must be from 1 to %d", size.Width, size.Height, maxSide)
+	return fmt.Errorf("%w: the viewport is %dx%d, and each side must be from 1 to %d", ErrOptions, size.Width, size.Height, maxSide)
 }
 
 // viewport returns the size of a run, or zero if the game has yet to be measured.

@@ -10,14 +10,16 @@
 // another has closed is cheap, since it gets the same window, wiped.
 //
 // The browser is driven through playwright-go, whose driver is installed on
-// first use or by [Install].
+// first use or by [Install]. That library keeps its logger and its process
+// attributes in package variables, so a host that also uses it finds its log
+// discarded and its drivers in a process group of their own.
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
 	"time"
 
@@ -25,14 +27,27 @@ import (
 	"github.com/playwitness/playwitness/keys"
 )
 
-// ErrNoGame is wrapped by the error for a location that holds no game that a
-// browser can run: nothing at all, or source that has to be built first.
-var ErrNoGame = errors.New("no game")
+var (
+	// ErrNoGame is wrapped by the error for a location that holds no game that
+	// a browser can run: nothing at all, or source that has to be built first.
+	ErrNoGame = errors.New("no game")
+	// ErrNoBrowser is wrapped by the error for a browser that is not at
+	// Options.BrowserPath, or that can be neither found nor downloaded.
+	ErrNoBrowser = errors.New("no browser")
+	// ErrOptions is wrapped by the error for a mistake in the [Options], or in
+	// the viewport or the keys of a run.
+	ErrOptions = errors.New("cannot open the game")
+)
 
 var errClosed = errors.New("the web adapter is closed")
 
 // Options configures an [Adapter]. The zero value works.
 type Options struct {
+	// Location names the game in reports and on tapes. The default is its
+	// absolute path or its URL. Set it if those vary, as a launched server's
+	// port does. The command names a game by its path within the project.
+	Location string
+
 	// BrowserPath is a Chrome, Chromium or Edge. By default an installed one
 	// is found, or else Playwright's is downloaded.
 	BrowserPath string
@@ -47,6 +62,7 @@ type Options struct {
 	Viewport adapter.Size
 	// Actions binds the owner's names to keys, with an axis as "name+" and
 	// "name-". They replace the guessed default set, and win over a shim's keys.
+	// A key may be spelt in any way that [keys.Parse] reads.
 	Actions map[string]keys.Key
 	// Offline blocks the page's requests to everything but loopback.
 	Offline bool
@@ -84,13 +100,17 @@ var _ adapter.GameAdapter = (*Adapter)(nil)
 
 // New returns an adapter for the game at location, which is a folder, an HTML
 // file or an http(s) URL. It starts nothing. The caller closes the adapter.
+//
+// Each run gets the files as they are then. But New settles which folder is
+// served and with which headers, and the first run settles the viewport, so a
+// build that is laid out differently needs a new adapter.
 func New(location string, opts Options) (*Adapter, error) {
 	site, err := locate(location)
 	if err != nil {
 		return nil, err
 	}
 	if opts.Offline && site.remote() {
-		return nil, fmt.Errorf("%w within reach: %s is beyond loopback, and offline mode blocks that", ErrNoGame, site.location)
+		return nil, fmt.Errorf("%w: %s is beyond loopback, and offline mode blocks that", ErrOptions, site.location)
 	}
 	if err := checkViewport(opts.Viewport); err != nil {
 		return nil, err
@@ -98,7 +118,9 @@ func New(location string, opts Options) (*Adapter, error) {
 	if opts.HangAfter <= 0 {
 		opts.HangAfter = 10 * time.Second
 	}
-	opts.Actions = maps.Clone(opts.Actions)
+	if opts.Actions, err = parseKeys(opts.Actions); err != nil {
+		return nil, err
+	}
 	a := &Adapter{opts: opts, site: site}
 	a.closing, a.stop = context.WithCancel(context.Background())
 	return a, nil
@@ -106,13 +128,15 @@ func New(location string, opts Options) (*Adapter, error) {
 
 // Traits implements [adapter.GameAdapter].
 func (a *Adapter) Traits() adapter.Traits {
-	return adapter.Traits{Location: a.site.location, Concurrent: true, Seeded: true, Remote: a.site.remote()}
+	return adapter.Traits{Location: cmp.Or(a.opts.Location, a.site.location), Concurrent: true, Remote: a.site.remote()}
 }
 
 // Open implements [adapter.GameAdapter]. A URL at which nothing answers is an
 // error that wraps [ErrNoGame].
 func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
-	if err := errors.Join(ctx.Err(), checkViewport(opts.Viewport)); err != nil {
+	var err error
+	opts.Keys, err = parseKeys(opts.Keys)
+	if err := cmp.Or(ctx.Err(), err, checkViewport(opts.Viewport)); err != nil {
 		return nil, err
 	}
 	g, err := a.open(ctx, opts)

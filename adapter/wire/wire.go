@@ -73,9 +73,8 @@ func New(addr string, opts Options) *Adapter {
 	return &Adapter{addr: addr, opts: opts}
 }
 
-// Traits implements [adapter.GameAdapter]. It promises neither concurrent runs
-// nor seeds, because an address does not tell: all connections may share one
-// game, and the basic protocol has no seed. The extended one is always sent it.
+// Traits implements [adapter.GameAdapter]. It promises no concurrent runs,
+// because an address does not tell: all connections may share one game.
 func (a *Adapter) Traits() adapter.Traits {
 	host, _, err := net.SplitHostPort(a.addr)
 	return adapter.Traits{Location: "tcp://" + a.addr, Remote: err == nil && !loopback(host)}

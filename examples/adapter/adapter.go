@@ -14,7 +14,7 @@ import (
 type paddleAdapter struct{}
 
 func (paddleAdapter) Traits() adapter.Traits {
-	return adapter.Traits{Location: "paddle", Concurrent: true, Seeded: true}
+	return adapter.Traits{Location: "paddle", Concurrent: true}
 }
 
 // Open makes a new engine, so no run sees what another has done.

@@ -13,7 +13,7 @@ type Adapter Config
 
 // Traits implements [adapter.GameAdapter].
 func (Adapter) Traits() adapter.Traits {
-	return adapter.Traits{Location: "the bundled dungeon", Concurrent: true, Seeded: true}
+	return adapter.Traits{Location: "the bundled dungeon", Concurrent: true}
 }
 
 // Open implements [adapter.GameAdapter].

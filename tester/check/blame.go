@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +100,7 @@ func (r *runner) blameExpectation(format string, args ...any) *failure {
 func (r *runner) outsideCause() string {
 	for _, in := range r.incidents[r.sinceInput:] {
 		// A font that stays away explains nothing, but an API or the next page does.
-		asked := slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return endpoint(req.URL) == in.Source })
+		asked := slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return withoutQuery(req.URL) == in.Source })
 		if in.Resource == "" && unreachable(in) && (asked || in.Kind == adapter.IncidentBlocked && r.hadInput) {
 			return fmt.Sprintf("Just before, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
 				quote(in.Source), quote(in.Text))
@@ -117,14 +117,15 @@ func (r *runner) outsideCause() string {
 // unreachable reports whether something was blocked, or someone else's server
 // gave no answer at all.
 func unreachable(in adapter.Incident) bool {
-	return in.Kind == adapter.IncidentBlocked || in.Kind == adapter.IncidentFailedLoad && in.Foreign && !strings.Contains(in.Text, "HTTP ")
+	return in.Kind == adapter.IncidentBlocked || in.Kind == adapter.IncidentFailedLoad && in.Foreign && in.Status == 0
 }
 
 func (r *runner) unanswered() string {
 	if len(r.page.Pending) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s had no answer after %v, and the game may only be waiting for it", quote(r.page.Pending[0]), answerTimeouts*r.opts.Timeout)
+	first := r.page.Pending[0]
+	return fmt.Sprintf("%s had no answer after %v, and the game may only be waiting for it", quote(first.Method+" "+first.URL), answerTimeouts*r.opts.Timeout)
 }
 
 func (r *runner) failedRequest() string {
@@ -136,8 +137,6 @@ func (r *runner) failedRequest() string {
 	return ""
 }
 
-var serverBroke = regexp.MustCompile(`HTTP 5\d\d|ERR_CONNECTION_|ERR_EMPTY_RESPONSE`)
-
 // breaksGame reports whether an incident explains a missing element: an
 // uncaught error, a failed script, or a failure of the game's own server.
 func breaksGame(in adapter.Incident) bool {
@@ -145,7 +144,7 @@ func breaksGame(in adapter.Incident) bool {
 		return false
 	}
 	return in.Kind == adapter.IncidentError || in.Resource == adapter.ResourceScript ||
-		in.Resource == "" && serverBroke.MatchString(in.Text)
+		in.Resource == "" && (in.Dropped || in.Status >= http.StatusInternalServerError)
 }
 
 func isError(in adapter.Incident) bool {

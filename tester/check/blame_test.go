@@ -144,6 +144,7 @@ func TestTheGamesFailures(t *testing.T) {
 		{"no element after an uncaught error", `<script>boot()</script>`, pressGo, "boot is not defined"},
 		{"no element after a failed script", `<script src=/app.js></script>`, pressGo, "app.js"},
 		{"no element after a server error", `<script>fetch("/api/broken")</script>`, pressGo, "HTTP 500"},
+		{"no element after a dropped connection", `<script>fetch("/api/dropped").catch(() => {})</script>`, pressGo, "ERR_EMPTY_RESPONSE"},
 		{"a console error", `<script>console.error("no\u001b[2J sound")</script>`, steps{check.ExpectCleanConsole{}}, `"no[2J sound"`},
 		{"a missing picture", `<img src=/bg.png>`, steps{check.ExpectCleanConsole{}}, "bg.png"},
 		{"one wrong request", `<script>fetch("/api/a?t=egypt"); fetch("/api/b?t=norse")</script>`,

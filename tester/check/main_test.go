@@ -44,6 +44,9 @@ func newSite(t *testing.T) *site {
 		case <-time.After(delay):
 		case <-r.Context().Done():
 		}
+		if strings.HasSuffix(r.URL.Path, "dropped") {
+			panic(http.ErrAbortHandler)
+		}
 		if strings.HasSuffix(r.URL.Path, "broken") {
 			w.WriteHeader(http.StatusInternalServerError)
 		}

@@ -89,7 +89,7 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 	if err := r.observe(ctx, s); err != nil {
 		return err
 	}
-	awaited := func(request string) bool { return !slices.Contains(r.abandoned, endpoint(request)) }
+	awaited := func(req adapter.Request) bool { return !slices.Contains(r.abandoned, endpoint(req)) }
 	for start := time.Now(); slices.ContainsFunc(r.page.Pending, awaited); {
 		if time.Since(start) > answerTimeouts*r.opts.Timeout {
 			r.abandoned = append(r.abandoned, each(r.page.Pending, endpoint)...)
@@ -106,9 +106,11 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 }
 
 // endpoint drops the query, which differs from one long poll to the next.
-func endpoint(request string) string {
-	request, _, _ = strings.Cut(request, "?")
-	return request
+func endpoint(req adapter.Request) string { return req.Method + " " + withoutQuery(req.URL) }
+
+func withoutQuery(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	return address
 }
 
 func (r *runner) observe(ctx context.Context, s adapter.Step) error {

@@ -78,7 +78,7 @@ func throwsAtTheEnd(w *world) {
 }
 
 func (t *toy) Traits() adapter.Traits {
-	return adapter.Traits{Location: "toy", Concurrent: !t.single, Seeded: true, Remote: t.remote}
+	return adapter.Traits{Location: "toy", Concurrent: !t.single, Remote: t.remote}
 }
 
 func (t *toy) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, error) {

@@ -1,0 +1,23 @@
+package tester
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/playwitness/playwitness/store"
+)
+
+func TestAFileWithNoDigestIsNeitherTheSameNorChanged(t *testing.T) {
+	type digests = map[string]string
+	then := digests{"code": "1", "music": ""}
+	for want, now := range map[store.FilesOutcome][]digests{
+		"":                 {then, {"code": "1", "music": "2"}, {"code": "", "music": ""}},
+		store.FilesChanged: {{"code": "2", "music": ""}, {"code": "1"}},
+	} {
+		for _, now := range now {
+			got, _ := changedFiles(then, now)
+			assert.Equal(t, want, got, now)
+		}
+	}
+}
