@@ -57,6 +57,10 @@ func TestSweepFixVerify(t *testing.T) {
 	assert.FileExists(t, filepath.Join(p.dir, "sweep.md"))
 
 	assert.Contains(t, p.run(1, "verify", crash), "still there")
+	results := decode[[]map[string]any](t, p.run(1, "verify", "--json", crash, "missing.json", potion))
+	require.Len(t, results, 3)
+	assert.Contains(t, results[1]["error"], "missing.json")
+	assert.Equal(t, "still-there", results[2]["status"])
 	assert.Equal(t, 2, strings.Count(p.run(0, "verify", crash, potion, "--game", fixed), "fixed "))
 	// With other enemies the walk takes other damage.
 	assert.Contains(t, p.run(3, "verify", crash, "--game", p.serve("--seed", "1"), "--json"), `"status": "not-reached"`)

@@ -53,7 +53,7 @@ func TestSwept(t *testing.T) {
 	assert.Contains(t, crash.Title, "attempt to index local 'lamp'")
 	assert.Equal(t, crash.Repro.Tries, crash.Repro.Reproduced)
 
-	after, err := sweep.Verify(t.Context(), fixed, bytes.NewReader(crash.Repro.Data))
+	after, err := sweep.Verify(t.Context(), fixed, bytes.NewReader(crash.Repro.Data), sweep.VerifyOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, sweep.Gone, after.Status, after.Reason)
 

@@ -12,9 +12,6 @@ import (
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
-// errShardMissing outranks any finding, since the merged report is not the sweep's.
-var errShardMissing = errors.New("the merge is incomplete")
-
 func (a *app) mergeCommand() *cobra.Command {
 	var out sweepOutput
 	cmd := &cobra.Command{
@@ -36,11 +33,8 @@ given, and save it with its tapes in the project. It exits 3 if a shard is missi
 			if len(shards) == 0 {
 				return absent
 			}
-			rep, err := sweep.Merge(project, shards...)
-			if rep != nil && (err != nil || absent != nil) {
-				err = fmt.Errorf("%w: %w", errShardMissing, errors.Join(absent, err))
-			}
-			return a.finishSweep(rep, out, err)
+			rep, err := sweep.Merge(shards, sweep.MergeOptions{Project: project})
+			return a.finishSweep(rep, out, errors.Join(absent, err))
 		},
 	}
 	out.addFlags(cmd)
@@ -53,9 +47,9 @@ func readShards(paths []string) (shards []*sweep.Report, absent, err error) {
 	for _, path := range paths {
 		switch rep, err := readShard(path); {
 		case errors.Is(err, fs.ErrNotExist):
-			absent = errors.Join(absent, err)
+			absent = errors.Join(absent, fmt.Errorf("%w: %w", sweep.ErrShardMissing, err))
 		case err != nil:
-			return nil, nil, workspace.WrongCall("%s: %w", path, err)
+			return nil, nil, errors.Join(absent, workspace.WrongCall("%s: %w", path, err))
 		default:
 			shards = append(shards, rep)
 		}

@@ -128,13 +128,18 @@ func (a *app) finishSweep(rep *sweep.Report, out sweepOutput, err error) error {
 	a.progress("")
 	err = errors.Join(err, a.result(rep, rep.Text()))
 	switch {
-	case rep.Failed(out.failOn) && !errors.Is(err, errShardMissing):
-		if err != nil {
-			a.progress("playwitness: " + err.Error())
-		}
-		return exitGameFailed
+	case rep.Failed(out.failOn) && !errors.Is(err, sweep.ErrShardMissing): // without a shard, it is not the sweep's report
+		return a.gameFailed(err)
 	case err == nil && rep.Reason != "":
 		return exitNotDone
 	}
 	return err
+}
+
+// gameFailed is the exit of a game that failed. An error beside that is only told of.
+func (a *app) gameFailed(err error) error {
+	if err != nil {
+		a.progress("playwitness: " + err.Error())
+	}
+	return exitGameFailed
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,9 +17,6 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
-
-// maxTape bounds a repro file.
-const maxTape = 64 << 20
 
 // Sweep sweeps the game with the config's profile and opt-ins, and saves the
 // result in the project. A report may come beside an error.
@@ -59,15 +57,22 @@ func (w *Workspace) Adviser(ctx context.Context) (backend.ModelBackend, error) {
 // Verified is the verification of one repro file.
 type Verified struct {
 	Tape string `json:"tape"`
-	sweep.Verification
+	*sweep.Verification
+	// Error stands in place of a verification that could not be made.
+	Error string `json:"error,omitempty"`
 }
 
 func (v Verified) String() string {
+	if v.Verification == nil {
+		return "not played   " + plain.Line(v.Tape)
+	}
 	title := plain.Line(v.Tape + ": " + v.Title)
-	switch v.Status {
-	case sweep.Gone:
+	switch {
+	case v.Status == sweep.Gone && v.Reason != "":
+		return "fixed        " + title + "\n             But " + plain.Line(v.Reason)
+	case v.Status == sweep.Gone:
 		return "fixed        " + title
-	case sweep.StillThere:
+	case v.Status == sweep.StillThere:
 		return "still there  " + title
 	}
 	return "not reached  " + title + "\n             The tape no longer gets that far: " + plain.Line(v.Reason)
@@ -84,16 +89,9 @@ func Verify(ctx context.Context, opts Options, path string) (_ Verified, err err
 	if err != nil {
 		return Verified{}, err
 	}
-	data, err := readTape(path)
+	tape, data, err := readTape(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		data, err = readTape(w.Path(path))
-	}
-	if _, other := sweep.ReadReport(bytes.NewReader(data)); err == nil && other == nil {
-		err = errors.New("this is a sweep's report: verify takes the tape of one of its findings, which lies beside it")
-	}
-	var tape *adapter.Tape
-	if err == nil {
-		tape, err = adapter.ReadTape(bytes.NewReader(data))
+		tape, data, err = readTape(w.Path(path))
 	}
 	if err != nil {
 		return Verified{}, WrongCall("%s: %w", path, err)
@@ -104,23 +102,30 @@ func Verify(ctx context.Context, opts Options, path string) (_ Verified, err err
 	}
 	defer w.Leave(game)
 	// A tape is someone's file, and does not get to send input to any host that it likes.
-	if game.Traits().Remote && opts.Game == "" && !w.Config.Allow.Remote {
+	allowed := opts.Game != "" || w.Config.Allow.Remote
+	if game.Traits().Remote && !allowed {
 		return Verified{}, WrongCall("%s was made on %s, which is not on this machine: name it with --game if it is yours", path, tape.Game)
 	}
-	v, err := sweep.Verify(ctx, game, bytes.NewReader(data))
+	v, err := sweep.Verify(ctx, game, bytes.NewReader(data), sweep.VerifyOptions{AllowRemote: allowed})
 	if err != nil {
 		return Verified{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Verified{path, v}, nil
+	return Verified{Tape: path, Verification: &v}, nil
 }
 
-func readTape(path string) (_ []byte, err error) {
+// readTape returns a repro file's tape, and the whole file.
+func readTape(path string) (_ *adapter.Tape, _ []byte, err error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
-	return plain.Read(f, maxTape)
+	var data bytes.Buffer
+	tape, err := adapter.ReadTape(io.TeeReader(f, &data))
+	if _, other := sweep.ReadReport(bytes.NewReader(data.Bytes())); other == nil {
+		err = errors.New("this is a sweep's report: verify takes the tape of one of its findings, which lies beside it")
+	}
+	return tape, data.Bytes(), err
 }
 
 // projectOfTape returns the project in whose .hearth/sweeps the file lies, if it does.

@@ -144,6 +144,6 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
 	_, inConfig := errors.AsType[*config.Error](err)
-	refusals := []error{web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, check.ErrChecklist}
+	refusals := []error{web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist}
 	return wrong || inConfig || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
 }

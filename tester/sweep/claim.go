@@ -42,9 +42,11 @@ func (h *harness) tapeOf(c claim) (t *adapter.Tape, ends []int) {
 
 // target is a failure to look for.
 type target struct {
-	sighting
-	// anyPlace also accepts it at another place, as after an edit to the game.
+	failure
+	// anyPlace also accepts it at another place, as after an edit to the game,
+	// unless that is one of the others.
 	anyPlace bool
+	others   []failure
 	// firstScreen is the text at the start of the game.
 	firstScreen []string
 	// inPlay is set if it was seen after the game had opened. A game that no
@@ -95,7 +97,7 @@ func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, tho
 }
 
 func (t target) matches(s sighting) bool {
-	return s.Kind == t.Kind && s.Subject == t.Subject && (t.anyPlace || s.Place == t.Place)
+	return s.id() == t.failure || t.anyPlace && s.Kind == t.Kind && s.Subject == t.Subject && !slices.Contains(t.others, s.id())
 }
 
 // score is how a tape fared in several replays.
@@ -159,9 +161,9 @@ const (
 // settle shrinks and replays a claim. Beside an error, the finding holds what
 // was established by then.
 func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error) {
-	want := target{sighting: c.sighting, firstScreen: c.seen.start.Text, inPlay: len(c.moves) > 0}
+	want := target{failure: c.id(), firstScreen: c.seen.start.Text, inPlay: len(c.moves) > 0}
 	if c.doubt != "" {
-		return h.describe(c, c.seen, score{}, c.doubt), unconfirmed, nil
+		return h.describe(c, c.seen, score{}, CaveatDoubtful, c.doubt), unconfirmed, nil
 	}
 	if !h.replayable(c.base) {
 		return h.unshown(c, score{}, errWrote)
@@ -180,11 +182,10 @@ func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error
 	if err = cmp.Or(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
 		err = nil
 	}
-	caveat := ""
 	if short.hurried {
-		caveat = "shrinking ran out of time, so a longer run time may give fewer steps"
+		return h.describe(short, seen, s, CaveatHurried, "shrinking ran out of time, so a longer run time may give fewer steps"), confirmed, err
 	}
-	return h.describe(short, seen, s, caveat), confirmed, err
+	return h.describe(short, seen, s, "", ""), confirmed, err
 }
 
 // unshown settles a claim that no replay has shown, and err may say why. What an
@@ -196,11 +197,11 @@ func (h *harness) unshown(c claim, s score, err error) (Finding, standing, error
 	case c.Kind.lasts():
 		return Finding{}, dismissed, err
 	case errors.Is(err, errWrote) || errors.Is(err, errDown) || errors.Is(err, errSlow):
-		return h.describe(c, c.seen, score{}, "not replayed: "+quote(err.Error())), confirmed, nil
+		return h.describe(c, c.seen, score{}, CaveatNotReplayed, "not replayed: "+quote(err.Error())), confirmed, nil
 	case err != nil:
-		return h.describe(c, c.seen, score{}, "not replayed: the sweep was stopped"), unconfirmed, err
+		return h.describe(c, c.seen, score{}, CaveatNotReplayed, "not replayed: the sweep was stopped"), unconfirmed, err
 	}
-	return h.describe(c, c.seen, s, "no replay showed it again"), unconfirmed, nil
+	return h.describe(c, c.seen, s, CaveatNotReproduced, "no replay showed it again"), unconfirmed, nil
 }
 
 // bearsOut gives a suspicion its test. A game that never responded is not soft-locked.

@@ -27,8 +27,8 @@ type evidence struct {
 	// second is nil if the failure is there from boot.
 	start, sound, end *view
 	png               []byte
-	// others are the subjects of the errors on the way, and of other failures of its kind.
-	others []string
+	// others are the errors on the way, and the other failures of its kind.
+	others []failure
 	// responsive is set if the inputs up to the sound moment changed the screen.
 	responsive bool
 }
@@ -67,7 +67,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 	e.start = l.start
 	for _, s := range l.sightings {
 		if (s.breaks() || s.Kind == c.Kind) && s.id() != c.id() {
-			e.others = append(e.others, s.Subject)
+			e.others = append(e.others, s.id())
 		}
 	}
 	if e.sound != nil && !e.sound.stateful() {
@@ -90,11 +90,11 @@ func (h *harness) inputsMatter(ctx context.Context, t *adapter.Tape) (bool, erro
 }
 
 // describe writes a claim up as a finding.
-func (h *harness) describe(c claim, e evidence, s score, caveat string) Finding {
+func (h *harness) describe(c claim, e evidence, s score, limit CaveatKind, caveat string) Finding {
 	t, _ := h.tapeOf(c)
 	f := Finding{
-		ID:   fmt.Sprintf("%08x-%04x", uint32(mix(hash(string(c.Kind), c.Subject))>>32), uint16(mix(hash(c.Place))>>48)),
-		Kind: c.Kind, Severity: c.severity, Title: c.title, Place: c.Place, Hint: c.hint, Caveat: caveat,
+		ID: c.id().String(), Kind: c.Kind, Subject: c.Subject, Place: c.Place,
+		Severity: c.severity, Title: c.title, Hint: c.hint, Caveat: caveat, CaveatKind: limit,
 		Status: New, Bot: c.bot, Seed: c.base.Open.Seed, FoundAtStep: c.step, Placed: t.SetupSteps > 0,
 		PNG:   e.png,
 		Repro: Repro{Steps: countSteps(c.moves), Words: inWords(c.moves, h.turnBased()), Reproduced: s.hits, Tries: s.tries},
@@ -107,8 +107,8 @@ func (h *harness) describe(c claim, e evidence, s score, caveat string) Finding 
 		f.State, f.Map = stateOf(end), mapOf(end)
 	}
 	file := reproFile{
-		Tape: *t, ReproVersion: reproVersion, Failure: c.sighting, Title: c.title, Words: f.Repro.Words,
-		Flaky: s.hits < s.tries, Moment: h.momentOf(e, min(c.sound, len(t.Steps)), t), Others: e.others,
+		Tape: *t, ReproVersion: reproVersion, ID: f.ID, Failure: c.id(), Title: c.title, Words: f.Repro.Words,
+		Reproduced: s.hits, Tries: s.tries, Moment: h.momentOf(e, min(c.sound, len(t.Steps)), t), Others: e.others,
 		FirstScreen: e.start.Text[:min(len(e.start.Text), maxState)], Profile: h.Profile, Ignore: h.ignore,
 	}
 	var err error

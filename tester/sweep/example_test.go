@@ -24,7 +24,7 @@ func Example() {
 	fmt.Println(finding.Severity, finding.Kind, finding.Repro.Words)
 
 	fixed := dungeon.Adapter{}
-	v, err := sweep.Verify(ctx, fixed, bytes.NewReader(finding.Repro.Data))
+	v, err := sweep.Verify(ctx, fixed, bytes.NewReader(finding.Repro.Data), sweep.VerifyOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -3,142 +3,148 @@ package sweep
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/playwitness/playwitness/internal/disk"
 )
 
-// sweepsDir is where sweeps are saved, from the project.
-const sweepsDir = ".hearth/sweeps"
+// baseline is the sweep that another is compared with.
+type baseline struct {
+	Dir  string `json:"dir"`
+	Game string `json:"game"`
+	// Open are its findings that are not known to be gone. Those of a model's
+	// experiments are left out, since they would then count towards the outcome.
+	Open []Finding `json:"open"`
+}
 
-// save writes the report and its findings' files into the project's next
-// sweep folder, and replaces their bytes by their paths. The JSON goes last,
-// so a sweep that has it is whole.
-func (r *Report) save(project string) error {
+// followUp is an open finding as its tape showed it today.
+type followUp struct {
+	Finding
+	// Excluded is set if it still happens, but the owner's config now allows it.
+	Excluded bool `json:"excluded,omitempty"`
+}
+
+// recall takes for the baseline the project's latest sweep of the game that is
+// whole and says something, if there is one.
+func (l *ledger) recall(project string) error {
 	if project == "" {
 		return nil
 	}
-	_, dir, err := disk.NextDir(filepath.Join(project, sweepsDir))
-	if err != nil {
-		return fmt.Errorf("save the sweep: %w", err)
-	}
-	r.Dir = path.Join(sweepsDir, filepath.Base(dir))
-	write := func(name string, data []byte) string {
-		if len(data) == 0 || err != nil {
-			return ""
-		}
-		if err = disk.WriteFile(filepath.Join(dir, name), data); err != nil {
-			return ""
-		}
-		return path.Join(r.Dir, name)
-	}
-	for i, f := range r.allFindings() {
-		// The kind comes from a file when shards are merged, so it is not trusted with a path.
-		name := fmt.Sprintf("%02d-%s", i+1, path.Base(filepath.ToSlash(string(f.Kind))))
-		if f.Repro.Tape = write(name+".json", f.Repro.Data); f.Repro.Tape != "" {
-			f.Repro.Data = nil
-		}
-		if f.Picture = write(name+".png", f.PNG); f.Picture != "" {
-			f.PNG = nil
-		}
-	}
-	write("report.md", []byte(r.markdown(r.Dir+"/")))
-	data, jsonErr := json.MarshalIndent(r, "", "  ")
-	write("report.json", data)
-	if err = errors.Join(err, jsonErr); err != nil {
-		return fmt.Errorf("save the sweep: %w", err)
-	}
-	return nil
-}
-
-// allFindings returns every finding that has files of its own.
-func (r *Report) allFindings() []*Finding {
-	lists := [][]Finding{r.Findings, r.Unconfirmed}
-	if r.Advice != nil {
-		lists = append(lists, r.Advice.Findings)
-	}
-	var all []*Finding
-	for _, list := range lists {
-		for i := range list {
-			all = append(all, &list[i])
-		}
-	}
-	return all
-}
-
-// lastSweep returns the project's latest sweep that is whole and says something, or nil.
-func (s *sweeper) lastSweep() (*Report, error) {
-	ids, err := disk.IDs(filepath.Join(s.opts.Project, sweepsDir))
+	// Paths come from files, so they are kept within the project.
+	files := os.DirFS(project)
+	ids, err := disk.IDs(filepath.Join(project, sweepsDir))
 	for _, id := range slices.Backward(ids) {
-		dir := disk.Dir(sweepsDir, id)
-		switch r, err := loadReport(filepath.Join(s.opts.Project, dir, "report.json")); {
+		dir := filepath.ToSlash(disk.Dir(sweepsDir, id))
+		data, err := fs.ReadFile(files, dir+"/report.json")
+		var r *Report
+		if err == nil {
+			r, err = ReadReport(bytes.NewReader(data))
+		}
+		switch {
 		case errors.Is(err, fs.ErrNotExist): // interrupted, or still running
 		case err != nil:
-			s.note("The sweep in %s could not be read, and was passed over: %v", filepath.ToSlash(dir), err)
-		case r.Shard == nil && r.Outcome != Inconclusive:
-			r.Dir = filepath.ToSlash(dir)
-			return r, nil
+			l.Notes.add(fmt.Sprintf("The sweep in %s could not be read, and was passed over: %v", dir, err))
+		case r.Shard == nil && r.Outcome != Inconclusive && identity(r.Game) == identity(l.Game):
+			l.Last = &baseline{Dir: dir, Game: r.Game, Open: r.open(files)}
+			return nil
 		}
 	}
-	return nil, err
+	return err
 }
 
-func loadReport(path string) (_ *Report, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// identity is a game's location without the port, which a server may change at
+// each start, and without the name of an entry page.
+func identity(location string) string {
+	if u, err := url.Parse(location); err == nil && u.Host != "" {
+		location = u.Hostname() + u.Path
 	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	return ReadReport(f)
+	return path.Clean(strings.TrimSuffix(location, "index.html"))
 }
 
-// open returns the findings that are not known to be gone. Those of a model's
-// experiments are left out, since they would then count towards the outcome.
-func (r *Report) open() []Finding {
+func (r *Report) open(project fs.FS) []Finding {
 	if r.Since == nil {
 		return r.Findings
 	}
-	return slices.DeleteFunc(slices.Concat(r.Findings, r.Since.Earlier), func(f Finding) bool { return f.Status == Gone })
+	return append(r.Findings, slices.DeleteFunc(r.Since.Earlier, func(f Finding) bool {
+		_, err := fs.Stat(project, f.Repro.Tape) // deleting its tape is how the owner lets it go
+		return f.Status == Gone || errors.Is(err, fs.ErrNotExist)
+	})...)
 }
 
-// compareWithLast marks the findings that the last sweep had too, and plays
-// the tapes of those that this one did not meet.
-func (s *sweeper) compareWithLast(ctx context.Context) error {
-	if s.opts.Project == "" {
+// pair marks the findings that the baseline had too, and returns the rest of
+// its own. Each is paired once: in the same place, or else where an edit may have moved it.
+func (b *baseline) pair(findings []Finding) (unmet []Finding) {
+	unmet = slices.Clone(b.Open)
+	for _, moved := range []bool{false, true} {
+		for i, f := range findings {
+			j := slices.IndexFunc(unmet, func(old Finding) bool {
+				return old.Kind == f.Kind && old.Subject == f.Subject && (moved || old.Place == f.Place)
+			})
+			if j >= 0 && f.Status == New {
+				findings[i].Status, unmet = StillThere, slices.Delete(unmet, j, j+1)
+			}
+		}
+	}
+	return unmet
+}
+
+// compare accounts in the report for every open finding of the baseline, so
+// that a sweep that could not verify them does not lose them.
+func (l *ledger) compare(r *Report) {
+	if l.Last == nil {
+		return
+	}
+	r.Since = &Since{Dir: l.Last.Dir, Game: l.Last.Game, Earlier: []Finding{}}
+	for _, old := range l.Last.pair(r.Findings) {
+		same := func(f Finding) bool { return f.ID == old.ID }
+		old.Status, old.CaveatKind, old.Caveat = NotReached, "", "its tape was not played"
+		now := followUp{Finding: old}
+		if i := slices.IndexFunc(l.FollowUps, func(f followUp) bool { return same(f.Finding) }); i >= 0 {
+			now = l.FollowUps[i]
+		}
+		switch {
+		case now.Excluded:
+			r.Notes = append(r.Notes, "The profile or the ignore list now allows a finding of the last sweep: "+old.Title)
+		case now.Status != Gone && old.Kind == DeadInput && l.Alive.has(old.Subject):
+			r.Notes = append(r.Notes, fmt.Sprintf("The input %q, which the last sweep took for dead, does something.", quote(old.Subject)))
+		case now.Status == StillThere:
+			r.Findings, r.Unconfirmed = append(r.Findings, now.Finding), slices.DeleteFunc(r.Unconfirmed, same)
+		case slices.ContainsFunc(r.Unconfirmed, same):
+			old.Caveat = "a bot saw it again, but no replay did"
+			r.Since.Earlier = append(r.Since.Earlier, old)
+		default:
+			r.Since.Earlier = append(r.Since.Earlier, now.Finding)
+		}
+	}
+}
+
+// followUpAll plays the tapes of the baseline's findings that no bot met.
+func (s *sweeper) followUpAll(ctx context.Context) error {
+	if s.ledger.Last == nil {
 		return nil
 	}
-	last, err := s.lastSweep()
-	if last == nil {
-		return err
-	}
-	s.ledger.Since = &Since{Dir: last.Dir, Game: last.Game}
-	for _, old := range last.open() {
-		met := false
-		for i, e := range s.ledger.Findings {
-			if e.Run != carried && subjectOf(e.Finding) == subjectOf(old) {
-				s.ledger.Findings[i].Status, met = StillThere, true
-			}
+	for _, old := range s.ledger.Last.pair(s.ledger.list(s.ledger.Findings, nil)) {
+		s.progress("Verifying the last sweep's %s", old.Kind)
+		now, err := s.followUp(ctx, old)
+		if err != nil {
+			return err
 		}
-		if !met {
-			if err := s.followUp(ctx, old); err != nil {
-				return err
-			}
-		}
+		s.ledger.FollowUps = append(s.ledger.FollowUps, now)
 	}
 	return nil
 }
 
-func (s *sweeper) followUp(ctx context.Context, old Finding) error {
-	s.progress("Verifying the last sweep's %s", old.Kind)
-	v := Verification{Status: NotReached}
-	// The paths come from a file, so they are kept within the project.
+func (s *sweeper) followUp(ctx context.Context, old Finding) (followUp, error) {
+	now, v := followUp{Finding: old}, Verification{Status: NotReached}
 	project := os.DirFS(s.opts.Project)
 	data, err := fs.ReadFile(project, old.Repro.Tape)
 	var f *reproFile
@@ -146,30 +152,40 @@ func (s *sweeper) followUp(ctx context.Context, old Finding) error {
 		f, err = readRepro(bytes.NewReader(data))
 	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && old.Status == NotReached:
-		return nil // deleting its tape is how the owner lets it go
 	case err != nil:
 		v.Reason = "its tape could not be read: " + quote(err.Error())
 	case !s.replayable(&f.Tape):
 		v.Reason = "its run wrote to a server, so it was not replayed"
 	default:
-		h := &harness{game: s.game, mayRewrite: s.mayRewrite, limit: s.limit}
-		if v, err = h.verify(ctx, f); err != nil {
-			return err
+		if v, now.Excluded, err = s.verifyToday(ctx, f); err != nil {
+			return now, err
 		}
-		s.replayTicks.Add(h.replayTicks.Load())
 	}
-	if old.Status, old.Caveat = v.Status, v.Reason; v.Status != StillThere {
-		s.ledger.Since.Earlier = append(s.ledger.Since.Earlier, old)
-		return nil
+	if now.Status, now.CaveatKind, now.Caveat = v.Status, "", v.Reason; v.Status != StillThere {
+		return now, nil
 	}
-	old.Bot, old.FoundAtStep, old.Caveat = "", 0, "no bot met it this time, but the last sweep's tape still shows it"
-	old.Repro.Data, old.Repro.Reproduced, old.Repro.Tries = data, v.Reproduced, v.Tries
+	now.Bot, now.FoundAtStep = "", 0
+	now.CaveatKind, now.Caveat = CaveatCarried, "no bot met it this time, but the last sweep's tape still shows it"
+	now.Repro.Data, now.Repro.Reproduced, now.Repro.Tries = data, v.Reproduced, v.Tries
 	if old.Picture != "" {
-		if old.PNG, err = fs.ReadFile(project, old.Picture); err != nil {
+		if now.PNG, err = fs.ReadFile(project, old.Picture); err != nil {
 			s.note("The picture %s could not be read.", quote(old.Picture))
 		}
 	}
-	s.ledger.Findings = append(s.ledger.Findings, entry{Finding: old, Run: carried})
-	return nil
+	return now, nil
+}
+
+// verifyToday verifies a repro under its own profile and ignore list and, if
+// they have changed, under today's. What only its own shows is excluded, not gone.
+func (s *sweeper) verifyToday(ctx context.Context, f *reproFile) (_ Verification, excluded bool, err error) {
+	h := &harness{game: s.game, mayRewrite: s.mayRewrite, limit: s.limit}
+	defer func() { s.replayTicks.Add(h.replayTicks.Load()) }()
+	then, err := h.verify(ctx, f)
+	unchanged := reflect.DeepEqual(f.Profile.over(Profile{}), s.Profile) && slices.Equal(f.Ignore, s.ignore)
+	if err != nil || unchanged || then.Status == Gone {
+		return then, false, err
+	}
+	f.Profile, f.Ignore = s.Profile, s.ignore
+	today, err := h.verify(ctx, f)
+	return today, then.Status == StillThere && today.Reproduced == 0 && today.Tries >= tries, err
 }

@@ -1,9 +1,11 @@
 package sweep_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -109,4 +111,77 @@ func TestASavedSweep(t *testing.T) {
 	// The game's words stay text.
 	assert.NotContains(t, r.Text(), "\x1b")
 	assert.NotRegexp(t, `[^\\]<img|\n# \[|\[a\]\(b\)`, r.Markdown())
+}
+
+func TestWhatTheOwnerNowAllowsIsDroppedAndNotGone(t *testing.T) {
+	t.Parallel()
+	game, opts := &toy{rule: throwsAtTheEnd}, in(t.TempDir(), brief())
+	swept(t, game, opts)
+	opts.Ignore = []string{"fell"}
+	r := swept(t, game, opts)
+	assert.Empty(t, statuses(r))
+	assert.Equal(t, []string{"The profile or the ignore list now allows a finding of the last sweep: Uncaught error: fell off"}, r.Notes)
+
+	opts = in(t.TempDir(), brief("hoarder"))
+	opts.Profile.Stats = map[string]sweep.Range{"gold": {Max: "7"}}
+	only(t, swept(t, dungeonWith(), opts), sweep.Invariant)
+	opts.Profile.Stats = nil
+	assert.Empty(t, statuses(swept(t, dungeonWith(), opts)))
+}
+
+func TestAnInterruptedSweepLosesNoEarlierFinding(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	swept(t, &toy{rule: throwsAtTheEnd}, opts)
+	ctx, cancel := context.WithCancel(t.Context())
+	opts.Progress = func(line string) {
+		if strings.HasPrefix(line, "Verifying") {
+			cancel()
+		}
+	}
+	r, err := sweep.Run(ctx, &toy{rule: func(w *world) { w.text = []string{"Score: NaN"} }}, opts)
+	require.ErrorIs(t, err, context.Canceled)
+	require.Equal(t, sweep.HasFindings, r.Outcome)
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.BrokenText: sweep.Gone, sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{}, opts)))
+}
+
+func TestOneMessageInTwoPlacesIsFollowedInEach(t *testing.T) {
+	t.Parallel()
+	throwing := func(sources map[int]string) *toy {
+		return &toy{rule: func(w *world) {
+			if source, ok := sources[w.x]; ok {
+				w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "no tile", Source: source}}
+			}
+		}}
+	}
+	opts := in(t.TempDir(), brief())
+	require.Len(t, swept(t, throwing(map[int]string{10: "a.js:10", 30: "b.js:90"}), opts).Findings, 2)
+	opts.Steps = 1
+	r := swept(t, throwing(map[int]string{10: "a.js:10", 30: "b.js:90"}), opts)
+	require.Len(t, r.Findings, 2)
+	assert.Equal(t, sweep.CaveatCarried, r.Findings[1].CaveatKind)
+
+	assert.Contains(t, swept(t, throwing(map[int]string{10: "a.js:10"}), opts).Text(), "0 new, 1 still there and 1 gone")
+	assert.Contains(t, swept(t, throwing(map[int]string{10: "a.js:12"}), opts).Text(), "0 new, 1 still there and 0 gone")
+}
+
+func TestAnInputThatIsSeenToWorkIsNoLongerDead(t *testing.T) {
+	t.Parallel()
+	game := &toy{actions: []string{"jump"}, rule: func(w *world) {
+		if w.seed == 1 && w.held["jump"] {
+			w.lamp = 200
+		}
+	}}
+	opts := in(t.TempDir(), brief())
+	only(t, swept(t, game, opts), sweep.DeadInput)
+	opts.Seeds = 2
+	assert.Empty(t, statuses(swept(t, game, opts)))
+}
+
+func TestEachGameOfAProjectHasItsOwnHistory(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	swept(t, &toy{location: "pong", rule: throwsAtTheEnd}, opts)
+	assert.Nil(t, swept(t, &toy{location: "snake"}, opts).Since)
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{location: "pong/index.html"}, opts)))
 }

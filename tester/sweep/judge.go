@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"regexp"
 	"slices"
@@ -9,14 +10,21 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 )
 
-// sighting is an oracle's word that something is wrong. It is not a finding
-// until it has been replayed.
-type sighting struct {
+// failure identifies what is wrong. Its parts are stored, and hashed into a
+// finding's ID, so they hold the game's own words and none of ours.
+type failure struct {
 	Kind Kind `json:"kind"`
 	// Subject is what is wrong, in terms that outlast an edit to the game.
 	Subject string `json:"subject"`
-	// Place tells apart sightings of one subject. An edit may move it.
+	// Place tells apart failures of one subject. An edit may move it.
 	Place string `json:"place,omitempty"`
+}
+
+// sighting is an oracle's word that something is wrong. It is not a finding
+// until it has been replayed.
+type sighting struct {
+	Kind           Kind
+	Subject, Place string
 
 	severity    Severity
 	title, hint string
@@ -26,7 +34,11 @@ type sighting struct {
 	doubt string
 }
 
-func (s sighting) id() string { return string(s.Kind) + "\x00" + s.Subject + "\x00" + s.Place }
+func (s sighting) id() failure { return failure{s.Kind, s.Subject, s.Place} }
+
+func (f failure) String() string {
+	return fmt.Sprintf("%08x-%04x", uint32(mix(hash(string(f.Kind), f.Subject))>>32), uint16(mix(hash(f.Place))>>48))
+}
 
 // breaks reports whether anything seen after s may be a mere consequence of it.
 func (s sighting) breaks() bool {

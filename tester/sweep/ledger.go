@@ -11,16 +11,22 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-// maxPlaces is how many findings of one kind a report holds.
-const maxPlaces = 10
+const (
+	// shardVersion is the format of a ledger in a shard's report.
+	shardVersion = 1
+	// maxPlaces is how many findings of one kind and severity a sweep lists.
+	maxPlaces = 10
+)
 
 // ledger is a sweep's results in a form that adds up. A whole sweep and the
 // sum of its shards give the same ledger, and so the same report.
 type ledger struct {
-	Game   string `json:"game"`
-	Plan   plan   `json:"plan"`
-	Shard  int    `json:"index"`
-	Shards int    `json:"count"`
+	Version int    `json:"version"`
+	Game    string `json:"game"`
+	Name    string `json:"name"`
+	Plan    plan   `json:"plan"`
+	Shard   int    `json:"index"`
+	Shards  int    `json:"count"`
 
 	Runs       []runTotal `json:"runs"`
 	ExtraSteps int        `json:"extraSteps"`
@@ -40,8 +46,10 @@ type ledger struct {
 	// Stopped says why the sweep ended early, if it did.
 	Stopped string  `json:"stopped,omitempty"`
 	Notes   set     `json:"notes"`
-	Since   *Since  `json:"since,omitempty"`
 	Advice  *Advice `json:"advice,omitempty"`
+
+	Last      *baseline  `json:"last,omitempty"`
+	FollowUps []followUp `json:"followUps,omitempty"`
 }
 
 // plan is what all the shards of a sweep have in common.
@@ -54,6 +62,8 @@ type plan struct {
 	Benched  []string `json:"benched"`
 	Profile  string   `json:"profile"`
 	RealTime bool     `json:"realTime"`
+	// Config is a digest of the owner's profile, ignore list and opt-ins.
+	Config string `json:"config"`
 }
 
 type runTotal struct {
@@ -64,29 +74,18 @@ type runTotal struct {
 
 type entry struct {
 	Finding
-	// Run is the index of the run that found it, or carried.
+	// Run is the index of the run that found it.
 	Run int `json:"run"`
-	// Input is a dead input's name.
-	Input string `json:"input,omitempty"`
 }
-
-// carried stands for the run of a finding that only an earlier sweep's tape showed.
-const carried = 1<<31 - 1
 
 func newLedger() *ledger {
-	return &ledger{Tally: newTally(), Alive: set{}, Untested: set{}, Notes: set{}}
-}
-
-// subjectOf returns the part of a finding's ID that leaves out its place.
-func subjectOf(f Finding) string {
-	subject, _, _ := strings.Cut(f.ID, "-")
-	return subject
+	return &ledger{Version: shardVersion, Tally: newTally(), Alive: set{}, Untested: set{}, Notes: set{}}
 }
 
 func (l *ledger) report() *Report {
 	slices.SortFunc(l.Runs, func(a, b runTotal) int { return a.Index - b.Index })
 	r := &Report{
-		Version: reportVersion, Game: l.Game, WallSeconds: l.Seconds, Advice: l.Advice,
+		Version: reportVersion, Game: l.Game, Name: l.Name, WallSeconds: l.Seconds, Advice: l.Advice,
 		Findings: l.list(l.Findings, nil), Ran: []Kind{}, Skipped: []Skip{}, Coverage: l.coverage(),
 	}
 	r.Unconfirmed = l.list(l.Unconfirmed, r.Findings)
@@ -96,13 +95,10 @@ func (l *ledger) report() *Report {
 	if r.TotalSteps = r.Steps + l.ExtraSteps; l.Plan.RealTime {
 		r.GameSeconds = (time.Duration(r.Steps) * stepTime).Seconds()
 	}
-	if l.Since != nil {
-		r.Since = &Since{Dir: l.Since.Dir, Game: l.Since.Game, Earlier: slices.DeleteFunc(append([]Finding{}, l.Since.Earlier...), func(old Finding) bool {
-			return slices.ContainsFunc(r.Findings, func(f Finding) bool { return subjectOf(f) == subjectOf(old) })
-		})}
-	}
-	l.listChecks(r)
 	r.Notes, r.Reason = l.notes(), l.reason()
+	l.compare(r)
+	slices.SortStableFunc(r.Findings, worstFirst)
+	l.listChecks(r)
 	switch {
 	case r.Reason != "" && !r.Failed(High):
 		r.Outcome = Inconclusive
@@ -122,24 +118,24 @@ func (l *ledger) list(entries []entry, others []Finding) []Finding {
 	})
 	findings, places := []Finding{}, map[Kind]int{}
 	for _, e := range entries {
-		same := func(f Finding) bool {
-			return f.ID == e.ID || e.Run == carried && f.Bot != "" && subjectOf(f) == subjectOf(e.Finding)
-		}
-		refuted := e.Kind == DeadInput && e.Run != carried && (l.Alive.has(e.Input) || !l.Responded)
+		same := func(f Finding) bool { return f.ID == e.ID }
+		refuted := e.Kind == DeadInput && (l.Alive.has(e.Subject) || !l.Responded)
 		if refuted || places[e.Kind] == maxPlaces || slices.ContainsFunc(findings, same) || slices.ContainsFunc(others, same) {
 			continue
 		}
 		for _, run := range l.Runs {
-			if run.Index < e.Run && e.Run != carried {
+			if run.Index < e.Run {
 				e.FoundAtStep += run.Steps
 			}
 		}
 		findings = append(findings, e.Finding)
 		places[e.Kind]++
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Severity.rank() - b.Severity.rank() })
+	slices.SortStableFunc(findings, worstFirst)
 	return findings
 }
+
+func worstFirst(a, b Finding) int { return a.Severity.rank() - b.Severity.rank() }
 
 func (l *ledger) listChecks(r *Report) {
 	for _, o := range oracles() {
@@ -148,20 +144,23 @@ func (l *ledger) listChecks(r *Report) {
 		if found || l.Tally.Ran.has(string(o.kind)) && (l.Responded || !needsResponse) {
 			r.Ran = append(r.Ran, o.kind)
 		} else {
-			r.Skipped = append(r.Skipped, Skip{string(o.kind), "it needs " + o.needs})
+			r.Skipped = append(r.Skipped, Skip{o.kind, "it needs " + o.needs})
 		}
-	}
-	for _, name := range l.Plan.Benched {
-		r.Skipped = append(r.Skipped, Skip{"bot " + name, "it needs a map and the avatar's position"})
 	}
 }
 
 func (l *ledger) coverage() Coverage {
+	some := func(names set) []string { return names.sorted()[:min(len(names), maxNames)] }
 	c := Coverage{
-		Bots: append([]string{}, l.Plan.Bots...), Seed: l.Plan.Seed, Seeds: l.Plan.Seeds, Runs: len(l.Runs), Profile: l.Plan.Profile,
-		Scenes: l.Tally.Scenes.sorted(), Events: l.Tally.Events.sorted(), Ended: l.Tally.Ended,
+		Bots: append([]string{}, l.Plan.Bots...), SkippedBots: l.Plan.Benched, Profile: l.Plan.Profile,
+		Seed: l.Plan.Seed, Runs: len(l.Runs), PlannedRuns: l.Plan.Seeds * len(l.Plan.Bots),
+		Scenes: some(l.Tally.Scenes), Events: some(l.Tally.Events), Endings: some(l.Tally.Endings),
 	}
-	c.Scenes, c.Events = c.Scenes[:min(len(c.Scenes), maxNames)], c.Events[:min(len(c.Events), maxNames)]
+	for _, run := range l.Runs {
+		if c.Seeds = run.Index/max(1, len(c.Bots)) + 1; run.Cut {
+			c.CutRuns++
+		}
+	}
 	count := func(cells []byte) (n int) {
 		for _, b := range cells {
 			n += bits.OnesCount8(b)

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,34 +14,41 @@ import (
 )
 
 // ReadReport reads a report that was stored as JSON. An error that is
-// [ErrOptions] means that it is no report.
+// [ErrFormat] means that it is no report.
 func ReadReport(r io.Reader) (*Report, error) {
-	data, err := plain.Read(r, maxFileBytes)
+	data, err := readFile(r)
 	if err != nil {
 		return nil, fmt.Errorf("read report: %w", err)
 	}
 	var report Report
 	switch err := json.Unmarshal(data, &report); {
 	case err != nil:
-		return nil, invalidf("not a sweep's JSON report: %w", err)
+		return nil, malformedf("not a sweep's JSON report: %w", err)
 	case report.Version > reportVersion:
-		return nil, invalidf("the report has format version %d and this Playwitness reads up to %d: upgrade it", report.Version, reportVersion)
+		return nil, malformedf("the report has format version %d and this Playwitness reads up to %d: upgrade it", report.Version, reportVersion)
 	case report.Version < 1 || report.Outcome == "":
-		return nil, invalidf("not a sweep's JSON report: it has no version or no outcome")
+		return nil, malformedf("not a sweep's JSON report: it has no version or no outcome")
 	}
 	return &report, nil
 }
 
+// MergeOptions configures [Merge]. The zero value works.
+type MergeOptions struct {
+	// Project is as in [Options]. Of its last sweep's findings, those that no
+	// shard met or verified are kept as [NotReached].
+	Project string
+}
+
 // Merge returns the report that one sweep would have given in place of its
-// shards. If project is not empty, it is saved there. With a shard missing,
-// the report has a Reason and comes beside an error.
-func Merge(project string, shards ...*Report) (*Report, error) {
+// shards. With a shard missing, the report has a Reason and comes beside an
+// error that is [ErrShardMissing].
+func Merge(shards []*Report, opts MergeOptions) (*Report, error) {
 	parts, err := ledgersOf(shards)
 	if err != nil {
 		return nil, err
 	}
 	whole := newLedger()
-	whole.Game, whole.Plan = parts[0].Game, parts[0].Plan
+	whole.Game, whole.Name, whole.Plan = parts[0].Game, parts[0].Name, parts[0].Plan
 	for _, part := range parts {
 		whole.merge(part)
 	}
@@ -52,11 +60,12 @@ func Merge(project string, shards ...*Report) (*Report, error) {
 				absent = append(absent, i)
 			}
 		}
-		missing = fmt.Errorf("%d of the %d shards are missing: %s", count-len(parts), count, plain.List(absent))
+		missing = classify(ErrShardMissing, fmt.Errorf("%d of the %d shards are missing: %s", count-len(parts), count, plain.List(absent)))
 		whole.Stopped = missing.Error()
 	}
+	err = whole.recall(opts.Project)
 	report := whole.report()
-	return report, cmp.Or(report.save(project), missing)
+	return report, errors.Join(missing, err, report.save(opts.Project))
 }
 
 // ledgersOf returns the ledgers of one sweep's shards, in order.
@@ -70,11 +79,16 @@ func ledgersOf(shards []*Report) ([]*ledger, error) {
 			return nil, invalidf("report %d is of a whole sweep: merge takes those of shards", i+1)
 		}
 		l := newLedger()
-		if err := json.Unmarshal(r.Shard, l); err != nil {
-			return nil, invalidf("report %d is damaged: %w", i+1, err)
+		l.Version = 0
+		err := json.Unmarshal(r.Shard, l)
+		if l.Version > shardVersion {
+			return nil, malformedf("report %d has shard version %d and this Playwitness reads up to %d: upgrade it", i+1, l.Version, shardVersion)
 		}
-		if l.Tally == nil || l.Shard < 1 || l.Shard > l.Shards {
-			return nil, invalidf("report %d is damaged: it claims to be shard %d of %d", i+1, l.Shard, l.Shards)
+		if err != nil {
+			return nil, malformedf("report %d is damaged: %w", i+1, err)
+		}
+		if l.Version < 1 || l.Tally == nil || l.Shard < 1 || l.Shard > l.Shards {
+			return nil, malformedf("report %d is damaged: it claims to be shard %d of %d", i+1, l.Shard, l.Shards)
 		}
 		parts = append(parts, l)
 	}
@@ -85,7 +99,7 @@ func ledgersOf(shards []*Report) ([]*ledger, error) {
 			return nil, invalidf("shard %d of %d is given twice", l.Shard, l.Shards)
 		}
 		if l.Shards != parts[0].Shards || len(l.Plan.Bots) > 0 && !reflect.DeepEqual(l.Plan, parts[0].Plan) {
-			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots and count", parts[0].Shard, l.Shard)
+			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots, count and config", parts[0].Shard, l.Shard)
 		}
 	}
 	return parts, nil
@@ -103,17 +117,26 @@ func (l *ledger) merge(part *ledger) {
 	maps.Copy(l.Notes, part.Notes)
 	l.Stopped = cmp.Or(l.Stopped, part.Stopped)
 	// Shards may name one game by different paths and ports, so this is no error.
-	if part.Game != l.Game {
-		l.Notes.add(fmt.Sprintf("Shard %d swept %s.", part.Shard, quote(part.Game)))
+	if part.Name != l.Name {
+		l.Notes.add(fmt.Sprintf("Shard %d swept %s, not %s.", part.Shard, quote(part.Name), quote(l.Name)))
 	}
-	if l.Since == nil {
-		l.Since = part.Since
-	}
+	l.Last, l.FollowUps = cmp.Or(l.Last, part.Last), append(l.FollowUps, part.FollowUps...)
 	if a := part.Advice; a != nil && l.Advice == nil {
 		l.Advice = a
 	} else if a != nil {
 		l.Advice.Calls, l.Advice.Usage = l.Advice.Calls+a.Calls, l.Advice.Usage.Add(a.Usage)
 		l.Advice.Experiments += a.Experiments
-		l.Advice.Findings, l.Advice.Ranking = append(l.Advice.Findings, a.Findings...), append(l.Advice.Ranking, a.Ranking...)
+		l.Advice.Findings, l.Advice.Ranking = union(l.Advice.Findings, a.Findings, func(f Finding) string { return f.ID }),
+			union(l.Advice.Ranking, a.Ranking, func(h Hypothesis) string { return h.Finding })
 	}
+}
+
+// union appends those of more whose key is new.
+func union[T any](items, more []T, key func(T) string) []T {
+	for _, item := range more {
+		if !slices.ContainsFunc(items, func(other T) bool { return key(other) == key(item) }) {
+			items = append(items, item)
+		}
+	}
+	return items
 }

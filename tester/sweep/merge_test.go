@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,7 +52,7 @@ func TestShardsAndWorkersChangeNothing(t *testing.T) {
 			opts.Workers = 4
 			assert.JSONEq(t, whole, result(t, swept(t, game, opts)))
 			for _, n := range []int{1, 3, 7} {
-				merged, err := sweep.Merge("", shardsOf(t, game, opts, n)...)
+				merged, err := sweep.Merge(shardsOf(t, game, opts, n), sweep.MergeOptions{})
 				require.NoError(t, err)
 				assert.JSONEq(t, whole, result(t, merged), "%d shards", n)
 			}
@@ -62,7 +63,7 @@ func TestShardsAndWorkersChangeNothing(t *testing.T) {
 func TestAMergeSavesTheTapesOfShardsFromOtherMachines(t *testing.T) {
 	t.Parallel()
 	project := t.TempDir()
-	r, err := sweep.Merge(project, shardsOf(t, &toy{rule: throwsAtTheEnd}, in(t.TempDir(), brief()), 2)...)
+	r, err := sweep.Merge(shardsOf(t, &toy{rule: throwsAtTheEnd}, in(t.TempDir(), brief()), 2), sweep.MergeOptions{Project: project})
 	require.NoError(t, err)
 	f := only(t, r, sweep.Crash)
 	assert.FileExists(t, filepath.Join(project, f.Picture))
@@ -72,9 +73,9 @@ func TestAMergeSavesTheTapesOfShardsFromOtherMachines(t *testing.T) {
 func TestAMissingShardIsNeverClean(t *testing.T) {
 	t.Parallel()
 	shards := shardsOf(t, dungeonWith(), sweep.Options{Steps: 20}, 3)
-	r, err := sweep.Merge("", shards[0], shards[1])
+	r, err := sweep.Merge(shards[:2], sweep.MergeOptions{})
 	require.EqualError(t, err, "1 of the 3 shards are missing: 2")
-	assert.NotErrorIs(t, err, sweep.ErrOptions)
+	assert.ErrorIs(t, err, sweep.ErrShardMissing)
 	assert.Equal(t, sweep.Inconclusive, r.Outcome)
 }
 
@@ -82,6 +83,7 @@ func TestReportsThatDoNotBelongTogetherAreRefused(t *testing.T) {
 	t.Parallel()
 	opts := sweep.Options{Steps: 20}
 	ours, whole := shardsOf(t, dungeonWith(), opts, 2), swept(t, dungeonWith(), opts)
+	lenient := shardsOf(t, dungeonWith(), sweep.Options{Steps: 20, Ignore: []string{"key"}}, 2)
 	opts.Seed = 9
 	theirs := shardsOf(t, dungeonWith(), opts, 2)
 	for want, reports := range map[string][]*sweep.Report{
@@ -89,14 +91,55 @@ func TestReportsThatDoNotBelongTogetherAreRefused(t *testing.T) {
 		"given twice":         {ours[0], ours[0]},
 		"of a whole sweep":    {ours[0], whole},
 		"of different sweeps": {ours[0], theirs[1]},
-		"is damaged":          {{Shard: []byte(`{"index": 3, "count": 2}`)}},
+		"and config":          {ours[0], lenient[1]},
 	} {
-		_, err := sweep.Merge("", reports...)
+		_, err := sweep.Merge(reports, sweep.MergeOptions{})
 		require.ErrorIs(t, err, sweep.ErrOptions, want)
 		assert.ErrorContains(t, err, want)
 	}
-	for want, text := range map[string]string{"upgrade it": `{"version": 2}`, "no outcome": `{"version": 1}`, "not a sweep's": `# Sweep`} {
-		_, err := sweep.ReadReport(bytes.NewReader([]byte(text)))
+}
+
+func TestAFileThatIsNoReportIsRefused(t *testing.T) {
+	t.Parallel()
+	const shard = `{"version": 1, "outcome": "clean", "shard": `
+	for want, text := range map[string]string{
+		"upgrade it": `{"version": 2}`, "no outcome": `{"version": 1}`, "not a sweep's": `# Sweep`,
+		"larger than":     strings.Repeat(" ", 65<<20),
+		"is damaged":      shard + `{"version": 1, "index": 3, "count": 2}}`,
+		"shard version 2": shard + `{"version": 2, "index": "first"}}`,
+	} {
+		r, err := sweep.ReadReport(strings.NewReader(text))
+		if err == nil {
+			_, err = sweep.Merge([]*sweep.Report{r}, sweep.MergeOptions{})
+		}
+		require.ErrorIs(t, err, sweep.ErrFormat, want)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAMergeIsComparedWithItsOwnProject(t *testing.T) {
+	t.Parallel()
+	project, opts := t.TempDir(), sweep.Options{Seeds: 1}
+	swept(t, dungeonWith(dungeon.WastedPotion, dungeon.KeyOverflow), in(project, opts))
+	game := dungeonWith(dungeon.KeyOverflow)
+	elsewhere := shardsOf(t, game, opts, 2)
+	for _, shards := range [][]*sweep.Report{elsewhere[:1], elsewhere[1:], elsewhere} {
+		r, _ := sweep.Merge(shards, sweep.MergeOptions{Project: project})
+		assert.Equal(t, sweep.NotReached, statuses(r)[sweep.WastedResource], "nobody played its tape")
+		assert.NotEqual(t, sweep.New, statuses(r)[sweep.Crash])
+	}
+	r, err := sweep.Merge(shardsOf(t, game, in(project, opts), 2), sweep.MergeOptions{Project: project})
+	require.NoError(t, err)
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.StillThere, sweep.WastedResource: sweep.Gone}, statuses(r))
+}
+
+func TestAGameAtTheRootIsNamedAfterItsProject(t *testing.T) {
+	t.Parallel()
+	shard := func(i int, folder string) *sweep.Report {
+		return shardsOf(t, &toy{location: "."}, in(filepath.Join(t.TempDir(), folder), brief("mash", "idle")), 2)[i]
+	}
+	r, err := sweep.Merge([]*sweep.Report{shard(1, "pong"), shard(0, "snake")}, sweep.MergeOptions{})
+	require.NoError(t, err)
+	assert.Contains(t, r.Text(), "Sweep of pong:")
+	assert.Equal(t, []string{"Shard 2 swept snake, not pong."}, r.Notes)
 }

@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -27,7 +26,7 @@ func softLock(v *view) sighting {
 func (h *harness) probeLock(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (result verdict, at *view, err error) {
 	for _, probe := range h.lockProbes(thorough) {
 		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) []shot {
-			if h.saysEnded(v, firstScreen) {
+			if h.announcedEnd(v, firstScreen) != "" {
 				return nil
 			}
 			shots := h.watched(probe(v))
@@ -57,26 +56,6 @@ func (r *rules) lockProbes(thorough bool) []func(*view) []move {
 		}
 	}
 	return probes
-}
-
-// saysEnded reports whether the game says in any way that it is over. Words
-// that were on its first screen are instructions, not news.
-func (r *rules) saysEnded(v *view, firstScreen []string) bool {
-	words := slices.Clone(v.Events)
-	for _, piece := range v.Text {
-		if !slices.Contains(firstScreen, piece) {
-			words = append(words, piece)
-		}
-	}
-	// Joined, since a canvas may draw each word by itself.
-	ended := v.ended || says(strings.Join(words, " "), r.endPhrases)
-	for _, label := range v.Labels {
-		ended = ended || says(label, r.endPhrases)
-	}
-	for name, value := range v.Stats {
-		ended = ended || value == 1 && says(name, r.endPhrases)
-	}
-	return ended
 }
 
 // endsAlike reports whether the tape, without the inputs after its first n

@@ -31,6 +31,9 @@ func (v *view) where(place string) string {
 	return place + " in " + quote(v.Scene)
 }
 
+// subject is where for a failure's identity.
+func (v *view) subject(cells string) string { return quote(v.Scene) + "@" + cells }
+
 func (j *judge) clip() bool {
 	v := j.now
 	if v.ground == nil {
@@ -50,10 +53,10 @@ func (j *judge) clip() bool {
 	// One wall is one finding, from whichever side and wherever along it.
 	wall := xy(j.wall)
 	if first, last := v.ground.Run(j.wall); first != last {
-		wall = xy(first) + " to " + xy(last)
+		wall = xy(first) + ":" + xy(last)
 	}
 	j.reportSince(j.inWall, sighting{
-		Kind: Clip, Subject: v.where(wall),
+		Kind: Clip, Subject: v.subject(wall),
 		title: "The player gets inside the wall at " + v.where(xy(j.wall)),
 		hint:  fmt.Sprintf("It came from %s. The collision or bounds test lets that move through.", xy(j.lastOpen.cell)),
 	})
@@ -71,7 +74,7 @@ func (j *judge) teleport() bool {
 	}
 	from := j.before.world
 	j.report(sighting{
-		Kind: Teleport, Subject: j.now.where("the avatar"), Place: xy(j.before.cell),
+		Kind: Teleport, Subject: quote(j.now.Scene), Place: xy(j.before.cell),
 		title: fmt.Sprintf("The player jumps from %g,%g to %g,%g in one step", from.x, from.y, j.now.world.x, j.now.world.y),
 		hint:  fmt.Sprintf("The profile allows %g a step. Look for a position that wraps or is reset.", j.Speed),
 	})
@@ -116,7 +119,7 @@ func (j *judge) freeUnlock() bool {
 			continue
 		}
 		j.report(sighting{
-			Kind: FreeUnlock, Subject: j.now.where(xy(door)),
+			Kind: FreeUnlock, Subject: j.now.subject(xy(door)),
 			title: fmt.Sprintf("The lock at %s opens without taking a key", j.now.where(xy(door))),
 			hint:  fmt.Sprintf("%s went from %g to %g. The code that opens it does not check for a key, or does not spend one.", j.Keys, had, has),
 		})
@@ -131,7 +134,7 @@ func (j *judge) unwinnable() bool {
 	}
 	if j.lasted(&j.onGoal, !v.ended && v.ground.At(v.cell) == grid.Goal && v.arrived(), goalSteps) {
 		j.reportSince(j.onGoal, sighting{
-			Kind: Unwinnable, Subject: v.where(xy(v.cell)),
+			Kind: Unwinnable, Subject: v.subject(xy(v.cell)),
 			title: fmt.Sprintf("The player reaches the goal at %s and the game goes on", v.where(xy(v.cell))),
 			hint:  "Nothing tests for a win when the goal is entered, or the test never holds.",
 		})
@@ -162,7 +165,7 @@ func (j *judge) sealedRegion() bool {
 			continue
 		}
 		s := sighting{
-			Kind: SealedRegion, Subject: v.where(xy(region[0])),
+			Kind: SealedRegion, Subject: v.subject(xy(region[0])),
 			title: fmt.Sprintf("No way leads to %s at %s", plain.Count(len(region), "open cell"), v.where(xy(region[0]))),
 			hint:  "On the game's own map, with every lock open, walls close it off. A portal or a wall that opens would explain it.",
 		}

@@ -20,7 +20,7 @@ func (j *judge) invariant() bool {
 	slices.Sort(notNumbers)
 	for _, name := range notNumbers {
 		j.report(sighting{
-			Kind: Invariant, Subject: template(quote(name)) + " is NaN", title: quote(name) + " is NaN",
+			Kind: Invariant, Subject: template(quote(name)) + ":nan", title: quote(name) + " is NaN",
 			hint: "It is computed from a missing value, or from zero divided by zero.",
 		})
 	}
@@ -34,9 +34,10 @@ func (j *judge) invariant() bool {
 				continue
 			}
 		}
+		beyond := map[string]string{"min": "below its minimum", "max": "above its maximum"}[side]
 		j.report(sighting{
-			Kind: Invariant, Subject: r.stat + " " + side,
-			title: fmt.Sprintf("%s is %g, %s of %g", r.stat, j.now.Stats[r.stat], side, limit),
+			Kind: Invariant, Subject: r.stat + ":" + side,
+			title: fmt.Sprintf("%s is %g, %s of %g", r.stat, j.now.Stats[r.stat], beyond, limit),
 			hint:  "What changed it in the last step neither checks nor clamps it.",
 		})
 	}
@@ -48,9 +49,9 @@ func (r statRange) breach(stats map[string]float64) (side string, limit float64)
 	value, ok := stats[r.stat]
 	switch low, high := r.low.value(stats), r.high.value(stats); {
 	case ok && value < low-slack:
-		return "below its minimum", low
+		return "min", low
 	case ok && value > high+slack:
-		return "above its maximum", high
+		return "max", high
 	}
 	return "", 0
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -16,25 +17,32 @@ import (
 // Profile holds what is particular to a game, so that no bot or oracle has to.
 // Every field is optional. A check whose fields are missing is skipped, and
 // the report says so. Stats are named as in [adapter.World].
+//
+// It is laid over a built-in profile. A nil list is taken from that one, and
+// an empty list switches it off.
 type Profile struct {
+	// Base names the built-in profile: "playtest-agent", "generic" or "none".
+	// Empty means the first of them that fits the game.
+	Base string `json:"base,omitempty" yaml:"base"`
+
 	// Stats gives the range in which each stat must stay.
 	Stats map[string]Range `json:"stats,omitempty" yaml:"stats"`
 	// Clocks are the stats that change by themselves, such as a turn counter.
-	Clocks []string `json:"clocks,omitempty" yaml:"clocks"`
+	Clocks []string `json:"clocks,omitzero" yaml:"clocks"`
 	// Won and Ended are the words by which the game says that it is won, or
-	// otherwise over: a stat of that name is 1, or the scene's name holds it.
-	Won   []string `json:"won,omitempty" yaml:"won"`
-	Ended []string `json:"ended,omitempty" yaml:"ended"`
+	// otherwise over: a stat of that name is 1, or the scene's name ends in it.
+	Won   []string `json:"won,omitzero" yaml:"won"`
+	Ended []string `json:"ended,omitzero" yaml:"ended"`
 
 	// Position names the two stats that hold the avatar's x and y. Without
 	// it, the avatar is the entity named or tagged "player".
-	Position []string `json:"position,omitempty" yaml:"position"`
+	Position []string `json:"position,omitzero" yaml:"position"`
 	// Speed is the furthest that the avatar may go in one step, in world units.
 	Speed float64 `json:"speed,omitempty" yaml:"speed"`
 	// Moves names the inputs that walk. Bots work out the ones left out.
 	Moves Moves `json:"moves,omitzero" yaml:"moves"`
 	// Pass lists the actions that are meant to do nothing but let a turn pass.
-	Pass []string `json:"pass,omitempty" yaml:"pass"`
+	Pass []string `json:"pass,omitzero" yaml:"pass"`
 	// Map says what the tiles and entities are.
 	Map Legend `json:"map,omitzero" yaml:"map"`
 
@@ -46,15 +54,27 @@ type Profile struct {
 	// Keys names the stat that opening a lock spends.
 	Keys string `json:"keys,omitempty" yaml:"keys"`
 	// Uses are the actions that consume something.
-	Uses []Use `json:"uses,omitempty" yaml:"uses"`
+	Uses []Use `json:"uses,omitzero" yaml:"uses"`
 	// Purchases are the actions that buy something.
-	Purchases []Purchase `json:"purchases,omitempty" yaml:"purchases"`
+	Purchases []Purchase `json:"purchases,omitzero" yaml:"purchases"`
 }
 
-// Range bounds a stat. Each end is a number, the name of another stat, or empty.
+// Range bounds a stat.
 type Range struct {
-	Min string `json:"min,omitempty" yaml:"min"`
-	Max string `json:"max,omitempty" yaml:"max"`
+	Min Bound `json:"min,omitempty" yaml:"min"`
+	Max Bound `json:"max,omitempty" yaml:"max"`
+}
+
+// Bound is a number, the name of another stat, or empty for no bound.
+type Bound string
+
+// UnmarshalJSON reads a number or a string.
+func (b *Bound) UnmarshalJSON(data []byte) error {
+	if _, err := strconv.ParseFloat(string(data), 64); err == nil {
+		*b = Bound(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(b))
 }
 
 // Moves names an action, or an axis as "name+" or "name-", for each direction.
@@ -68,13 +88,13 @@ type Moves struct {
 // Legend lists, for each role, the characters of a tile map and the names and
 // tags of entities that play it. Any other tile is floor.
 type Legend struct {
-	Solid  []string `json:"solid,omitempty" yaml:"solid"`
-	Locked []string `json:"locked,omitempty" yaml:"locked"`
-	Key    []string `json:"key,omitempty" yaml:"key"`
-	Pickup []string `json:"pickup,omitempty" yaml:"pickup"`
-	Shop   []string `json:"shop,omitempty" yaml:"shop"`
-	Goal   []string `json:"goal,omitempty" yaml:"goal"`
-	Enemy  []string `json:"enemy,omitempty" yaml:"enemy"`
+	Solid  []string `json:"solid,omitzero" yaml:"solid"`
+	Locked []string `json:"locked,omitzero" yaml:"locked"`
+	Key    []string `json:"key,omitzero" yaml:"key"`
+	Pickup []string `json:"pickup,omitzero" yaml:"pickup"`
+	Shop   []string `json:"shop,omitzero" yaml:"shop"`
+	Goal   []string `json:"goal,omitzero" yaml:"goal"`
+	Enemy  []string `json:"enemy,omitzero" yaml:"enemy"`
 }
 
 // Health ties a stat to the messages about it.
@@ -106,10 +126,11 @@ type Purchase struct {
 
 // Validate reports the first thing wrong with the profile.
 func (p Profile) Validate() error {
+	if p.Base != "" && !slices.Contains(bases(), p.Base) {
+		return fmt.Errorf("profile: there is no base %q: choose from %s", p.Base, strings.Join(bases(), ", "))
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Stats)) {
-		low, lowErr := strconv.ParseFloat(p.Stats[name].Min, 64)
-		high, highErr := strconv.ParseFloat(p.Stats[name].Max, 64)
-		if lowErr == nil && highErr == nil && low > high {
+		if r := p.Stats[name]; r.Min.limit().number > r.Max.limit().number {
 			return fmt.Errorf("profile: stats.%s has its min above its max", name)
 		}
 	}
@@ -141,12 +162,7 @@ func (p Profile) Validate() error {
 func (p Profile) statNames() []string {
 	names := slices.Concat(p.Clocks, p.Position, []string{p.Health.Stat, p.Keys})
 	for name, r := range p.Stats {
-		names = append(names, name)
-		for _, end := range []string{r.Min, r.Max} {
-			if _, err := strconv.ParseFloat(end, 64); err != nil {
-				names = append(names, end)
-			}
-		}
+		names = append(names, name, r.Min.limit().stat, r.Max.limit().stat)
 	}
 	for _, u := range p.Uses {
 		names = append(names, u.Spends, u.Restores)
@@ -181,8 +197,13 @@ func (p Profile) over(base Profile) Profile {
 			Goal:   orElse(p.Map.Goal, base.Map.Goal),
 			Enemy:  orElse(p.Map.Enemy, base.Map.Enemy),
 		},
-		Message:   cmp.Or(p.Message, base.Message),
-		Health:    cmp.Or(p.Health, base.Health),
+		Message: cmp.Or(p.Message, base.Message),
+		Health: Health{
+			Stat:   cmp.Or(p.Health.Stat, base.Health.Stat),
+			Damage: cmp.Or(p.Health.Damage, base.Health.Damage),
+			Heal:   cmp.Or(p.Health.Heal, base.Health.Heal),
+			Heals:  cmp.Or(p.Health.Heals, base.Health.Heals),
+		},
 		Keys:      cmp.Or(p.Keys, base.Keys),
 		Uses:      orElse(p.Uses, base.Uses),
 		Purchases: orElse(p.Purchases, base.Purchases),
@@ -200,11 +221,14 @@ func orElse[T any](list, fallback []T) []T {
 //go:embed profiles/*.json
 var builtinProfiles embed.FS
 
-// completeProfile lays the owner's profile over the first built-in one whose
-// every stat the game has at boot. It also returns that one's name.
+// bases names the built-in profiles, the most particular first.
+func bases() []string { return []string{"playtest-agent", "generic", "none"} }
+
+// completeProfile lays the owner's profile over its base, or else the first
+// built-in one whose every stat the game has at boot. It also returns that one's name.
 func completeProfile(own Profile, boot adapter.World) (Profile, string, error) {
 	lacks := func(name string) bool { _, ok := boot.Stats[name]; return !ok }
-	for _, name := range []string{"playtest-agent", "generic"} {
+	for _, name := range bases() {
 		var base Profile
 		data, err := builtinProfiles.ReadFile("profiles/" + name + ".json")
 		if err == nil {
@@ -213,7 +237,7 @@ func completeProfile(own Profile, boot adapter.World) (Profile, string, error) {
 		if err != nil {
 			return Profile{}, "", fmt.Errorf("built-in profile %s: %w", name, err)
 		}
-		if !slices.ContainsFunc(base.statNames(), lacks) {
+		if name == own.Base || own.Base == "" && !slices.ContainsFunc(base.statNames(), lacks) {
 			return own.over(base), name, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -86,7 +87,7 @@ func mapRow(row string) string {
 }
 
 func (r *Report) render(p *page) string {
-	p.heading(1, "Sweep of %s: %s", r.Game, r.verdict())
+	p.heading(1, "Sweep of %s: %s", cmp.Or(r.Name, r.Game), r.summary())
 	p.field("Incomplete", r.Reason)
 	p.item("%s in %s, %d with replays, in %.1f s", plain.Count(r.Steps, "step"), plain.Count(r.Coverage.Runs, "run"), r.TotalSteps, r.WallSeconds)
 	p.field("Saved in", r.Dir)
@@ -105,7 +106,7 @@ func (r *Report) render(p *page) string {
 	return p.String()
 }
 
-func (r *Report) verdict() string {
+func (r *Report) summary() string {
 	switch {
 	case r.Outcome == HasFindings:
 		return plain.Count(len(r.Findings), "finding")
@@ -181,6 +182,7 @@ func (r *Report) renderSince(p *page) {
 	for _, f := range r.Since.Earlier {
 		if f.Status == Gone {
 			p.field("Gone, by its tape", f.Title)
+			p.field("Caveat", f.Caveat)
 		} else {
 			p.item("Not known to be gone: %s (%s)", f.Title, f.Caveat)
 		}
@@ -209,6 +211,7 @@ func (r *Report) renderCoverage(p *page) {
 	if len(c.Bots) > 0 {
 		p.item("Bots: %s, on %s from %d", plain.List(c.Bots), plain.Count(c.Seeds, "seed"), c.Seed)
 	}
+	p.field("Bots that need a map and the avatar's position", plain.List(c.SkippedBots))
 	if r.GameSeconds > 0 {
 		p.item("Game time: %g s", r.GameSeconds)
 	}
@@ -217,19 +220,17 @@ func (r *Report) renderCoverage(p *page) {
 	if c.OpenCells > 0 {
 		p.item("Map: %d of %s entered", c.Cells, plain.Count(c.OpenCells, "open cell"))
 	}
-	if c.Ended {
-		p.item("The game was seen to end")
-	}
+	p.field("Taken for the game's end", strings.Join(c.Endings, ", "))
 	p.field("Built-in profile", c.Profile)
 	p.item("%d of %d oracles ran: %s", len(r.Ran), len(oracles()), plain.List(r.Ran))
 	var reasons []string
-	checks := map[string][]string{}
+	checks := map[string][]Kind{}
 	for _, s := range r.Skipped {
 		if checks[s.Reason] = append(checks[s.Reason], s.Check); len(checks[s.Reason]) == 1 {
 			reasons = append(reasons, s.Reason)
 		}
 	}
 	for _, reason := range reasons {
-		p.item("Skipped %s: %s", strings.Join(checks[reason], ", "), reason)
+		p.item("Skipped %s: %s", plain.List(checks[reason]), reason)
 	}
 }

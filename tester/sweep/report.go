@@ -1,7 +1,9 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,8 +15,10 @@ const reportVersion = 1
 // Report is the result of a sweep. It marshals to the JSON of the command.
 type Report struct {
 	// Version is the format's version.
-	Version int     `json:"version"`
+	Version int `json:"version"`
+	// Game is the game's location, and Name what people call it.
 	Game    string  `json:"game"`
+	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
 	// Reason is set if the sweep could not do its job, whatever it found.
 	Reason string `json:"reason,omitempty"`
@@ -30,10 +34,12 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Unconfirmed were seen, but are not claimed. Each says why.
 	Unconfirmed []Finding `json:"unconfirmed,omitempty"`
-	// Since is the comparison with the project's last sweep, if it has one.
+	// Overflow lists the kinds that were seen in more places than are listed.
+	Overflow []Kind `json:"overflow,omitempty"`
+	// Since is the comparison with the project's last sweep of the game, if it has one.
 	Since *Since `json:"since,omitempty"`
 
-	// Ran lists the checks that ran, and Skipped the checks and bots that did not.
+	// Ran lists the checks that ran, and Skipped those that did not.
 	Ran      []Kind   `json:"ran"`
 	Skipped  []Skip   `json:"skipped"`
 	Coverage Coverage `json:"coverage"`
@@ -48,8 +54,12 @@ type Report struct {
 	Shard json.RawMessage `json:"shard,omitempty"`
 }
 
-// Failed reports whether a finding is at or above the severity.
+// Failed reports whether a finding is at or above the severity. The zero
+// value means [High]. With a severity that does not exist, every report fails.
 func (r *Report) Failed(at Severity) bool {
+	if at.UnmarshalText([]byte(cmp.Or(at, High))) != nil {
+		return true
+	}
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.rank() <= at.rank() })
 }
 
@@ -70,12 +80,17 @@ type Finding struct {
 	Kind     Kind     `json:"kind"`
 	Severity Severity `json:"severity"`
 	Title    string   `json:"title"`
-	// Place is an error's source, where the title does not hold it.
+	// Subject is what is wrong, in terms that outlast an edit to the game.
+	Subject string `json:"subject,omitempty"`
+	// Place tells apart the findings of one subject, as an error's source does.
 	Place string `json:"place,omitempty"`
 	// Hint says where such a failure usually comes from.
-	Hint   string `json:"hint"`
-	Caveat string `json:"caveat,omitempty"`
-	Status Status `json:"status"`
+	Hint string `json:"hint"`
+	// Caveat says what limits the evidence. CaveatKind sorts it, except in
+	// [Since.Earlier], where the status does.
+	Caveat     string     `json:"caveat,omitempty"`
+	CaveatKind CaveatKind `json:"caveatKind,omitempty"`
+	Status     Status     `json:"status"`
 
 	// Bot met it on Seed, after FoundAtStep steps of the whole sweep. Bot is
 	// empty if only the last sweep's tape showed it.
@@ -94,6 +109,18 @@ type Finding struct {
 	Picture string `json:"picture,omitempty"`
 	PNG     []byte `json:"png,omitempty"`
 }
+
+// CaveatKind says what limits the evidence for a finding.
+type CaveatKind string
+
+// The kinds of caveat.
+const (
+	CaveatHurried       CaveatKind = "hurried"        // shrinking ran out of time
+	CaveatCarried       CaveatKind = "carried"        // only the last sweep's tape showed it
+	CaveatNotReplayed   CaveatKind = "not-replayed"   // its replays could not be played, or could not tell
+	CaveatNotReproduced CaveatKind = "not-reproduced" // no replay showed it
+	CaveatDoubtful      CaveatKind = "doubtful"       // the game may not be to blame
+)
 
 // Repro is the way to a failure.
 type Repro struct {
@@ -129,19 +156,24 @@ type Since struct {
 	Earlier []Finding `json:"earlier"`
 }
 
-// Skip is a check or a bot that did not run.
+// Skip is a check that did not run.
 type Skip struct {
-	Check  string `json:"check"`
+	Check  Kind   `json:"check"`
 	Reason string `json:"reason"`
 }
 
 // Coverage is how much of the game the bots saw.
 type Coverage struct {
 	Bots []string `json:"bots"`
-	// Seed is the first of Seeds consecutive seeds.
+	// SkippedBots were asked for, but need a map and the avatar's position.
+	SkippedBots []string `json:"skippedBots,omitempty"`
+	// Seed is the first of Seeds consecutive seeds that the runs got to.
 	Seed  int64 `json:"seed"`
 	Seeds int   `json:"seeds"`
-	Runs  int   `json:"runs"`
+	// Runs were played, of the whole sweep's PlannedRuns. Time ran out on CutRuns of them.
+	Runs        int `json:"runs"`
+	PlannedRuns int `json:"plannedRuns"`
+	CutRuns     int `json:"cutRuns"`
 	// Profile names the built-in profile under the owner's.
 	Profile string   `json:"profile,omitempty"`
 	Scenes  []string `json:"scenes,omitempty"`
@@ -149,8 +181,9 @@ type Coverage struct {
 	// Cells of OpenCells were entered, on the maps that were seen.
 	Cells     int `json:"cells,omitempty"`
 	OpenCells int `json:"openCells,omitempty"`
-	// Ended is set if a bot saw the game end.
-	Ended bool `json:"ended"`
+	// Endings are the scenes, stats and words that were taken for the game's
+	// end, where no soft lock or blank screen is claimed.
+	Endings []string `json:"endings,omitempty"`
 }
 
 // Advice is a model's opinion. Nothing in it counts towards the outcome.
@@ -229,7 +262,7 @@ func (s Severity) rank() int { return slices.Index([]Severity{Critical, High, Me
 // UnmarshalText reads a severity's name in any letter case.
 func (s *Severity) UnmarshalText(text []byte) error {
 	if *s = Severity(strings.ToLower(strings.TrimSpace(string(text)))); s.rank() < 0 {
-		return invalidf("%q is not a severity: choose from critical, high, medium and low", text)
+		return fmt.Errorf("%q is not a severity: choose from critical, high, medium and low", text)
 	}
 	return nil
 }

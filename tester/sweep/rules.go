@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -31,8 +29,8 @@ type rules struct {
 	roles        map[string]grid.Role
 	asciiRoles   [utf8.RuneSelf]grid.Role
 	damage, heal *regexp.Regexp
-	// wonPhrases and endPhrases are as [spaced] writes them. The second includes the first.
-	wonPhrases, endPhrases []string
+	// ends includes wins.
+	wins, ends endings
 }
 
 // newRules takes a profile that is valid.
@@ -43,7 +41,7 @@ func newRules(p Profile, caps adapter.Capabilities, ignored []string) *rules {
 		r.walks[i] = r.control(name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Stats)) {
-		r.ranges = append(r.ranges, statRange{name, newBound(p.Stats[name].Min), newBound(p.Stats[name].Max)})
+		r.ranges = append(r.ranges, statRange{name, p.Stats[name].Min.limit(), p.Stats[name].Max.limit()})
 	}
 	for role, names := range [][]string{
 		grid.Solid: p.Map.Solid, grid.Locked: p.Map.Locked, grid.Key: p.Map.Key, grid.Pickup: p.Map.Pickup,
@@ -62,10 +60,7 @@ func newRules(p Profile, caps adapter.Capabilities, ignored []string) *rules {
 	if p.Health.Heal != "" {
 		r.heal = regexp.MustCompile(p.Health.Heal)
 	}
-	for _, phrase := range slices.Concat(p.Won, p.Ended) {
-		r.endPhrases = append(r.endPhrases, spaced(phrase))
-	}
-	r.wonPhrases = r.endPhrases[:len(p.Won)]
+	r.wins, r.ends = newEndings(p.Won), newEndings(slices.Concat(p.Won, p.Ended))
 	return r
 }
 
@@ -108,53 +103,27 @@ func (r *rules) ceiling(stat string, stats map[string]float64) float64 {
 
 type statRange struct {
 	stat      string
-	low, high bound
+	low, high limit
 }
 
-// bound is a number or a stat. An absent one is NaN, which nothing lies beyond.
-type bound struct {
+// limit is a number or a stat. An absent one is NaN, which nothing lies beyond.
+type limit struct {
 	number float64
 	stat   string
 }
 
-func newBound(s string) bound {
-	if number, err := strconv.ParseFloat(s, 64); err == nil {
-		return bound{number: number}
+func (b Bound) limit() limit {
+	if number, err := strconv.ParseFloat(string(b), 64); err == nil {
+		return limit{number: number}
 	}
-	return bound{number: math.NaN(), stat: s}
+	return limit{number: math.NaN(), stat: string(b)}
 }
 
-func (b bound) value(stats map[string]float64) float64 {
+func (b limit) value(stats map[string]float64) float64 {
 	if b.stat != "" {
 		if v, ok := stats[b.stat]; ok {
 			return v
 		}
 	}
 	return b.number
-}
-
-// spaced writes a name or a sentence as lower-case words with a space on each
-// side, so that "GameOverScene" contains "game over" and "window" not "win".
-func spaced(s string) string {
-	var b strings.Builder
-	last := ' '
-	for _, r := range s {
-		if unicode.IsLetter(r) {
-			if !unicode.IsLetter(last) || unicode.IsLower(last) && unicode.IsUpper(r) {
-				b.WriteByte(' ')
-			}
-			b.WriteRune(unicode.ToLower(r))
-		}
-		last = r
-	}
-	return b.String() + " "
-}
-
-// says reports whether text holds one of the spaced phrases.
-func says(text string, phrases []string) bool {
-	if text == "" {
-		return false
-	}
-	text = spaced(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return phrase != " " && strings.Contains(text, phrase) })
 }

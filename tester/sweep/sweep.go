@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -79,23 +80,38 @@ type Options struct {
 	Progress func(line string)
 }
 
-// ErrOptions matches the errors of a wrong call: bad options, or a file that
-// is not what it should be.
-var ErrOptions = errors.New("wrong call")
+var (
+	// ErrOptions matches the errors of a wrong call.
+	ErrOptions = errors.New("wrong call")
+	// ErrFormat matches the error of a repro or a report that is damaged, too
+	// large, from a newer release, or another kind of file.
+	ErrFormat = errors.New("wrong format")
+	// ErrShardMissing matches the error of a [Merge] that lacks a shard.
+	ErrShardMissing = errors.New("a shard is missing")
+)
 
-type invalidError struct{ error }
+// classified is an error that matches a sentinel without repeating its words.
+type classified struct {
+	error
+	class error
+}
 
-func (e invalidError) Is(target error) bool { return target == ErrOptions }
-func (e invalidError) Unwrap() error        { return e.error }
+func (e classified) Unwrap() []error { return []error{e.error, e.class} }
 
-func invalid(err error) error {
+func classify(class, err error) error {
 	if err == nil {
 		return nil
 	}
-	return invalidError{err}
+	return classified{err, class}
 }
 
-func invalidf(format string, args ...any) error { return invalid(fmt.Errorf(format, args...)) }
+func invalidf(format string, args ...any) error {
+	return classified{fmt.Errorf(format, args...), ErrOptions}
+}
+
+func malformedf(format string, args ...any) error {
+	return classified{fmt.Errorf(format, args...), ErrFormat}
+}
 
 func (o Options) validate(game adapter.Traits) error {
 	switch {
@@ -110,14 +126,14 @@ func (o Options) validate(game adapter.Traits) error {
 	case game.Remote && !o.AllowRemote:
 		return invalidf("%s is not on this machine, and bots press every button that they find: if it is yours, allow remote games", game.Location)
 	}
-	return invalid(o.Profile.Validate())
+	return classify(ErrOptions, o.Profile.Validate())
 }
 
 // Run sweeps the game. The game's failures are findings, not errors. Unless
 // the error is [ErrOptions], a report comes beside it with what was learned.
 func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
 	specs, err := pickBots(opts.Bots)
-	if err = cmp.Or(invalid(err), opts.validate(game.Traits())); err != nil {
+	if err = cmp.Or(classify(ErrOptions, err), opts.validate(game.Traits())); err != nil {
 		return nil, err
 	}
 	began := time.Now()
@@ -147,12 +163,26 @@ func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
 	if !game.Traits().Concurrent {
 		opts.Workers = 1
 	}
-	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[string][]claim{}}
+	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[failure][]claim{}}
 	s.harness = &harness{
 		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
 		game:  guard.Adapter(game), setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
 	}
-	s.ledger.Game, s.ledger.Plan = game.Traits().Location, plan{Seed: opts.Seed, Seeds: opts.Seeds}
+	s.ledger.Game, s.ledger.Name = game.Traits().Location, nameOf(game.Traits().Location, opts.Project)
+	s.ledger.Plan = plan{Seed: opts.Seed, Seeds: opts.Seeds, Config: opts.digest()}
 	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards
 	return s
+}
+
+// nameOf names a game at the project's root after the project.
+func nameOf(location, project string) string {
+	if dir, err := filepath.Abs(project); err == nil && location == "." {
+		return filepath.Base(dir)
+	}
+	return location
+}
+
+// digest fingerprints what the owner has said about the game.
+func (o Options) digest() string {
+	return fmt.Sprintf("%016x", hash(fmt.Sprintf("%#v %q %t %t", o.Profile, o.Ignore, o.Setup != nil, o.ReplayWrites)))
 }

@@ -1,6 +1,7 @@
 package sweep_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
@@ -83,7 +84,7 @@ func TestEveryCheckRunsOrIsSkippedWithItsReason(t *testing.T) {
 	r = swept(t, &toy{mute: true}, sweep.Options{Seeds: 1, Profile: sweep.Profile{Keys: "keys"}})
 	assert.Equal(t, []sweep.Kind{sweep.Crash, sweep.LoadFailure, sweep.Hang, sweep.SoftLock, sweep.BlankScreen}, r.Ran)
 	assert.Contains(t, r.Skipped, sweep.Skip{Check: "sealed-region", Reason: "it needs a map and the avatar's position"})
-	assert.Contains(t, r.Skipped, sweep.Skip{Check: "bot seek", Reason: "it needs a map and the avatar's position"})
+	assert.Contains(t, r.Coverage.SkippedBots, "seek")
 	assert.Equal(t, []string{"mash", "explorer", "idle"}, r.Coverage.Bots)
 	assert.Equal(t, []string{"The profile names stats that the game never gave: keys"}, r.Notes)
 }
@@ -97,6 +98,32 @@ func TestTheOwnersProfileIsLaidOverTheBuiltInOne(t *testing.T) {
 
 	opts.Profile = sweep.Profile{Won: []string{}}
 	assert.NotContains(t, swept(t, dungeonWith(dungeon.GoalDoesNotWin), opts).Ran, sweep.Unwinnable, "an empty list switches it off")
+
+	opts.Profile = sweep.Profile{Health: sweep.Health{Heals: 6}}
+	assert.Contains(t, swept(t, dungeonWith(), opts).Ran, sweep.HarmlessDamage, "the rest of health is kept")
+
+	opts.Profile = sweep.Profile{Base: "none", Position: []string{"player.0", "player.1"}}
+	opts.Bots = []string{"mash"}
+	assert.NotContains(t, swept(t, dungeonWith(), opts).Ran, sweep.Teleport)
+}
+
+func TestAProfileAsJSON(t *testing.T) {
+	t.Parallel()
+	var p sweep.Profile
+	require.NoError(t, json.Unmarshal([]byte(`{"stats": {"hp": {"min": 0, "max": "most"}}, "won": []}`), &p))
+	data, err := json.Marshal(p)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"stats": {"hp": {"min": "0", "max": "most"}}, "won": []}`, string(data))
+}
+
+func TestFailed(t *testing.T) {
+	t.Parallel()
+	r := sweep.Report{Findings: []sweep.Finding{{Severity: sweep.High}}}
+	for at, want := range map[sweep.Severity]bool{"": true, "High": true, "hihg": true, sweep.Low: true, sweep.Critical: false} {
+		assert.Equal(t, want, r.Failed(at), at)
+	}
+	r.Findings[0].Severity = sweep.Medium
+	assert.False(t, r.Failed(""))
 }
 
 func TestFoundAtStepCountsTheEarlierRuns(t *testing.T) {
@@ -117,6 +144,7 @@ func TestARunThatRunsOutOfTimeSaysSo(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, sweep.Inconclusive, r.Outcome)
 	assert.Contains(t, fmt.Sprint(r.Notes), "1 of 1 run ran out of time")
+	assert.Equal(t, 1, r.Coverage.CutRuns)
 }
 
 func TestWrongOptionsAreRefusedBeforeTheGameOpens(t *testing.T) {
@@ -128,6 +156,7 @@ func TestWrongOptionsAreRefusedBeforeTheGameOpens(t *testing.T) {
 		"cannot be negative":         {MaxCalls: -1},
 		`no bot "genius": choose`:    {Bots: []string{"genius"}},
 		"stats.hp has its min":       {Profile: sweep.Profile{Stats: map[string]sweep.Range{"hp": {Min: "2", Max: "1"}}}},
+		`no base "doom"`:             {Profile: sweep.Profile{Base: "doom"}},
 		"position takes two":         {Profile: sweep.Profile{Position: []string{"x"}}},
 		"health: error parsing":      {Profile: sweep.Profile{Health: sweep.Health{Damage: "("}}},
 		"use 1 needs":                {Profile: sweep.Profile{Uses: []sweep.Use{{Action: "sip"}}}},

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,12 +38,15 @@ type sweeper struct {
 	mu     sync.Mutex
 	ledger *ledger
 	// claims holds the earliest claims of each failure, in run order.
-	claims map[string][]claim
+	claims map[failure][]claim
 	// samples are the runs that twins are tried on, and stalled those that stopped finding anything new.
 	samples, stalled []claim
 }
 
 func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
+	if err := s.ledger.recall(s.opts.Project); err != nil {
+		return err
+	}
 	specs, err := s.survey(ctx, specs)
 	if err == nil {
 		err = s.playRuns(ctx, specs)
@@ -59,7 +61,7 @@ func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
 	if s.ledger.Tally.Wrote && !s.mayRewrite {
 		s.note("Runs that wrote to a server were not replayed, so their findings are not shrunk, and soft locks, blank screens and dead inputs were not looked for in them. Allow replaying writes if that is safe.")
 	}
-	if err := s.compareWithLast(ctx); err != nil || s.opts.Model == nil {
+	if err := s.followUpAll(ctx); err != nil || s.opts.Model == nil {
 		return err
 	}
 	s.consult(ctx)
@@ -167,7 +169,7 @@ func (s *sweeper) keep(r *run) {
 }
 
 func inRunOrder(a, b claim) int {
-	return cmp.Or(a.run-b.run, a.step-b.step, strings.Compare(a.id(), b.id()))
+	return cmp.Or(a.run-b.run, a.step-b.step, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Place, b.Place))
 }
 
 func (s *sweeper) count(r *run, sampled bool, total int) {
@@ -221,7 +223,7 @@ func (s *sweeper) settleFirst(ctx context.Context, claims []claim) error {
 			return nil
 		}
 		s.mu.Lock()
-		switch e := (entry{Finding: f, Run: c.run, Input: c.Subject}); result {
+		switch e := (entry{Finding: f, Run: c.run}); result {
 		case confirmed:
 			s.ledger.Findings = append(s.ledger.Findings, e)
 		case unconfirmed:

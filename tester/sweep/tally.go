@@ -44,6 +44,10 @@ type tally struct {
 	Ran    set `json:"ran"`
 	Scenes set `json:"scenes"`
 	Events set `json:"events"`
+	// Endings holds what was taken for the game's end.
+	Endings set `json:"endings"`
+	// Overflow holds the kinds of which claims were left out.
+	Overflow set `json:"overflow"`
 	// Foreign holds other people's errors and files that did not load, and
 	// Undelivered the reasons for inputs that did not arrive.
 	Foreign     set `json:"foreign"`
@@ -53,7 +57,6 @@ type tally struct {
 	Unseen []string `json:"unseen"`
 	// Maps holds, for each scene, a bit for each open cell and each entered one.
 	Maps  map[string]*mapTally `json:"maps"`
-	Ended bool                 `json:"ended"`
 	Wrote bool                 `json:"wrote"`
 
 	// lastNew is the step of a run at which it last saw a new scene, event or cell.
@@ -66,7 +69,10 @@ type mapTally struct {
 }
 
 func newTally() *tally {
-	return &tally{Ran: set{}, Scenes: set{}, Events: set{}, Foreign: set{}, Undelivered: set{}, Maps: map[string]*mapTally{}}
+	return &tally{
+		Ran: set{}, Scenes: set{}, Events: set{}, Endings: set{}, Overflow: set{},
+		Foreign: set{}, Undelivered: set{}, Maps: map[string]*mapTally{},
+	}
 }
 
 func (t *tally) add(v *view, step int) {
@@ -86,7 +92,7 @@ func (t *tally) add(v *view, step int) {
 		t.Undelivered.note(template(u.Reason))
 	}
 	t.Unseen = slices.DeleteFunc(t.Unseen, func(name string) bool { _, ok := v.Stats[name]; return ok })
-	t.Ended = t.Ended || v.ended
+	t.Endings.note(v.ending)
 	if t.enter(v) || len(t.Scenes)+len(t.Events) > known {
 		t.lastNew = step
 	}
@@ -140,6 +146,8 @@ func (t *tally) merge(u *tally) {
 	maps.Copy(t.Ran, u.Ran)
 	maps.Copy(t.Scenes, u.Scenes)
 	maps.Copy(t.Events, u.Events)
+	maps.Copy(t.Endings, u.Endings)
+	maps.Copy(t.Overflow, u.Overflow)
 	maps.Copy(t.Foreign, u.Foreign)
 	maps.Copy(t.Undelivered, u.Undelivered)
 	for scene, theirs := range u.Maps {
@@ -155,5 +163,5 @@ func (t *tally) merge(u *tally) {
 	} else if u.Unseen != nil {
 		t.Unseen = slices.DeleteFunc(t.Unseen, func(name string) bool { return !slices.Contains(u.Unseen, name) })
 	}
-	t.Ended, t.Wrote = t.Ended || u.Ended, t.Wrote || u.Wrote
+	t.Wrote = t.Wrote || u.Wrote
 }

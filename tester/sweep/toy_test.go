@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -36,6 +37,9 @@ type toy struct {
 	single bool
 	// deaf loses every input.
 	deaf, remote bool
+	location     string
+	// realTime says that it keeps its own clock.
+	realTime bool
 	// actions are declared beside left and right.
 	actions []string
 	// down, while set, keeps the game from opening.
@@ -59,6 +63,7 @@ type world struct {
 	lamp      uint8
 	scene     string
 	text      []string
+	stats     map[string]float64
 	page      *adapter.Page
 	incidents []adapter.Incident
 	err       error
@@ -78,7 +83,7 @@ func throwsAtTheEnd(w *world) {
 }
 
 func (t *toy) Traits() adapter.Traits {
-	return adapter.Traits{Location: "toy", Concurrent: !t.single, Remote: t.remote}
+	return adapter.Traits{Location: cmp.Or(t.location, "toy"), Concurrent: !t.single, Remote: t.remote}
 }
 
 func (t *toy) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
@@ -102,7 +107,7 @@ type toyRun struct {
 
 func (r *toyRun) Capabilities() adapter.Capabilities {
 	caps := adapter.Capabilities{
-		Tick: time.Second / second, Keyboard: true, Pointer: true, Pictures: true,
+		Tick: time.Second / second, Keyboard: true, Pointer: true, Pictures: true, RealTime: r.toy.realTime,
 		Viewport: adapter.Size{Width: toyWidth, Height: toyHeight}, Senses: adapter.SenseText | adapter.SensePage,
 	}
 	for _, name := range append([]string{"left", "right"}, r.toy.actions...) {
@@ -132,7 +137,7 @@ func (r *toyRun) Step(ctx context.Context, s adapter.Step) (obs adapter.Observat
 		r.advance()
 	}
 	obs.Incidents, r.incidents = r.incidents, nil
-	obs.Text, obs.Page = r.text, r.page
+	obs.Text, obs.Page, obs.Stats = r.text, r.page, r.stats
 	if !r.toy.mute {
 		obs.Scene, obs.Entities = r.scene, []adapter.Entity{{ID: "dot", Name: "player", X: float64(r.x), Alive: true}}
 	}
@@ -211,7 +216,7 @@ func kinds(findings []sweep.Finding) (all []sweep.Kind) {
 
 func verified(tb testing.TB, game adapter.GameAdapter, f sweep.Finding) sweep.Verification {
 	tb.Helper()
-	v, err := sweep.Verify(tb.Context(), game, bytes.NewReader(f.Repro.Data))
+	v, err := sweep.Verify(tb.Context(), game, bytes.NewReader(f.Repro.Data), sweep.VerifyOptions{})
 	require.NoError(tb, err)
 	return v
 }

@@ -3,7 +3,6 @@ package sweep
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,67 +12,31 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/guard"
-	"github.com/playwitness/playwitness/internal/plain"
 )
 
 const (
-	reproVersion = 1
-	// maxFileBytes bounds a repro file or a report that is read.
-	maxFileBytes = 64 << 20
 	// graceSteps are played after a tape, since an edit may only have delayed its failure.
 	graceSteps = 10
 	// verifyTime is the wall time for one run of a verification that was asked for.
 	verifyTime = 5 * time.Minute
 )
 
-// reproFile is a tape with all that it takes to judge it again.
-type reproFile struct {
-	ReproVersion int      `json:"reproVersion"`
-	Title        string   `json:"title"`
-	Words        []string `json:"words"`
-	Failure      sighting `json:"failure"`
-	Flaky        bool     `json:"flaky,omitempty"`
-	// Moment is absent if the failure is there from boot.
-	Moment *moment `json:"before,omitempty"`
-	// Others are the subjects of the other failures that the tape is known to show.
-	Others      []string `json:"others,omitempty"`
-	FirstScreen []string `json:"firstScreen,omitempty"`
-	Profile     Profile  `json:"profile"`
-	Ignore      []string `json:"ignore,omitempty"`
-
-	adapter.Tape
-}
-
-func readRepro(r io.Reader) (*reproFile, error) {
-	data, err := plain.Read(r, maxFileBytes)
-	if err != nil {
-		return nil, fmt.Errorf("read repro: %w", err)
-	}
-	if _, err := adapter.ReadTape(bytes.NewReader(data)); err != nil {
-		return nil, invalid(err)
-	}
-	var f reproFile
-	switch err := json.Unmarshal(data, &f); {
-	case err != nil:
-		return nil, invalidf("damaged repro: %w", err)
-	case f.ReproVersion == 0:
-		return nil, invalidf("this tape names no failure: verify takes the tape of a sweep's finding, and replay a session's")
-	case f.ReproVersion > reproVersion || f.Failure.Kind.severity() == "":
-		return nil, invalidf("the repro is from a newer Playwitness (format %d, kind %q): upgrade this one", f.ReproVersion, f.Failure.Kind)
-	case f.Moment != nil && (f.Moment.Steps < 0 || f.Moment.Steps > len(f.Steps)):
-		return nil, invalidf("damaged repro: the moment before the failure is at step %d of %d", f.Moment.Steps, len(f.Steps))
-	}
-	return &f, invalid(f.Profile.Validate())
+// VerifyOptions configures [Verify]. The zero value works.
+type VerifyOptions struct {
+	// AllowRemote lets the tape be played on a game that is served from beyond loopback.
+	AllowRemote bool
 }
 
 // Verification is what a repro shows about today's game.
 type Verification struct {
 	// Status is [StillThere], [Gone] or [NotReached].
 	Status Status `json:"status"`
-	// Kind and Title are those of the finding that the repro was made for.
+	// ID, Kind and Title are those of the finding that the repro was made for.
+	ID    string `json:"id"`
 	Kind  Kind   `json:"kind"`
 	Title string `json:"title"`
-	// Reason says where the tape went astray, or how the failure has changed.
+	// Reason says where the tape went astray, how the failure has changed, or
+	// how little shows that the tape still gets there.
 	Reason     string `json:"reason,omitempty"`
 	Reproduced int    `json:"reproduced"`
 	Tries      int    `json:"tries"`
@@ -81,8 +44,12 @@ type Verification struct {
 
 // Verify plays a finding's repro file on the game. The failure is [Gone] only
 // if the tape still reaches the moment before it. An error that is
-// [ErrOptions] means that the file is no repro.
-func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Verification, error) {
+// [ErrFormat] means that the file is no repro. What the tape once wrote to a
+// server, it writes again.
+func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader, opts VerifyOptions) (Verification, error) {
+	if traits := game.Traits(); traits.Remote && !opts.AllowRemote {
+		return Verification{}, invalidf("%s is not on this machine: if it is yours, allow remote games", traits.Location)
+	}
 	f, err := readRepro(repro)
 	if err != nil {
 		return Verification{}, err
@@ -93,7 +60,7 @@ func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader) (Ver
 
 // verify gives the harness the repro's rules.
 func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error) {
-	v := Verification{Status: NotReached, Kind: f.Failure.Kind, Title: f.Title}
+	v := Verification{Status: NotReached, ID: f.ID, Kind: f.Failure.Kind, Title: f.Title}
 	opens, err := h.adopt(ctx, f)
 	if err != nil {
 		return v, err
@@ -139,8 +106,8 @@ func (h *harness) adopt(ctx context.Context, f *reproFile) (opens bool, err erro
 
 // recurs replays the tape until it shows the repro's failure, or has missed often enough.
 func (h *harness) recurs(ctx context.Context, t *adapter.Tape, f *reproFile) (s score, err error) {
-	want, most := target{sighting: f.Failure, anyPlace: true, firstScreen: f.FirstScreen}, tries
-	if f.Flaky {
+	want, most := target{failure: f.Failure, anyPlace: true, others: f.Others, firstScreen: f.FirstScreen}, tries
+	if f.Reproduced < f.Tries {
 		most = 3 * flakyTries
 	}
 	for err == nil && s.hits == 0 && s.tries < most {
@@ -164,7 +131,7 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 		return NotReached, "", err
 	}
 	for _, s := range l.sightings {
-		known := slices.Contains(f.Others, s.Subject)
+		known := slices.ContainsFunc(f.Others, func(o failure) bool { return o.Kind == s.Kind && o.Subject == s.Subject })
 		switch {
 		case s.breaks() && (l.failed() || !known):
 			return NotReached, "another failure is in the way: " + s.title, nil
@@ -196,7 +163,7 @@ func (h *harness) inputWorks(ctx context.Context, f *reproFile) (bool, error) {
 	switch f.Failure.Kind {
 	case SoftLock:
 		effect, at, err := h.probeLock(ctx, &f.Tape, f.FirstScreen, true)
-		return effect == different || at != nil && h.saysEnded(at, f.FirstScreen), err
+		return effect == different || at != nil && h.announcedEnd(at, f.FirstScreen) != "", err
 	case DeadInput:
 		effect, err := h.effectOf(ctx, &f.Tape, f.Failure.Subject)
 		return effect == different, err
@@ -212,13 +179,13 @@ type TestingT interface {
 }
 
 // AssertFixed fails the test unless the failure in the repro file at path is
-// [Gone]. A tape that no longer gets that far fails it too.
+// [Gone]. A tape that no longer gets that far fails it too. It uses the zero [VerifyOptions].
 func AssertFixed(t TestingT, game adapter.GameAdapter, path string) {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	var v Verification
 	if err == nil {
-		v, err = Verify(t.Context(), game, bytes.NewReader(data))
+		v, err = Verify(t.Context(), game, bytes.NewReader(data), VerifyOptions{})
 	}
 	switch {
 	case err != nil:

@@ -139,6 +139,7 @@ func TestAFileThatIsNoReproIsRefused(t *testing.T) {
 		"from a newer":          `{"reproVersion": 2}`,
 		`kind "poltergeist"`:    `{"failure": {"kind": "poltergeist"}}`,
 		"is at step 99 of 7":    `{"before": {"steps": 99}}`,
+		"4 of 3 replays":        `{"reproduced": 4}`,
 		"error parsing regexp":  `{"profile": {"health": {"damage": "("}}}`,
 		"damaged repro: json: ": `{"words": 7}`,
 	} {
@@ -147,8 +148,18 @@ func TestAFileThatIsNoReproIsRefused(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(change), &file))
 		data, err := json.Marshal(file)
 		require.NoError(t, err)
-		_, err = sweep.Verify(t.Context(), &toy{}, bytes.NewReader(data))
-		require.ErrorIs(t, err, sweep.ErrOptions, want)
+		_, err = sweep.Verify(t.Context(), &toy{}, bytes.NewReader(data), sweep.VerifyOptions{})
+		require.ErrorIs(t, err, sweep.ErrFormat, want)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestATapeIsNotPlayedOnARemoteGameUnasked(t *testing.T) {
+	t.Parallel()
+	data, game := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash).Repro.Data, &toy{remote: true}
+	_, err := sweep.Verify(t.Context(), game, bytes.NewReader(data), sweep.VerifyOptions{})
+	require.ErrorIs(t, err, sweep.ErrOptions)
+	assert.Zero(t, game.runs.Load())
+	_, err = sweep.Verify(t.Context(), game, bytes.NewReader(data), sweep.VerifyOptions{AllowRemote: true})
+	require.NoError(t, err)
 }

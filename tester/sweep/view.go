@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -30,7 +31,9 @@ func centre(c image.Point) point    { return point{float64(c.X) + 0.5, float64(c
 // view is an observation read through the profile.
 type view struct {
 	adapter.Observation
+	// ended is set if the game is over, won or not, and ending names what says so.
 	won, ended bool
+	ending     string
 
 	// located is set if world holds the avatar's position.
 	located bool
@@ -49,12 +52,14 @@ type view struct {
 // read interprets an observation. The previous view may be nil.
 func (r *rules) read(obs adapter.Observation, previous *view) *view {
 	v := &view{Observation: obs}
-	flagged := func(name string) bool { return obs.Stats[name] == 1 }
-	v.won = slices.ContainsFunc(r.Won, flagged) || says(obs.Scene, r.wonPhrases)
-	v.ended = v.won || slices.ContainsFunc(r.Ended, flagged) || says(obs.Scene, r.endPhrases)
+	v.ending = r.wins.in(obs.World)
+	if v.won = v.ending != ""; !v.won {
+		v.ending = r.ends.in(obs.World)
+	}
 	r.locate(v)
+	v.ended = v.ending != ""
 	if m := obs.Map; v.located && m != nil && m.Cols > 0 && m.Rows > 0 && m.Cols <= maxCells/m.Rows {
-		r.survey(v, previous)
+		r.drawGround(v, previous)
 	}
 	if v.Page == nil && previous != nil {
 		v.Page = previous.Page
@@ -73,14 +78,16 @@ func (r *rules) locate(v *view) {
 		v.world, v.located = point{x, y}, hasX && hasY
 	} else if i := slices.IndexFunc(v.Entities, isAvatar); i >= 0 {
 		e := v.Entities[i]
-		v.world, v.located, v.ended = point{e.X, e.Y}, true, v.ended || !e.Alive
+		if v.world, v.located = (point{e.X, e.Y}), true; !e.Alive {
+			v.ending = cmp.Or(v.ending, "a player that is not alive")
+		}
 	}
 	// NaN and the absurdly far fail this, and have no cell.
 	v.located = v.located && v.world.length() < math.MaxInt32
 }
 
-// survey draws the view's ground from its map and entities.
-func (r *rules) survey(v, previous *view) {
+// drawGround draws the view's ground from its map and entities.
+func (r *rules) drawGround(v, previous *view) {
 	m := v.Map
 	g := grid.New(m.Cols, m.Rows)
 	switch hasSolid := len(m.Solid) == len(g.Roles); {
