@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 )
 
@@ -15,6 +16,7 @@ const (
 	ErrorPortTaken ErrorKind = "port-taken" // another server has the URL's port
 	ErrorInstall   ErrorKind = "install"    // the install command failed
 	ErrorNotFound  ErrorKind = "not-found"  // the start command needs a program that is not there
+	ErrorCommand   ErrorKind = "command"    // the start command is plainly not one that can serve the game
 	ErrorExited    ErrorKind = "exited"     // the start command exited
 	ErrorTimeout   ErrorKind = "timeout"    // the start command runs, but the URL does not answer
 )
@@ -39,17 +41,37 @@ func (c *command) failure(kind ErrorKind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Log: c.log.Lines(logLines)}
 }
 
-// exited explains the end of the start command.
+// statusCannotRun is how a Unix shell exits for a file that is not executable.
+const statusCannotRun = 126
+
+var (
+	detaches  = regexp.MustCompile(`&$|\s(-d|--detach|--daemon)(\s|$)`)
+	portTaken = regexp.MustCompile(`(?i)(address|port \d+ is) already (in use|allocated)|EADDRINUSE`)
+	// noScript matches how npm, pnpm, Yarn and Bun refuse to run a package's script.
+	noScript = regexp.MustCompile(`Missing script|Could not read package\.json|ERR_PNPM_NO_|Command "\S+" not found|Couldn't find a script named|Script not found`)
+)
+
+// exited explains the end of the start command. It is put down to the game
+// unless the command or the machine is plainly at fault.
 func (c *command) exited() *Error {
 	err := c.Wait()
-	if err == nil {
-		return c.failure(ErrorExited, "the start command `%s` exited with status 0, but it has to keep serving in the foreground", c.line)
+	status, log := 0, c.log.Lines(logLines)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == statusNotFound {
-		return c.failure(ErrorNotFound, "the start command `%s` needs a program that was not found: install it, or set an install command", c.line)
-	}
-	if strings.Contains(strings.ToLower(c.log.Lines(logLines)), "address already in use") {
+	switch {
+	case err == nil && detaches.MatchString(c.line):
+		return c.failure(ErrorCommand, "the start command `%s` went into the background, but it has to keep serving in the foreground", c.line)
+	case portTaken.MatchString(log):
 		return c.failure(ErrorPortTaken, "the start command `%s` found its port taken: stop what listens there, or use ${port}", c.line)
+	case err == nil:
+		return c.failure(ErrorExited, "the start command `%s` exited with status 0, but it has to keep serving in the foreground", c.line)
+	case status == statusNotFound:
+		return c.failure(ErrorNotFound, "the start command `%s` needs a program that was not found: install it, or set an install command", c.line)
+	case status == statusCannotRun:
+		return c.failure(ErrorCommand, "the start command `%s` names a file that cannot be run: make it executable", c.line)
+	case noScript.MatchString(log):
+		return c.failure(ErrorCommand, "the start command `%s` names a script that is not there: check the folder and its package.json", c.line)
 	}
 	return c.failure(ErrorExited, "the start command `%s` exited (%v)", c.line, err)
 }

@@ -77,13 +77,17 @@ func TestFailures(t *testing.T) {
 		kind launch.ErrorKind
 		text string
 	}{
-		"install":      {launch.Options{Install: "seq 100; exit 1", Start: "true"}, launch.ErrorInstall, "ended:\n  81\n"},
-		"crash":        {launch.Options{Start: "echo boom >&2; exit 1"}, launch.ErrorExited, "boom"},
-		"clean exit":   {launch.Options{Start: "true"}, launch.ErrorExited, "foreground"},
-		"no program":   {launch.Options{Start: "no-such-program"}, launch.ErrorNotFound, "no-such-program"},
-		"no answer":    {launch.Options{Start: "sleep 60", Timeout: 200 * time.Millisecond}, launch.ErrorTimeout, "did not answer"},
-		"port taken":   {launch.Options{Install: "exit 1", Start: "sleep 60", URL: other.URL}, launch.ErrorPortTaken, other.URL},
-		"install only": {launch.Options{Install: "exit 2"}, launch.ErrorInstall, "exit status 2"},
+		"install":          {launch.Options{Install: "seq 100; exit 1", Start: "true"}, launch.ErrorInstall, "ended:\n  81\n"},
+		"crash":            {launch.Options{Start: "echo boom >&2; exit 1"}, launch.ErrorExited, "boom"},
+		"clean exit":       {launch.Options{Start: "true"}, launch.ErrorExited, "foreground"},
+		"no program":       {launch.Options{Start: "no-such-program"}, launch.ErrorNotFound, "no-such-program"},
+		"no script":        {launch.Options{Dir: project(t), Start: "echo {} >package.json; npm --offline --no-update-notifier run dev"}, launch.ErrorCommand, "Missing script"},
+		"not executable":   {launch.Options{Dir: project(t), Start: "./server.js"}, launch.ErrorCommand, "make it executable"},
+		"detached":         {launch.Options{Start: "sleep 60 &"}, launch.ErrorCommand, "background"},
+		"other port taken": {launch.Options{Start: "echo Port 5173 is already in use; exit 1"}, launch.ErrorPortTaken, "5173"},
+		"no answer":        {launch.Options{Start: "sleep 60", Timeout: 200 * time.Millisecond}, launch.ErrorTimeout, "did not answer"},
+		"port taken":       {launch.Options{Install: "exit 1", Start: "sleep 60", URL: other.URL}, launch.ErrorPortTaken, other.URL},
+		"install only":     {launch.Options{Install: "exit 2"}, launch.ErrorInstall, "exit status 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := launch.Start(t.Context(), tc.opts)
