@@ -28,8 +28,8 @@ type documents struct {
 
 	mu sync.Mutex
 	documentState
-	// origin is where the top frame may go. It is empty while a navigation of
-	// ours is under way, which may be redirected anywhere.
+	// origin is where the top frame may go. It is empty until the first
+	// document has arrived, since the game's URL may redirect.
 	origin string
 }
 
@@ -41,6 +41,8 @@ type documentState struct {
 	unreachable string
 	// mixed is set once another origin may have had a document, and so storage.
 	mixed bool
+	// remote is where a game on loopback was kept from being redirected to.
+	remote string
 }
 
 func watchDocuments(t *tab, incidents *incidents) *documents {
@@ -59,6 +61,7 @@ func watchDocuments(t *tab, incidents *incidents) *documents {
 			d.unreachable = e.Frame.UnreachableURL
 			if d.origin == "" {
 				d.origin = originOf(e.Frame.URL)
+				t.pool.site.landAt(e.Frame.URL)
 			}
 		})
 	})
@@ -94,13 +97,18 @@ type pausedRequest struct {
 // vet stops the ways out of the game that the page's agent cannot see: a
 // redirect, or a frame that navigates its parent.
 func (d *documents) vet(e pausedRequest) {
+	site, address, top := d.tab.pool.site, e.Request.URL, e.FrameID == d.tab.frameID
 	d.mu.Lock()
-	origin := d.origin
-	d.mixed = d.mixed || !d.tab.pool.site.owns(e.Request.URL)
+	d.mixed = d.mixed || !site.owns(address)
+	leaves := top && d.origin != "" && originOf(address) != d.origin
+	// Whoever has asked whether the game is remote was told that it is not.
+	if top && d.origin == "" && !site.remote() && !isLoopback(address) {
+		d.remote, leaves = address, true
+	}
 	d.mu.Unlock()
 	verdict := command{method: "Fetch.continueRequest", params: params{"requestId": e.RequestID}}
-	if e.FrameID == d.tab.frameID && origin != "" && originOf(e.Request.URL) != origin {
-		d.incidents.note(adapter.IncidentBlocked, "a navigation out of the game was blocked", e.Request.URL)
+	if leaves {
+		d.incidents.note(adapter.IncidentBlocked, "a navigation out of the game was blocked", address)
 		verdict.method, verdict.params["errorReason"] = "Fetch.failRequest", "Aborted"
 	}
 	d.tab.post(verdict) // it fails only if the request is no longer wanted
@@ -117,8 +125,6 @@ func originOf(address string) string {
 // navigate sends the top frame to a URL. It returns the document's HTTP
 // status, and the browser's reason if there is no document.
 func (g *game) navigate(ctx context.Context, address string) (status int, failure string, err error) {
-	d := g.documents
-	d.update(g.tab.frameID, func() { d.origin = "" })
 	result, err := g.tab.await(ctx, g.tab.post(command{method: "Page.navigate", params: params{"url": address}}), loadPatience)
 	if errors.Is(err, errSilent) {
 		return 0, "", fmt.Errorf("the server at %s did not answer in %s", address, loadPatience)

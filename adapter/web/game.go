@@ -88,7 +88,7 @@ func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread
 	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
 	g.documents = watchDocuments(t, g.incidents)
 	if err := g.boot(ctx, open); err != nil {
-		return nil, errors.Join(err, g.Close())
+		return nil, errors.Join(g.incidents.explainBoot(err), g.Close())
 	}
 	return g, nil
 }
@@ -159,9 +159,11 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 // load navigates to the game and waits for its document.
 func (g *game) load(ctx context.Context) error {
 	status, failure, err := g.navigate(ctx, g.site.url.String())
-	switch {
+	switch remote := g.documents.state().remote; {
 	case err != nil:
 		return err
+	case remote != "":
+		return fmt.Errorf("%w at %s: it redirects to %s, which is beyond loopback. If that is the game, name it", ErrNoGame, g.site.location, clip(withoutQuery(remote)))
 	case status >= 500:
 		return &adapter.Fault{Kind: adapter.FaultLoad, Text: fmt.Sprintf("its page answered HTTP %d", status)}
 	case status >= 400:

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -70,14 +71,17 @@ func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err 
 	case adapter.InputAxis:
 		return g.steer(ctx, in)
 	case adapter.InputMove, adapter.InputButton:
-		return g.point(ctx, in)
+		if refusal := offer.Refusal(g.caps, in); refusal != "" {
+			return refusal, nil
+		}
+		return "", g.point(ctx, in)
 	case adapter.InputText:
 		if len(in.Text) > maxTyped {
 			return fmt.Sprintf("the text is longer than the limit of %d bytes", maxTyped), nil
 		}
 		return "", g.typeText(ctx, in.Text)
 	case adapter.InputEnter:
-		return g.enter(ctx, in.Name)
+		return g.enter(ctx, in)
 	case adapter.InputReveal:
 		return g.reveal(ctx, in.Name)
 	case adapter.InputFill:
@@ -130,12 +134,12 @@ func (g *game) steer(ctx context.Context, in adapter.Input) (refusal string, err
 	return refusal, g.hold(ctx, "axis "+in.Name, key, key != "")
 }
 
-func (g *game) enter(ctx context.Context, id string) (refusal string, err error) {
-	if !slices.ContainsFunc(g.caps.States, func(s adapter.State) bool { return s.ID == id }) {
-		return "the game declares no such state", nil
+func (g *game) enter(ctx context.Context, in adapter.Input) (refusal string, err error) {
+	if refusal := offer.Refusal(g.caps, in); refusal != "" {
+		return refusal, nil
 	}
 	refusal = "the page no longer has its shim" // stands if the answer is null
-	if err = g.ask(ctx, "enter", id, &refusal); err != nil {
+	if err = g.ask(ctx, "enter", in.Name, &refusal); err != nil {
 		return "", err
 	}
 	return clip(refusal), nil
@@ -148,30 +152,24 @@ type mouse struct {
 	buttons int // as in MouseEvent.buttons
 }
 
-func (g *game) point(ctx context.Context, in adapter.Input) (refusal string, err error) {
+func (g *game) point(ctx context.Context, in adapter.Input) error {
 	bit := map[string]int{adapter.ButtonLeft: 1, adapter.ButtonRight: 2}[in.Name]
-	size, m := g.caps.Viewport, &g.mouse
-	switch {
-	case in.X < 0 || in.Y < 0 || in.X >= size.Width || in.Y >= size.Height:
-		return fmt.Sprintf("the point is outside the %dx%d picture", size.Width, size.Height), nil
-	case in.Kind == adapter.InputButton && bit == 0:
-		return "there is no such button", nil
-	}
+	m := &g.mouse
 	if !m.placed || m.x != in.X || m.y != in.Y {
 		m.placed, m.x, m.y = true, in.X, in.Y
 		dragging := []string{"none", "left", "right", "left"}[m.buttons]
 		if err := g.mouseEvent(ctx, "mouseMoved", dragging, 0); err != nil {
-			return "", err
+			return err
 		}
 	}
 	if in.Kind == adapter.InputMove || in.Down == (m.buttons&bit != 0) {
-		return "", nil
+		return nil
 	}
 	m.buttons ^= bit
 	if in.Down {
-		return "", g.mouseEvent(ctx, "mousePressed", in.Name, 1)
+		return g.mouseEvent(ctx, "mousePressed", in.Name, 1)
 	}
-	return "", g.mouseEvent(ctx, "mouseReleased", in.Name, 1)
+	return g.mouseEvent(ctx, "mouseReleased", in.Name, 1)
 }
 
 func (g *game) mouseEvent(ctx context.Context, kind, button string, clicks int) error {

@@ -173,6 +173,7 @@ func TestWaysOutOfTheGameAreBlocked(t *testing.T) {
 	r := play(t, `<style>a, iframe { display: block; height: 50px }</style>
 		<a href="`+elsewhere+`/link">link</a><a target=_blank href="`+elsewhere+`/blank">blank</a>
 		<a onclick="window.open('`+elsewhere+`/popup').focus()">popup</a><iframe src="`+elsewhere+`/frame"></iframe>`)
+	r.step(0, adapter.Input{Kind: adapter.InputGoto, Text: "#shop"})
 	for i, want := range []string{
 		"a navigation out of the game was blocked @" + elsewhere + "/link",
 		"a navigation out of the game was blocked @" + elsewhere + "/blank",

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	_ "embed"
 	"errors"
@@ -142,12 +143,15 @@ func (d driver) install(ctx context.Context, opts Options) (err error) {
 		return nil
 	}
 	opts.progress("Installing the browser driver (Playwright %s) in %s. This happens once.", d.version, d.dir)
-	next := driver{dir: d.dir + ".new", version: d.version}
-	if err := errors.Join(os.RemoveAll(d.dir), os.RemoveAll(next.dir), os.Mkdir(next.dir, 0o755)); err != nil {
+	// A download that was given up on may still be writing, so no two share a folder.
+	next := driver{dir: filepath.Join(d.dir+".new", rand.Text()), version: d.version}
+	_ = os.RemoveAll(d.dir + ".new") // what stays is only litter
+	if err := errors.Join(os.RemoveAll(d.dir), os.MkdirAll(next.dir, 0o755)); err != nil {
 		return err
 	}
+	defer os.RemoveAll(d.dir + ".new") //nolint:errcheck // as above
 	if err := next.fill(ctx, opts); err != nil {
-		return errors.Join(err, os.RemoveAll(next.dir))
+		return err
 	}
 	return os.Rename(next.dir, d.dir)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -28,10 +29,11 @@ const (
 // request is a request in flight.
 type request struct {
 	adapter.Request
-	kind   string // the protocol's resource type
-	top    bool   // for the top frame's document
-	worker bool   // for a worker's script, whose arrival only the worker hears of
-	status int
+	kind    string // the protocol's resource type
+	top     bool   // for the top frame's document
+	worker  bool   // for a worker's script, whose arrival only the worker hears of
+	status  int
+	version string // of a file from our own server
 }
 
 // scripted reports whether a script or a form made the request on purpose.
@@ -51,6 +53,7 @@ type network struct {
 	incidents *incidents
 	offline   bool
 	changed   chan struct{}
+	imports   atomic.Bool // our server has sent this run a file that calls import()
 
 	mu       sync.Mutex
 	inFlight map[string]*request
@@ -61,7 +64,7 @@ type network struct {
 	loaded   map[string]loadedFile // not yet digested, by path
 }
 
-type loadedFile struct{ requestID, url string }
+type loadedFile struct{ requestID, url, version string }
 
 type requestEvent struct {
 	RequestID, LoaderID, FrameID, Type string
@@ -69,7 +72,10 @@ type requestEvent struct {
 		URL, Method, PostData string
 		Headers               map[string]string
 	}
-	Response struct{ Status int }
+	Response struct {
+		Status  int
+		Headers map[string]string
+	}
 
 	ErrorText, BlockedReason string
 	Canceled                 bool
@@ -117,23 +123,28 @@ func (n *network) sent(e requestEvent) {
 		n.made = append(n.made[max(0, len(n.made)+1-maxRequests):], r.Request)
 	}
 	if e.LoaderID == "" && n.site.serves(r.URL) {
-		n.loaded[withoutQuery(n.site.relative(r.URL))] = loadedFile{e.RequestID, r.URL}
+		n.loaded[withoutQuery(n.site.relative(r.URL))] = loadedFile{requestID: e.RequestID, url: r.URL}
 	}
 	r.worker = e.LoaderID == ""
 	n.inFlight[e.RequestID] = r
 	n.stirred = n.stirred || r.fetchedByBrowser() && !n.slow[withoutQuery(r.URL)] && !isDecoration(r)
-	if r.Method != http.MethodGet && r.Method != http.MethodHead && !n.site.foreign(r.URL) && !n.site.serves(r.URL) {
+	if !n.site.foreign(r.URL) && !n.site.serves(r.URL) {
 		n.noteWrite(r)
 	}
 }
 
 func (n *network) noteWrite(r *request) {
-	n.incidents.note(adapter.IncidentServerWrite, "the game sent a "+r.Method+" request", withoutQuery(r.URL))
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		n.incidents.note(adapter.IncidentServerWrite, "the game sent a "+r.Method+" request", withoutQuery(r.URL))
+	}
 }
 
 func (n *network) answered(e requestEvent) {
 	r := n.inFlight[e.RequestID]
-	r.status = e.Response.Status
+	r.status, r.version = e.Response.Status, e.Response.Headers[versionHeader]
+	if e.Response.Headers[importsHeader] != "" {
+		n.imports.Store(true)
+	}
 	if r.top {
 		n.status = r.status
 	}
@@ -141,7 +152,7 @@ func (n *network) answered(e requestEvent) {
 		n.noteFailure(r, fmt.Sprintf("HTTP %d", r.status))
 	}
 	// Someone else's server counts as written to only once it has been reached.
-	if r.Method != http.MethodGet && r.Method != http.MethodHead && n.site.foreign(r.URL) {
+	if n.site.foreign(r.URL) {
 		n.noteWrite(r)
 	}
 }
@@ -161,6 +172,10 @@ func (n *network) failed(e requestEvent) {
 		n.keepFile(e.RequestID, r) // as when a player has buffered enough
 	case e.CorsErrorStatus.CorsError != "":
 		n.noteFailure(r, "refused by CORS: "+e.CorsErrorStatus.CorsError)
+		// Unless a preflight stopped it, it was sent, and only its answer was refused.
+		if !strings.Contains(e.CorsErrorStatus.CorsError, "Preflight") {
+			n.noteWrite(r)
+		}
 	default:
 		n.noteFailure(r, e.ErrorText)
 	}
@@ -169,7 +184,8 @@ func (n *network) failed(e requestEvent) {
 func (n *network) keepFile(id string, r *request) {
 	isData := r.scripted() && r.kind != "Document" && path.Ext(withoutQuery(n.site.relative(r.URL))) == ""
 	if r.status/100 == 2 && r.Method == http.MethodGet && !isData && !isDecoration(r) && n.site.owns(r.URL) && len(n.loaded) < maxFiles {
-		n.loaded[withoutQuery(n.site.relative(r.URL))] = loadedFile{id, r.URL}
+		name := withoutQuery(n.site.relative(r.URL))
+		n.loaded[name] = loadedFile{id, r.URL, cmp.Or(n.loaded[name].version, r.version)}
 	}
 }
 
@@ -205,7 +221,7 @@ func (n *network) noteFailure(r *request, reason string) {
 	n.incidents.add(in)
 }
 
-const withheld = "Playwitness serves no hidden file and none outside the game's folder. " +
+const withheld = "Playwitness serves no hidden file, not its config, and no file outside the game's folder. " +
 	"Copy the file into the folder, or serve the game yourself and name its URL"
 
 // resourceOf also goes by the file's name, since engines fetch their assets as data.

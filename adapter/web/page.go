@@ -15,6 +15,8 @@ type pageReport struct {
 	URL      string
 	Elements []pageElement
 	Rejected []adapter.Rejection
+	// Truncated is set if some elements were left out.
+	Truncated bool
 }
 
 type pageElement struct {
@@ -67,7 +69,7 @@ func (g *game) fill(ctx context.Context, ref, text string) (refusal string, err 
 
 // goTo goes only to the game's own origin, where its clock and seed carry over.
 func (g *game) goTo(ctx context.Context, address string) (refusal string, err error) {
-	target, err := g.site.url.Parse(strings.TrimSpace(address))
+	target, err := g.site.home().Parse(strings.TrimSpace(address))
 	if err != nil {
 		return fmt.Sprintf("it is not a URL: %v", err), nil
 	}

@@ -88,6 +88,12 @@ func (g *game) observe(ctx context.Context, want adapter.Sense, seen report, obs
 	if len(seen.Text) > 0 {
 		obs.Text = seen.Text
 	}
+	if seen.TextTruncated {
+		obs.Truncated |= adapter.SenseText
+	}
+	if seen.Page != nil && seen.Page.Truncated {
+		obs.Truncated |= adapter.SensePage
+	}
 	if want.Has(adapter.SensePage) {
 		obs.Page = g.page(seen.Page)
 	}
@@ -129,15 +135,14 @@ func readStats(texts ...string) (map[string]float64, map[string]string) {
 	return stats, labels
 }
 
-// files returns the digests of what the run has loaded.
+// files returns the digests of what the run has loaded, as it first loaded it.
 func (g *game) files(ctx context.Context) (map[string]string, error) {
 	for name, file := range g.network.takeLoaded() {
-		digest, ok := g.digest(ctx, file)
+		if g.digests[name] == "" {
+			g.digests[name] = g.digest(ctx, file)
+		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
-		}
-		if ok {
-			g.digests[name] = digest
 		}
 	}
 	return maps.Clone(g.digests), nil
@@ -146,24 +151,24 @@ func (g *game) files(ctx context.Context) (map[string]string, error) {
 // cacheBusting matches what a dev server adds to a file and changes by itself.
 var cacheBusting = regexp.MustCompile(`[?&](t=\d{10,}|v=[0-9a-f]{8})\b|(?m)^//# sourceMappingURL=data:.*`)
 
-// digest fails for a file that has been deleted, or that the browser has not kept.
-func (g *game) digest(ctx context.Context, file loadedFile) (string, bool) {
+// digest is empty for a file that has changed since, or that the browser has not kept.
+func (g *game) digest(ctx context.Context, file loadedFile) string {
 	if server := g.tab.pool.server; server != nil {
-		return server.digest(file.url)
+		return server.digest(file)
 	}
 	var response struct {
 		Body          string
 		Base64Encoded bool
 	}
 	if g.tab.sendAll(ctx, command{"Network.getResponseBody", params{"requestId": file.requestID}, &response}) != nil {
-		return "", false
+		return ""
 	}
 	body, err := base64.StdEncoding.DecodeString(response.Body)
 	if !response.Base64Encoded || err != nil {
 		body = cacheBusting.ReplaceAll([]byte(response.Body), nil)
 	}
 	sum := sha256.Sum256(body)
-	return shortDigest(sum[:]), true
+	return shortDigest(sum[:])
 }
 
 func shortDigest(sum []byte) string { return hex.EncodeToString(sum[:12]) }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -94,6 +95,27 @@ func TestTextOnScreen(t *testing.T) {
 	assert.Equal(t, []string{"Score: NaN", "shadow", "copied", "next"}, r.tap("A").Text)
 }
 
+func TestCrowdedScreens(t *testing.T) {
+	r := play(t, `<canvas id=view width=320 height=200></canvas><div id=board style="position: fixed; top: 0; display: flex; flex-wrap: wrap; font-size: 3px"></div>
+		<button style="position: fixed; left: 0; bottom: 0">Menu</button><script>
+		const pen = view.getContext("2d");
+		const draw = (glyphs) => { for (let i = 0; i < glyphs; i++) pen.fillText("#", 4 * (i % 80), 8 + 4 * Math.floor(i / 80)) };
+		pen.fillText("HP 7", 0, 2);
+		draw(2000);
+		board.innerHTML = "<div>wall</div>".repeat(400);
+		onkeydown = () => (board.innerHTML = "<i>W</i>".repeat(2100));
+		onkeyup = () => (board.remove(), (view.height = 300), draw(5600));
+	</script>`)
+	obs := r.step(1)
+	assert.Equal(t, 2402, len(obs.Text)) //nolint:testifylint // Len would print them all
+	assert.Zero(t, obs.Truncated)
+
+	obs = r.step(0, key("A", true))
+	assert.Equal(t, adapter.SensePage, obs.Truncated)
+	assert.Equal(t, "Menu", obs.Page.Elements[len(obs.Page.Elements)-1].Name)
+	assert.Equal(t, adapter.SenseText, r.step(0, key("A", false)).Truncated)
+}
+
 func TestErrorsAreReported(t *testing.T) {
 	r := open(t, onShared(t, files{"index.html": `<link rel=icon href=no.png><script src=js/game.js></script><script src=gone.js></script><img src=gone.png>`,
 		"js/game.js": `function explode() { null.x }
@@ -166,12 +188,15 @@ func TestWebSocketCountsAsAWrite(t *testing.T) {
 		w.WriteHeader(http.StatusSwitchingProtocols)
 	})
 	socket := "ws" + strings.TrimPrefix(server, "http")
-	for protocol, wrote := range map[string]bool{"game": true, "vite-hmr": false} {
-		a := onShared(t, files{"index.html": preamble + `<script>new WebSocket("` + socket + `", "` + protocol + `").onopen = () => log("open")</script>`})
+	for rest, wrote := range map[string]bool{`", "game"`: true, `", "vite-hmr"`: false, `/_next/hmr", "game"`: false} {
+		a := onShared(t, files{
+			"index.html":    preamble + `<script src=_next/game.js></script>`,
+			"_next/game.js": `new WebSocket("` + socket + rest + `).onopen = () => log("open")`,
+		})
 		recording, err := adapter.Record(t.Context(), a, adapter.OpenOptions{})
 		require.NoError(t, err)
 		run{recording, t}.until(hasEvents)
-		assert.Equal(t, wrote, recording.Tape().Wrote, protocol)
+		assert.Equal(t, wrote, recording.Tape().Wrote, rest)
 		require.NoError(t, recording.Close())
 	}
 }
@@ -184,6 +209,15 @@ func TestFilesOfAFolder(t *testing.T) {
 	assert.Equal(t, []string{"a b.js", "index.html"}, slices.Sorted(maps.Keys(before)))
 	assert.Equal(t, before["index.html"], after["index.html"])
 	assert.NotEqual(t, before["a b.js"], after["a b.js"])
+}
+
+func TestAFileThatChangesAfterItWasServedHasNoDigest(t *testing.T) {
+	r := open(t, onShared(t, files{"index.html": `<script src=a.js></script><script src=b.js></script>`, "a.js": "1", "b.js": ""}), adapter.OpenOptions{})
+	files{"a.js": "2"}.write(t, shared.dir)
+	require.NoError(t, os.Remove(filepath.Join(shared.dir, "b.js")))
+	digests := r.step(0).Files
+	assert.Subset(t, digests, map[string]string{"a.js": "", "b.js": ""})
+	assert.NotEmpty(t, digests["index.html"])
 }
 
 func TestGameAtAURL(t *testing.T) {

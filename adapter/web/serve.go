@@ -16,8 +16,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
+)
+
+// The server is shared, so these tell each run about the file that it was sent.
+const (
+	versionHeader = "X-Playwitness-Version" // see versionOf
+	importsHeader = "X-Playwitness-Imports" // present if the file calls import()
 )
 
 // fileServer serves a game's folder to the browser, on loopback.
@@ -26,8 +31,6 @@ type fileServer struct {
 	addr   string
 	server *http.Server
 	served chan error
-	// lazy is set once a file that calls import() has been served.
-	lazy atomic.Bool
 }
 
 func serveFiles(site *site) (*fileServer, error) {
@@ -71,11 +74,6 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	s.describe(w.Header(), name, file)
-	if kind := w.Header().Get("Content-Type"); (kind == "text/javascript" || kind == "text/html") && !s.lazy.Load() {
-		if code, err := io.ReadAll(file); err == nil && bytes.Contains(code, []byte("import(")) {
-			s.lazy.Store(true)
-		}
-	}
 	http.ServeContent(w, r, "", time.Time{}, file)
 }
 
@@ -90,11 +88,27 @@ func (s *fileServer) describe(header http.Header, name string, file *os.File) {
 	if encoding != "" {
 		header.Set("Content-Encoding", encoding)
 	}
+	header.Set(versionHeader, versionOf(file))
+	if mediaType == "text/javascript" || mediaType == "text/html" {
+		if code, err := io.ReadAll(file); err == nil && bytes.Contains(code, []byte("import(")) {
+			header.Set(importsHeader, "1")
+		}
+	}
 	if s.site.isolated {
 		// For SharedArrayBuffer. With credentialless, scripts on a CDN still load.
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cross-Origin-Embedder-Policy", "credentialless")
 	}
+}
+
+// versionOf tells one state of a file from another without reading it, since
+// most runs never ask for digests.
+func versionOf(file *os.File) string {
+	info, err := file.Stat()
+	if err != nil {
+		return "unknown"
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
 }
 
 var (
@@ -113,7 +127,12 @@ func (s *fileServer) withholds(address string) bool {
 		file.Close() //nolint:errcheck // it was not even read
 		return false
 	}
-	return errors.Is(err, errWithheld) || slices.Contains(s.site.beyond, u.Path)
+	for start, onDisk := range s.site.beyond {
+		if rest, ok := strings.CutPrefix(path.Clean(u.Path), start); ok && isFile(onDisk+filepath.FromSlash(rest)) {
+			return true
+		}
+	}
+	return errors.Is(err, errWithheld)
 }
 
 // open opens the file at a URL's path, if the game may have it.
@@ -152,36 +171,39 @@ func (s *fileServer) open(urlPath string) (*os.File, string, error) {
 	return file, name, err
 }
 
-// allows keeps the game from dot files and, above its page's own folder, from
-// whatever is not plainly an asset.
+// allows keeps the game from dot files, from our config, which may hold passwords,
+// and outside a folder of its page's own, from whatever is not plainly an asset.
 func (s *fileServer) allows(name string) bool {
 	name = strings.Replace(name, "node_modules/.pnpm/", "node_modules/", 1) // where pnpm's links lead
 	hidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.HasPrefix(part, ".") })
 	if name == s.site.entry {
 		return true
 	}
-	if hidden || strings.Contains(name, `\`) {
+	if hidden || strings.EqualFold(path.Base(name), "playwitness.yaml") || strings.Contains(name, `\`) {
 		return false
 	}
 	dir := path.Dir(s.site.entry)
 	_, asset := mediaTypes[strings.ToLower(path.Ext(name))]
-	return dir == "." || strings.HasPrefix(name, dir+"/") || asset
+	return asset || !s.site.assetsOnly && (dir == "." || strings.HasPrefix(name, dir+"/"))
 }
 
-// digest returns a digest of the file behind a URL.
-func (s *fileServer) digest(address string) (string, bool) {
-	u, err := url.Parse(address)
+// digest returns a digest of a file that was served, or nothing if it is no
+// longer what it was then.
+func (s *fileServer) digest(served loadedFile) string {
+	u, err := url.Parse(served.url)
 	if err != nil {
-		return "", false
+		return ""
 	}
 	file, _, err := s.open(u.Path)
 	if err != nil {
-		return "", false
+		return ""
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return shortDigest(hash.Sum(nil)), err == nil
+	if _, err := io.Copy(hash, file); err != nil || served.version != "" && served.version != versionOf(file) {
+		return ""
+	}
+	return shortDigest(hash.Sum(nil))
 }
 
 // typeOf returns a file's media type and content encoding. Unity names its

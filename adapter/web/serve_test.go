@@ -116,11 +116,38 @@ func TestTheServerKeepsToTheGame(t *testing.T) {
 	assert.Equal(t, adapter.IncidentFailedLoad, kinds["art/index.html"])
 }
 
+func TestAPageInTheHomeFolderGetsOnlyAssets(t *testing.T) {
+	home := files{"hero.png": "", "diary.txt": "", "game.html": preamble + `<script type=module>
+		for (const name of ["hero.png", "diary.txt"]) log((await fetch(name)).status);
+	</script>`}.write(t, t.TempDir())
+	var a *web.Adapter
+	t.Run("located", func(located *testing.T) { // the browser and its driver keep the real home
+		located.Setenv("HOME", home)
+		a = newAdapter(t, filepath.Join(home, "game.html"), web.Options{Viewport: small})
+	})
+	assert.Equal(t, []string{"200", "404"}, open(t, a, adapter.OpenOptions{}).step(0).Events)
+}
+
 func TestScriptAboveTheFolderIsNotTheGamesFault(t *testing.T) {
 	top := files{"lib/engine.js": "", "game/index.html": `<script src=../lib/engine.js></script>`}.write(t, t.TempDir())
 	_, err := newAdapter(t, filepath.Join(top, "game"), web.Options{}).Open(t.Context(), adapter.OpenOptions{})
 	require.ErrorIs(t, err, web.ErrNoGame)
 	assert.ErrorContains(t, err, "it needs lib/engine.js. Playwitness serves no")
+}
+
+func TestAssetsAboveTheFolderAreNotTheGamesFault(t *testing.T) {
+	top := files{"art/hero.png": "", "tiles/t1.png": "", "stale.png": "", "game/playwitness.yaml": "", "game/index.html": `<script>
+		const art = "../art/", n = 1;
+		for (const file of [art + "hero.png", "../tiles/t" + n + ".png", "playwitness.yaml", art + "typo.png", "stale.png"]) fetch(file);
+	</script>`}.write(t, t.TempDir())
+	kinds := map[string]adapter.IncidentKind{}
+	for _, in := range open(t, newAdapter(t, filepath.Join(top, "game"), web.Options{Viewport: small}), adapter.OpenOptions{}).step(0).Incidents {
+		kinds[in.Source] = in.Kind
+	}
+	const ours, games = adapter.IncidentBlocked, adapter.IncidentFailedLoad
+	assert.Equal(t, map[string]adapter.IncidentKind{
+		"art/hero.png": ours, "tiles/t1.png": ours, "playwitness.yaml": ours, "art/typo.png": games, "stale.png": games,
+	}, kinds)
 }
 
 func TestBuildForAFolderOnAServer(t *testing.T) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 )
 
 // servedHost is where the browser finds a game on disk. The browser is told
@@ -20,13 +22,16 @@ const servedHost = "localhost"
 type site struct {
 	location string   // for people
 	url      *url.URL // for the browser
+	// redirected is where that URL last led, if to another origin.
+	redirected atomic.Pointer[url.URL]
 
 	// For a game on disk:
-	root     string   // the folder that is served
-	entry    string   // the page, as a slash-separated path under root
-	base     string   // the URL path at which root is served, with no slash at its end
-	beyond   []string // URL paths of the files that the page names above root
-	isolated bool     // whether to ask for cross-origin isolation
+	root       string            // the folder that is served
+	entry      string            // the page, as a slash-separated path under root
+	base       string            // the URL path at which root is served, with no slash at its end
+	beyond     map[string]string // as in findings
+	assetsOnly bool              // the page lies among files that are no part of the game
+	isolated   bool              // whether to ask for cross-origin isolation
 }
 
 var entryPages = []string{"index.html", "game/index.html", "dist/index.html", "public/index.html"}
@@ -128,6 +133,7 @@ func locatePage(location, page, limit string) (*site, error) {
 	}
 	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), base: found.base, beyond: found.beyond}
 	s.isolated = found.mayUseThreads && !found.embedsOthers
+	s.assetsOnly = isCommonFolder(filepath.Dir(page))
 	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: s.base + "/" + s.entry}
 	if path.Base(s.entry) == "index.html" {
 		s.url.Path = strings.TrimSuffix(s.url.Path, "index.html") // as routers expect
@@ -135,9 +141,24 @@ func locatePage(location, page, limit string) (*site, error) {
 	return s, nil
 }
 
-func (s *site) origin() string { return s.url.Scheme + "://" + s.url.Host }
+// landAt notes where a run's first document has come from.
+func (s *site) landAt(address string) {
+	if u, err := url.Parse(address); err != nil || !strings.HasPrefix(u.Scheme, "http") || u.Scheme == s.url.Scheme && u.Host == s.url.Host {
+		s.redirected.Store(nil)
+	} else {
+		s.redirected.Store(u)
+	}
+}
 
-func (s *site) remote() bool { return !isLoopback(s.origin()) }
+// home returns a URL of the game's page on the origin at which it runs.
+func (s *site) home() *url.URL { return cmp.Or(s.redirected.Load(), s.url) }
+
+func (s *site) origin() string {
+	home := s.home()
+	return home.Scheme + "://" + home.Host
+}
+
+func (s *site) remote() bool { return !isLoopback(s.url.String()) }
 
 // owns reports whether a URL is on the game's origin.
 func (s *site) owns(address string) bool {
@@ -150,7 +171,7 @@ func (s *site) serves(address string) bool { return s.root != "" && s.owns(addre
 // foreign reports whether a URL is someone else's.
 func (s *site) foreign(address string) bool {
 	host := hostOf(address)
-	return host != "" && !isLoopback(address) && host != s.url.Hostname() && !strings.HasSuffix(host, "."+strings.TrimPrefix(s.url.Hostname(), "www."))
+	return host != "" && !isLoopback(address) && !strings.HasSuffix("."+host, "."+strings.TrimPrefix(s.home().Hostname(), "www."))
 }
 
 // relative spells a URL of the game's own without its origin, which may differ

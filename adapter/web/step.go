@@ -40,7 +40,9 @@ type report struct {
 	Leaving bool
 	World   world
 	Text    []string
-	Page    *pageReport
+	// TextTruncated is set if some text was left out.
+	TextTruncated bool
+	Page          *pageReport
 }
 
 // followedBy returns a later report with what the earlier one has used up.
@@ -94,8 +96,8 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 }
 
 func (g *game) importsLazily() bool {
-	if server := g.tab.pool.server; server != nil {
-		return server.lazy.Load()
+	if g.tab.pool.server != nil {
+		return g.network.imports.Load()
 	}
 	return g.extent.Modules
 }

@@ -27,9 +27,9 @@ type findings struct {
 	root string
 	// base is the folder on a server that a build expects root to be, as in "/my-game".
 	base string
-	// beyond are the files that they name above the limit, by the path that a
-	// browser would ask for if the page lay at the root.
-	beyond []string
+	// beyond are the paths on disk that they name and that may lie above root,
+	// by what a browser would ask for. Code may add more to the end of each.
+	beyond map[string]string
 	// unbuilt is a sign that a browser cannot run them as they are.
 	unbuilt string
 	// embedsOthers is set if the page has a frame from another origin, which
@@ -70,7 +70,7 @@ func survey(page, limit string) (findings, error) {
 	html = htmlComment.ReplaceAllString(html, "")
 	dir := filepath.Dir(page)
 	s := surveyor{pageDir: dir, limit: limit, importMap: strings.Contains(html, "importmap"), read: map[string]bool{}}
-	s.root, s.embedsOthers = dir, foreignFrame.MatchString(html)
+	s.root, s.beyond, s.embedsOthers = dir, map[string]string{}, foreignFrame.MatchString(html)
 	if m := placeholder.FindStringSubmatch(html); m != nil {
 		s.unbuilt = "its page is a template, with " + m[1] + " in it"
 	}
@@ -196,10 +196,10 @@ func (s *surveyor) resolve(dir, ref string) string {
 		return s.resolveRooted(path.Clean(u.Path))
 	}
 	file := filepath.Join(dir, filepath.FromSlash(u.Path))
+	if !within(s.root, file) {
+		s.beyond[path.Clean("/"+u.Path)] = file
+	}
 	if !within(s.limit, file) {
-		if isFile(file) {
-			s.beyond = append(s.beyond, path.Clean("/"+u.Path))
-		}
 		return ""
 	}
 	if _, err := os.Stat(file); err == nil && !isPage(file) && !within(file, s.pageDir) {
@@ -249,12 +249,17 @@ func readHead(file string) (string, error) {
 	return string(data), err
 }
 
-// ancestors returns dir and the folders above it, short of the home folder,
-// the temporary folder and the root, which are nobody's project.
-func ancestors(dir string) []string {
+// isCommonFolder reports whether dir is the home folder, the temporary folder
+// or one above them, which are nobody's project.
+func isCommonFolder(dir string) bool {
 	home, _ := os.UserHomeDir() // without one there is none to keep out of
+	return dir == filepath.Dir(dir) || within(dir, home) || within(dir, os.TempDir())
+}
+
+// ancestors returns dir and the folders above it, short of a common folder.
+func ancestors(dir string) []string {
 	dirs := []string{dir}
-	for dir = filepath.Dir(dir); dir != filepath.Dir(dir) && !within(dir, home) && !within(dir, os.TempDir()); dir = filepath.Dir(dir) {
+	for dir = filepath.Dir(dir); !isCommonFolder(dir); dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
 	return dirs

@@ -36,11 +36,12 @@ type tab struct {
 	*window
 	starter string // the script that starts the agent, as the browser names it
 
-	life      context.Context // ends with the use, and says why
-	end       context.CancelCauseFunc
-	beats     chan struct{} // signs of life from the page
-	beatCount atomic.Int64
-	handlers  sync.Map // a func(any) for the name of an event
+	life       context.Context // ends with the use, and says why
+	end        context.CancelCauseFunc
+	beats      chan struct{} // signs of life from the page
+	beatCount  atomic.Int64
+	lastDialog atomic.Pointer[time.Time]
+	handlers   sync.Map // a func(any) for the name of an event
 }
 
 // These events come from Playwright, beside those of the DevTools session.
@@ -160,6 +161,9 @@ func (t *tab) play(ctx context.Context, hangAfter time.Duration, method string, 
 	for silence := time.Duration(0); silence < callTimeout; silence += hangAfter {
 		if result, err := t.await(ctx, call, hangAfter); !errors.Is(err, errSilent) {
 			return result, err
+		}
+		if last := t.lastDialog.Load(); last != nil && time.Since(*last) < hangAfter/2 {
+			return nil, errDialogLoop
 		}
 		beats := t.beatCount.Load()
 		switch drawing, err := t.isDrawing(ctx, hangAfter); {

@@ -296,9 +296,9 @@ func TestHangs(t *testing.T) {
 	const hangAfter = 3 * time.Second
 	dir := t.TempDir()
 	files{"index.html": ""}.write(t, dir)
-	a := newAdapter(t, dir, web.Options{HangAfter: hangAfter, Viewport: small})
+	a := newAdapter(t, dir, web.Options{HangAfter: hangAfter, Viewport: small, Offline: true})
 	for name, script := range map[string]string{
-		"at load":    `for (;;);`,
+		"at load":    `null.x</script><script>for (;;);`,
 		"in a frame": `onkeydown = () => requestAnimationFrame(async () => { console.error("last words"); for (;;) await 0 })`,
 		"on a key":   `onkeydown = () => { console.error("last words"); for (;;); }`,
 	} {
@@ -315,8 +315,21 @@ func TestHangs(t *testing.T) {
 			var fault *adapter.Fault
 			require.ErrorAs(t, err, &fault)
 			assert.Equal(t, adapter.FaultHang, fault.Kind)
+			assert.Equal(t, name == "at load", strings.Contains(fault.Text, "after an uncaught error at index.html:1: TypeError"), fault.Text)
 		})
 	}
+	t.Run("waiting for a blocked script is none", func(t *testing.T) {
+		files{"index.html": `<script src=https://cdn.example/engine.js></script><script>while (!window.Engine);</script>`}.write(t, dir)
+		_, err := a.Open(t.Context(), adapter.OpenOptions{})
+		require.ErrorContains(t, err, "cannot start without https://cdn.example/engine.js")
+		assert.NotErrorAs(t, err, new(*adapter.Fault))
+	})
+	t.Run("a dialog that no answer ends is none", func(t *testing.T) {
+		files{"index.html": `<script>onkeydown = () => { while (prompt("Password?") != "swordfish"); }</script>`}.write(t, dir)
+		_, err := open(t, a, adapter.OpenOptions{}).Step(t.Context(), adapter.Step{Inputs: []adapter.Input{key("A", true)}})
+		require.ErrorContains(t, err, "kept opening dialogs")
+		assert.NotErrorAs(t, err, new(*adapter.Fault))
+	})
 	// Each page is slow for as long as the server says, in real time.
 	for name, script := range map[string]string{
 		"slow frames are none": `onkeydown = function slow() { more("/sleep") ? requestAnimationFrame(slow) : log("done") }`,

@@ -5,7 +5,7 @@
  */
 function installAgent(config) {
   // A frame's first document and the next can share one window.
-  if (window.__playwitness) return void window.__playwitness.relisten();
+  if (window.__playwitness) return void window.__playwitness.resume();
   if (!mayRunScripts()) return;
   const isTop = window.parent === window;
   const parentAgent = isTop ? undefined : agentOf(window.parent);
@@ -49,9 +49,10 @@ function installAgent(config) {
 
   /** @type {FrameAgent} */
   const agent = {
-    relisten: base.relisten,
+    resume: () => (base.relisten(), frames.join()),
     pump: () => pump,
     adopt: (child) => frames.adopt(child),
+    release: (child) => frames.release(child),
     childMoment: () => ({ frame: moment.frame, salt: moment.salt * 31 + ++births }),
 
     /** Runs the given frame, and reports whether it had to wait for anything. */
@@ -77,7 +78,7 @@ function installAgent(config) {
         loading: time.takeNovel(),
         behind: time.isBehind(),
         world: shim.present() ? quietly(() => shim.sense(senses)) : undefined,
-        text: senses.text ? readText() : [],
+        ...(senses.text ? readText() : { text: [], textTruncated: false }),
       };
       for (const child of frames.children()) {
         const holder = senses.text && frames.elementOf(child);
@@ -89,6 +90,7 @@ function installAgent(config) {
         report.behind ||= theirs.behind;
         report.world ??= theirs.world;
         report.text.push(...theirs.text);
+        report.textTruncated ||= theirs.textTruncated;
       }
       return report;
     },
@@ -127,7 +129,7 @@ function installAgent(config) {
     /** Returns what the Go side settles once the game has booted. */
     booted: async () => ({
       declared: await agent.describe(),
-      extent: { ...measureGame(), looping: time.looping(), offloaded: time.offloaded(), text: readText().length > 0, modules: hasModules() },
+      extent: { ...measureGame(), looping: time.looping(), offloaded: time.offloaded(), text: readText().text.length > 0, modules: hasModules() },
     }),
 
     /** Ends the run: the game does not hear that it is being left, and keeps nothing in the window. */

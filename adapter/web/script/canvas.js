@@ -5,14 +5,56 @@
  */
 
 /**
+ * The writings on one canvas, oldest first. They are also kept by the square in
+ * which they lie, since a game may draw thousands of glyphs in each frame.
+ * @param {number} limit beyond which the oldest are forgotten
+ */
+function makeSheet(limit) {
+  /** @type {Set<Writing>} */
+  const all = new Set();
+  /** @type {Map<number, Set<Writing>>} */
+  const squares = new Map();
+  const line = (/** @type {number} */ pixels) => Math.floor(Math.max(pixels, 0) / 16);
+  const keyOf = (/** @type {number} */ column, /** @type {number} */ row) => row * 4096 + column;
+  /** @param {Writing} writing */
+  function squareOf({ x, y }) {
+    const key = keyOf(line(x), line(y));
+    return squares.get(key) ?? /** @type {Set<Writing>} */ (squares.set(key, new Set()).get(key));
+  }
+  const remove = (/** @type {Writing} */ writing) => (all.delete(writing), squareOf(writing).delete(writing));
+  const oldest = () => /** @type {Writing} */ (all.values().next().value);
+  return {
+    all,
+    remove,
+    oldest,
+    /** @param {Writing} writing */
+    add(writing) {
+      all.add(writing);
+      squareOf(writing).add(writing);
+      if (all.size > limit) remove(oldest());
+    },
+    /** @type {(left: number, top: number, right: number, bottom: number, visit: (writing: Writing) => void) => void} */
+    within(left, top, right, bottom, visit) {
+      const check = (/** @type {Writing} */ w) => w.x >= left && w.x <= right && w.y >= top && w.y <= bottom && visit(w);
+      const [c0, r0, c1, r1] = [line(left), line(top), line(right), line(bottom)];
+      if (!((c1 - c0 + 1) * (r1 - r0 + 1) < all.size && c1 < 4096 && r1 < 4096)) return all.forEach(check);
+      for (let row = r0; row <= r1; row++) {
+        for (let column = c0; column <= c1; column++) squares.get(keyOf(column, row))?.forEach(check);
+      }
+    },
+  };
+}
+
+/**
  * Follows text from the 2D canvas on which it is drawn, through copies and
  * textures, and returns a function that lists what a canvas plausibly shows.
  * @param {() => number} frame
+ * @param {number} maxWritings on one canvas
  */
-function watchCanvases(frame) {
-  const maxWritings = 500;
-  /** @type {WeakMap<object, Writing[]>} */
+function watchCanvases(frame, maxWritings) {
+  /** @type {WeakMap<object, ReturnType<typeof makeSheet>>} */
   const writings = new WeakMap();
+  const listOf = (/** @type {object} */ canvas) => [...(writings.get(canvas)?.all ?? [])];
 
   /**
    * @param {CanvasRenderingContext2D} context
@@ -25,13 +67,13 @@ function watchCanvases(frame) {
     const { a, b, c, d, e, f } = context.getTransform();
     const [x, y] = [a * left + c * top + e, b * left + d * top + f];
     if (!(context.globalAlpha > 0 && x > -canvas.width && x < canvas.width * 1.5 && y > -32 && y < canvas.height + 32)) return;
+    let sheet = writings.get(canvas);
+    if (!sheet) writings.set(canvas, (sheet = makeSheet(maxWritings)));
     // A shadow or an outline repeats the text, and a counter overwrites itself.
-    const replaced = (/** @type {Writing} */ old) =>
-      Math.abs(old.x - x) < 4 && Math.abs(old.y - y) < 4 && (old.text === text || old.frame !== frame());
-    const kept = (writings.get(canvas) ?? []).filter((old) => !replaced(old)).slice(-maxWritings);
+    const near = 3.99;
+    sheet.within(x - near, y - near, x + near, y + near, (old) => (old.text === text || old.frame !== frame()) && sheet.remove(old));
     const within = (/** @type {number} */ n, /** @type {number} */ size) => Math.min(Math.max(n, 0), size);
-    kept.push({ text, x: within(x, canvas.width), y: within(y, canvas.height), frame: frame(), opacity: 1 });
-    writings.set(canvas, kept);
+    if (text.trim()) sheet.add({ text, x: within(x, canvas.width), y: within(y, canvas.height), frame: frame(), opacity: 1 });
   }
 
   /**
@@ -42,19 +84,16 @@ function watchCanvases(frame) {
    * @param {(() => number) | undefined} opacity undefined to clear
    */
   function cover(context, [left, top, width, height], opacity) {
-    const list = writings.get(context.canvas);
-    if (!list?.length || (opacity && list[0].frame === frame())) return;
+    const sheet = writings.get(context.canvas);
+    if (!sheet?.all.size || (opacity && sheet.oldest().frame === frame())) return;
     const { a, b, c, d, e, f } = context.getTransform();
     const [x0, y0] = [a * left + c * top + e, b * left + d * top + f];
     const [x1, y1] = [x0 + a * width + c * height, y0 + b * width + d * height];
-    let covered = false;
-    for (const writing of list) {
-      if ((writing.x - x0) * (writing.x - x1) > 0 || (writing.y - y0) * (writing.y - y1) > 0) continue;
-      if (opacity && writing.frame === frame()) continue;
+    sheet.within(Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1), (writing) => {
+      if (opacity && writing.frame === frame()) return;
       writing.opacity *= 1 - (opacity ? opacity() * context.globalAlpha : 1);
-      covered = true;
-    }
-    if (covered) writings.set(context.canvas, list.filter((writing) => writing.opacity > 0.1));
+      if (writing.opacity <= 0.1) sheet.remove(writing);
+    });
   }
 
   /**
@@ -62,8 +101,8 @@ function watchCanvases(frame) {
    * @param {any[]} args those of drawImage
    */
   function copy(context, [image, ...numbers]) {
-    const theirs = writings.get(image);
-    if (!theirs?.length && !writings.get(context.canvas)?.length) return;
+    const theirs = writings.get(image)?.all.size ? listOf(image) : undefined;
+    if (!theirs && !writings.get(context.canvas)?.all.size) return;
     const whole = [0, 0, image.width, image.height];
     const [from, to] = numbers.length === 8 ? [numbers.slice(0, 4), numbers.slice(4)] : [whole, [...numbers, image.width, image.height]];
     cover(context, to, () => 1);
@@ -87,7 +126,7 @@ function watchCanvases(frame) {
     for (const name of ["width", "height"]) wrapSetter(prototype, name, (canvas) => writings.delete(canvas));
   }
 
-  const written = (/** @type {object} */ canvas) => (writings.get(canvas) ?? []).map((writing) => writing.text);
+  const written = (/** @type {object} */ canvas) => listOf(canvas).map((writing) => writing.text);
   const textured = watchTextures(frame, written);
   return (/** @type {HTMLCanvasElement} */ canvas) => written(canvas).concat(textured(canvas));
 }

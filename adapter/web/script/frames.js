@@ -6,12 +6,22 @@
  */
 function linkFrames(base, agent) {
   const { parent } = window;
+  const parentAgent = parent === window ? undefined : agentOf(parent);
   const post = window.postMessage;
   /** @type {Set<Window>} */
   const windows = new Set();
   /** @type {Map<number, {child: Window, answer: (result: unknown) => void}>} */
   const calls = new Map();
   let lastCall = 0;
+
+  /**
+   * Forgets a child whose document is going away, and so will never answer.
+   * @param {Window} child
+   */
+  function release(child) {
+    windows.delete(child);
+    calls.forEach((call) => call.child === child && call.answer(undefined));
+  }
 
   /** @type {(to: Window, message: object) => void} */
   const send = (to, message) => Reflect.apply(post, to, [{ __playwitness: message }, "*"]);
@@ -20,8 +30,7 @@ function linkFrames(base, agent) {
     if (!message) return;
     event.stopImmediatePropagation();
     if (message.hello) {
-      // The document that was asked has been replaced, and will never answer.
-      calls.forEach((call) => call.child === event.source && call.answer(undefined));
+      release(event.source);
       windows.add(event.source);
     } else if (!message.operation) calls.get(message.id)?.answer(message.result);
     else if (event.source === parent) send(parent, { id: message.id, result: await agent[message.operation](message.argument) });
@@ -35,31 +44,35 @@ function linkFrames(base, agent) {
    */
   function call(child, operation, argument) {
     const direct = agentOf(child);
-    if (direct) return direct[operation](argument);
     const id = ++lastCall;
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       let timer = 0;
       const answer = (/** @type {unknown} */ result) => (calls.delete(id), base.real.clearTimeout(timer), resolve(result));
+      calls.set(id, { child, answer });
+      if (direct) return direct[operation](argument).then(answer, reject);
       const deadline = base.real.now() + 2 * patience.local;
       const watch = () => {
         base.beat();
-        if (child.closed || base.real.now() > deadline) return windows.delete(child), answer(undefined);
+        if (child.closed || base.real.now() > deadline) return release(child);
         timer = base.real.setTimeout(watch, 100);
       };
-      calls.set(id, { child, answer });
       watch();
       send(child, { id, operation, argument });
     });
   }
 
-  if (parent !== window) {
-    const direct = agentOf(parent);
-    if (direct) direct.adopt(window);
-    else send(parent, { hello: true });
+  /** Tells the parent, if there is one, that this frame has a document to run. */
+  function join() {
+    if (parentAgent) parentAgent.adopt(window);
+    else if (parent !== window) send(parent, { hello: true });
   }
+  base.listen("pagehide", () => parentAgent?.release(window));
+  join();
 
   return {
     adopt: (/** @type {Window} */ child) => void windows.add(child),
+    join,
+    release,
     call,
     /** Returns the child frames that have an agent. */
     children() {

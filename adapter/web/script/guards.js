@@ -24,8 +24,13 @@ function guardPage(base) {
     if (/^_(self|top|parent)$/.test(args[1])) return Reflect.apply(original, self, args);
     base.note("blocked", "a pop-up was blocked", URL.parse(args[0] ?? "", document.baseURI)?.href);
     // Games seldom check for null.
-    return { closed: true, close() {}, focus() {}, location: {}, document: document.implementation.createHTMLDocument() };
+    return standIn("alert blur close focus moveBy moveTo postMessage print resizeBy resizeTo scrollTo stop", {
+      closed: true,
+      location: standIn("assign reload replace", { href: "about:blank" }),
+      document: document.implementation.createHTMLDocument(),
+    });
   });
+  emulateServiceWorker(base);
   base.listen("click", (event) => {
     const link = event.composedPath().find((/** @type {any} */ node) => node.matches?.("a[href][target=_blank]"));
     if (link) link.target = "_self";
@@ -47,6 +52,45 @@ function guardPage(base) {
   });
   base.listen("playing", ({ target }) => {
     if (target instanceof HTMLVideoElement) base.note("uncontrolled", "a video plays in real time", target.currentSrc);
+  });
+}
+
+/**
+ * Returns an event target whose methods do nothing.
+ * @param {string} methods
+ * @param {object} members
+ */
+function standIn(methods, members) {
+  return Object.assign(new EventTarget(), Object.fromEntries(methods.split(" ").map((name) => [name, async () => {}])), members);
+}
+
+/**
+ * A service worker would outlive the run and answer its requests. The game
+ * gets one that installs, as on a first visit, and never takes control.
+ * @param {Base} base
+ */
+function emulateServiceWorker(base) {
+  const workers = window.ServiceWorkerContainer?.prototype;
+  if (!workers) return;
+  /** @type {(registration: object) => void} */
+  let activate;
+  const ready = new Promise((resolve) => (activate = resolve));
+  wrapGetter(workers, "ready", () => ready);
+  wrapMethod(workers, "register", async (_, __, [url]) => {
+    const scriptURL = new URL(url, document.baseURI).href;
+    base.note("emulated", "a service worker was not installed", scriptURL);
+    const worker = (/** @type {string} */ state) => standIn("postMessage", { scriptURL, state });
+    const registration = (/** @type {object} */ stage) =>
+      standIn("showNotification unregister update", {
+        scope: new URL(".", scriptURL).href,
+        installing: null,
+        waiting: null,
+        active: null,
+        pushManager: { getSubscription: async () => null, subscribe: () => new Promise(() => {}) },
+        ...stage,
+      });
+    activate(registration({ active: worker("activated") }));
+    return registration({ installing: worker("installing") });
   });
 }
 

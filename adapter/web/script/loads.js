@@ -297,6 +297,7 @@ function holdPeers(holds) {
  * @param {unknown[]} args
  */
 function isReloadChannel([url, protocols]) {
-  const signs = /vite-(hmr|ping)|webpack-(hmr|dev-server)|\/_next\/|livereload|browser-sync|sockjs-node|\/_bun\/hmr/;
-  return signs.test(`${url} ${protocols} ${new Error().stack}`);
+  const signs = /vite-(hmr|ping)|webpack-(hmr|dev-server)|livereload|browser-sync|sockjs-node|\/_bun\/hmr/;
+  // Next.js serves the game's own code from there too, so on the stack it is no sign.
+  return String(url).includes("/_next/") || signs.test(`${url} ${protocols} ${new Error().stack}`);
 }

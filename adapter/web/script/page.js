@@ -8,13 +8,15 @@
  * @returns {FrameAgent}
  */
 function pageOperations(base, frames) {
-  const maxElements = 2000;
+  const maxElements = 4000;
+  // Beyond this, only controls and named elements are listed, since each costs a hit test.
+  const maxPlainElements = 2000;
   const takeRejected = watchValidation(base);
 
   /**
    * Adds the elements of a child frame, as they lie in this one.
    * @param {Window} child
-   * @param {{elements: any[], rejected: any[]}} page
+   * @param {{elements: any[], rejected: any[], truncated: boolean}} page
    */
   async function addFrame(child, page) {
     const holder = frames.elementOf(child);
@@ -32,6 +34,7 @@ function pageOperations(base, frames) {
       const cover = element.cover || (element.reachable && !reachable ? coverOf(holder, x, y) : "");
       page.elements.push({ ...element, ref: prefix + element.ref, parent: element.parent && prefix + element.parent, x, y, box: moved, reachable, cover });
     }
+    page.truncated ||= theirs.truncated;
     for (const rejection of theirs.rejected) page.rejected.push({ ...rejection, ref: prefix + rejection.ref });
   }
 
@@ -53,13 +56,15 @@ function pageOperations(base, frames) {
 
   return {
     async page() {
-      const page = { url: location.href, elements: /** @type {any[]} */ ([]), rejected: takeRejected() };
+      const page = { url: location.href, elements: /** @type {any[]} */ ([]), rejected: takeRejected(), truncated: false };
       /** @type {Map<Element | null, string>} the ref of each element, or of the nearest listed one around it */
       const refs = new Map();
       for (const element of deepElements(document)) {
+        page.truncated ||= page.elements.length >= maxPlainElements;
         if (page.elements.length >= maxElements) break;
         const parent = refs.get(holderOf(element)) ?? "";
-        const described = describeElement(element);
+        const isPlain = () => !roleOf(element) && !element.matches("[data-testid], [data-test-id], [onclick]");
+        const described = page.truncated && isPlain() ? undefined : describeElement(element);
         if (described) page.elements.push({ ...described, parent });
         refs.set(element, described?.ref ?? parent);
       }
@@ -110,7 +115,9 @@ function watchValidation(base) {
 function refOf(element) {
   const steps = [];
   for (let /** @type {any} */ node = element; node.parentNode && node !== document.documentElement; node = node.parentNode.host ?? node.parentNode) {
-    steps.push([...node.parentNode.children].indexOf(node));
+    let index = 0;
+    for (let sibling = node; (sibling = sibling.previousElementSibling); ) index++;
+    steps.push(index);
     if (node.parentNode instanceof ShadowRoot) steps.push("s");
     else if (!node.parentElement) break;
   }

@@ -51,9 +51,12 @@ function generatedText(element, side) {
  * @param {() => number} frame
  */
 function watchText(frame) {
-  const maxPieces = 1000;
-  const maxLength = 500;
-  const canvases = watchCanvases(frame);
+  const maxPieces = 5000;
+  const maxLength = 10_000;
+  // An element leaves an empty piece on each side of its own.
+  const maxGathered = 3 * maxPieces;
+  // One more, so that a canvas that has forgotten some is over the limit.
+  const canvases = watchCanvases(frame, maxPieces + 1);
   const range = document.createRange();
 
   /**
@@ -63,7 +66,7 @@ function watchText(frame) {
    * @param {boolean} folded whether it lies in something with no size that cuts off its content
    */
   function collect(node, pieces, folded) {
-    if (pieces.length > maxPieces) return;
+    if (pieces.length > maxGathered) return;
     if (node.nodeType === Node.TEXT_NODE) {
       const data = node.nodeValue ?? "";
       range.selectNodeContents(node);
@@ -106,9 +109,10 @@ function watchText(frame) {
   return () => {
     const pieces = [""];
     if (document.body) collect(document.body, pieces, false);
-    return pieces
-      .map((piece) => piece.replace(/\s+/g, " ").trim().slice(0, maxLength))
-      .filter(Boolean)
-      .slice(0, maxPieces);
+    const text = pieces.map(squeeze).filter(Boolean);
+    return {
+      text: text.slice(0, maxPieces).map((piece) => piece.slice(0, maxLength)),
+      textTruncated: pieces.length > maxGathered || text.length > maxPieces || text.some((piece) => piece.length > maxLength),
+    };
   };
 }
