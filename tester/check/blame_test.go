@@ -102,6 +102,8 @@ func TestWorkingPagesPass(t *testing.T) {
 }
 
 func TestTheTestsFailures(t *testing.T) {
+	const crowded = `<canvas id=c width=600 height=300></canvas><script>const pen = c.getContext("2d"); pen.fillText("Done", 0, 0);
+		for (let i = 0; i < 5100; i++) pen.fillText("#", 5 * (i % 120), 5 + 5 * Math.floor(i / 120))</script>`
 	runScenarios(t, check.CauseTest, []scenario{
 		{"no match", `<button data-testid=s>Start</button>`, pressGo, `On the page: button "Start" (testid "s")`},
 		{"several matches", `<button>Go</button><button>Go</button>`, pressGo, `button "Go", number 2 of 2: add data-testid="go-2"`},
@@ -119,6 +121,8 @@ func TestTheTestsFailures(t *testing.T) {
 		{"an idea for a key", `Hi`, steps{check.Tap{Inputs: []string{"restart"}}}, "nor the name of a key"},
 		{"a misspelt key after an error", `Hi<script>null.x</script>`, steps{check.Tap{Inputs: []string{"jmup"}}}, "nor the name of a key"},
 		{"absent text that could not be read", `<canvas></canvas>`, steps{gone("Game over")}, "Use a look"},
+		{"text among more than can be read", crowded, steps{check.Expect{Locator: by{Text: "Done"}, Within: 100 * time.Millisecond}}, "than can be read"},
+		{"absent text among more than can be read", crowded, steps{gone("Done")}, "than can be read"},
 		{"a name inside another word", `<button>Cargo</button>`, pressGo, "no visible element matched"},
 		{"a failure after part of a name", `<button>How to go</button>`, pressGo, "which may be wrong"},
 		{"the start of a word", `<p>Congratulations</p>`, steps{see("Congrat")}, "Write the word in full"},

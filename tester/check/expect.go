@@ -32,11 +32,24 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 	if s.anywhere() && s.State == Absent && r.hasCanvas() && !r.legible {
 		return testFailure("the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look")
 	}
+	if s.State == Absent && r.mayMiss(s) {
+		return testFailure(tooCrowded)
+	}
 	// What was expected has borne out the guess that led to it.
 	if s.Describe == "" {
 		r.guess = ""
 	}
 	return nil
+}
+
+const tooCrowded = "the page has more text or elements than can be read, so this may be among the rest. Use a look"
+
+// mayMiss reports whether what s is about may be among what was not read.
+func (r *runner) mayMiss(s Expect) bool {
+	if s.anywhere() {
+		return r.truncated.Has(adapter.SenseText)
+	}
+	return s.Locator != Locator{} && r.truncated.Has(adapter.SensePage)
 }
 
 // anywhere reports whether s is about text on the screen, not in an element.
@@ -141,6 +154,8 @@ func (r *runner) unmet(s Expect, when string) *failure {
 		return testFailure("%s, %s was only the start of a longer word. Write the word in full. The screen read: %s", when, quote(s.Text), r.screenText())
 	case len(subjects) > 0:
 		return r.blameExpectation("%s, there was only %s", when, some(each(subjects, describeState), 5))
+	case r.mayMiss(s):
+		return r.blameAction("%s, it was not found, but %s", when, tooCrowded)
 	case s.anywhere() && r.hasCanvas() && !r.readsText():
 		return r.blameAction("%s, the page had a canvas and no text that can be read, so the words may be drawn as pictures. Use a look", when)
 	case s.anywhere():

@@ -36,6 +36,8 @@ type runner struct {
 	// The game as it is now.
 	page adapter.Page
 	text []string
+	// truncated are the senses that could not take all of it in.
+	truncated adapter.Sense
 
 	// What has happened since boot.
 	incidents []adapter.Incident
@@ -120,7 +122,7 @@ func (r *runner) observe(ctx context.Context, s adapter.Step) error {
 	if err != nil {
 		return err
 	}
-	r.text = obs.Text
+	r.text, r.truncated = obs.Text, obs.Truncated
 	if obs.Page != nil {
 		r.page = *obs.Page
 		r.hooks.note(r.page)
