@@ -118,3 +118,30 @@ func TestWebGLDoesNotDependOnWhenItIsShown(t *testing.T) {
 	r.step(30)
 	assert.Equal(t, "#ff0000", r.pixel(125, 9), "the last frame stays")
 }
+
+// Frames under an opaque fill are dropped, and those that show through any other are not.
+func TestAFillOverTheWholeCanvasLooksAsItShould(t *testing.T) {
+	fills := []struct{ setUp, want string }{
+		{``, "0,0,255,255"},
+		{`pen.fillStyle = "rgba(0, 0, 255, 0)"`, "255,0,0,255"},
+		{`pen.fillStyle = pen.createLinearGradient(0, 0, 1, 1)`, "255,0,0,255"},
+		{`pen.globalAlpha = 0`, "255,0,0,255"},
+		{`pen.filter = "opacity(0)"`, "255,0,0,255"},
+		{`pen.globalCompositeOperation = "lighter"`, "255,0,255,255"},
+		{`pen.translate(0.5, 0)`, "127,0,128,255"},
+		{`pen.arc(0, 0, 0.9, 0, 7), pen.clip()`, ",255"},
+	}
+	page := `<script>function fill(setUp) {
+		const pen = document.createElement("canvas").getContext("2d");
+		pen.fillStyle = "red", pen.fillRect(0, 0, 300, 150), pen.fillStyle = "blue", setUp(pen), pen.fillRect(0, 0, 300, 150);
+		log(pen.getImageData(0, 0, 1, 1).data.join());
+	}`
+	for _, f := range fills {
+		page += "fill((pen) => {" + f.setUp + "});"
+	}
+	pixels := play(t, page+"</script>").step(1).Events
+	require.Len(t, pixels, len(fills))
+	for i, f := range fills {
+		assert.Regexp(t, f.want+"$", pixels[i], f.setUp)
+	}
+}

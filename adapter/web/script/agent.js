@@ -143,7 +143,10 @@ function installAgent(config) {
     },
 
     /** Calls an operation for the Go side, which gets JSON. */
-    invoke: async ([operation, argument]) => JSON.stringify((await agent[operation](argument)) ?? null),
+    async invoke([operation, argument]) {
+      base.called();
+      return JSON.stringify((await agent[operation](argument)) ?? null);
+    },
   };
   Object.defineProperty(window, "__playwitness", { value: agent });
   const frames = linkFrames(base, agent);
@@ -188,6 +191,7 @@ function steppedTime(base, pump, born) {
   const motion = makeMotion(base);
   let frame = born;
   const webGL = steadyWebGL(base, () => frame);
+  skipOverdraw();
   const offloaded = watchOffloading(base);
   holdLoads(base, holds);
   holdAudio(base, clock, holds);

@@ -82,7 +82,7 @@ function isShown(element) {
 /**
  * Keeps what the agent needs from the browser before the game can replace it.
  * @param {AgentConfig} config
- * @returns {Base & {beat(): void, relisten(): void}}
+ * @returns {Base & {beat(): void, called(): void, relisten(): void}}
  */
 function makeBase(config) {
   const tell = window.__playwitnessTell ?? (() => {});
@@ -136,6 +136,8 @@ function makeBase(config) {
       noted.add(text + source);
       tell(JSON.stringify({ kind, text, source }));
     },
+    // The Go side counts silence from the start of a call, so a short one needs no beat.
+    called: () => void (lastBeat = real.now()),
     // Shows the Go side that the page is alive, which tells slow from hung.
     beat() {
       if (real.now() - lastBeat < 100) return;
