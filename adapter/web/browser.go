@@ -29,8 +29,7 @@ type browser struct {
 	graphics atomic.Int64 // the id of its graphics process, once that is known
 }
 
-// launch starts a browser. The sandbox is on wherever it can be. It cannot be
-// for root, nor where the kernel refuses user namespaces, as in most containers.
+// launch starts a browser. The sandbox is on wherever it can be.
 func (p *pool) launch() (_ *browser, err error) {
 	b := &browser{}
 	b.chromium, err = p.launchChromium(!p.unsandboxed.Load())

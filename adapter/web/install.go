@@ -36,6 +36,9 @@ type Installation struct {
 	Browser, Version string
 	// Driver is the folder of Playwright's driver.
 	Driver string
+	// Sandboxed is set if the browser runs in its sandbox. It cannot for root,
+	// nor where the kernel refuses user namespaces, as in most containers.
+	Sandboxed bool
 }
 
 // Install does the one-time work that the first Open would do: it installs

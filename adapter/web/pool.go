@@ -68,7 +68,9 @@ func startPool(ctx context.Context, site *site, opts Options) (_ *pool, err erro
 	if err != nil {
 		return nil, err
 	}
-	p.installation = Installation{Browser: cmp.Or(p.program, "Playwright's chromium-headless-shell"), Version: b.chromium.Version(), Driver: d.dir}
+	p.installation = Installation{
+		Browser: cmp.Or(p.program, "Playwright's chromium-headless-shell"), Version: b.chromium.Version(), Driver: d.dir, Sandboxed: !p.unsandboxed.Load(),
+	}
 	p.keep(spawn(p, func() (*tab, error) { return p.newTab(b) }))
 	return p, nil
 }

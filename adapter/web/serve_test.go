@@ -220,6 +220,13 @@ func TestBadOptionsNameTheirFix(t *testing.T) {
 	require.ErrorContains(t, err, "the browser did not start")
 }
 
+func TestInstallSaysThatRootHasNoSandbox(t *testing.T) {
+	found, err := web.Install(t.Context(), options(web.Options{}))
+	require.NoError(t, err)
+	assert.NotEmpty(t, found.Version)
+	assert.False(t, found.Sandboxed && os.Geteuid() == 0)
+}
+
 func TestTheHostNamesTheGame(t *testing.T) {
 	assert.Equal(t, "dist", newAdapter(t, "http://localhost:5173", web.Options{Location: "dist"}).Traits().Location)
 }

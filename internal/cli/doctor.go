@@ -81,6 +81,8 @@ func examineBrowser(ctx context.Context, opts web.Options) (browser, driver part
 	driver = part{Name: "driver", Ready: true, Detail: found.Driver}
 	if err != nil {
 		browser = missing(browser.Name, err)
+	} else if !found.Sandboxed {
+		browser.Detail += ", without its sandbox, which needs user namespaces and a user other than root: open only games that you trust"
 	}
 	if found.Driver == "" {
 		driver = part{Name: driver.Name, Detail: "not installed", Fix: "mend what the line above names, and run doctor again to install it"}
