@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/playwitness/playwitness/adapter/internal/calendar"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -21,12 +21,7 @@ type Recording struct {
 // Record opens a run and starts its tape. The caller closes the recording.
 func Record(ctx context.Context, a GameAdapter, opts OpenOptions) (*Recording, error) {
 	// The tape states its defaults, so that it outlives a change of them.
-	if opts.Date.IsZero() {
-		opts.Date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
-	}
-	if opts.TimeZone == "" {
-		opts.TimeZone = "UTC"
-	}
+	opts.Date, opts.TimeZone = calendar.OrDefault(opts.Date, opts.TimeZone)
 	game, err := a.Open(ctx, opts)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -33,15 +34,10 @@ func defaultActions() []adapter.Action {
 	}
 }
 
-// parseKeys returns a caller's bindings with each key in its own spelling.
 func parseKeys(written map[string]keys.Key) (map[string]keys.Key, error) {
-	parsed := make(map[string]keys.Key, len(written))
-	for _, name := range slices.Sorted(maps.Keys(written)) {
-		key, ok := keys.Parse(string(written[name]))
-		if !ok {
-			return nil, fmt.Errorf("%w: %q is bound to %q, which is no key: give one character, or a name such as Space", ErrOptions, name, written[name])
-		}
-		parsed[name] = key
+	parsed, err := offer.Keys(written)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
 	}
 	return parsed, nil
 }

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/internal/calendar"
 )
 
 // game is one run. The caller's goroutine owns it, apart from the three parts
@@ -127,10 +127,7 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 }
 
 func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
-	date := open.Date
-	if date.IsZero() {
-		date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
-	}
+	date, zone := calendar.OrDefault(open.Date, open.TimeZone)
 	script, err := starterScript(pageConfig{
 		Seed:       [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
 		Date:       date.UnixMilli(),
@@ -148,7 +145,7 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 		command{method: "Page.addScriptToEvaluateOnNewDocument", params: params{"source": script}, result: &added},
 		// The window has a pointer of its own, which may or may not turn up at 0, 0 during a load.
 		command{method: "Input.setIgnoreInputEvents", params: params{"ignore": true}},
-		command{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": cmp.Or(open.TimeZone, "UTC")}},
+		command{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": zone}},
 		command{method: "Emulation.setDeviceMetricsOverride", params: params{
 			"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": false,
 		}})

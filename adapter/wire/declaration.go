@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -135,9 +136,10 @@ func checkNames(what string, names []string) error {
 }
 
 // bind puts actions and axes on the given keys, and adds those that are new.
-func bind(caps *adapter.Capabilities, bindings map[string]keys.Key) {
-	if !caps.Keyboard {
-		return
+func bind(caps *adapter.Capabilities, written map[string]keys.Key) error {
+	bindings, err := offer.Keys(written)
+	if err != nil || !caps.Keyboard {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(bindings)) {
 		if axis, ok := strings.CutSuffix(name, "+"); ok {
@@ -148,6 +150,7 @@ func bind(caps *adapter.Capabilities, bindings map[string]keys.Key) {
 			declare(&caps.Actions, adapter.Action{Name: name}, actionNamed(name)).Key = bindings[name]
 		}
 	}
+	return nil
 }
 
 // declare returns the item of the list that matches, after adding fresh if none does.

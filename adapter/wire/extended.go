@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
-	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/internal/calendar"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -25,10 +25,8 @@ type extendedRun struct {
 }
 
 func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, actions map[string]keys.Key) (adapter.Game, error) {
-	if opts.Date.IsZero() {
-		opts.Date = time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
-	}
-	args := fields{"seed": opts.Seed, "time": opts.Date.Unix(), "timeZone": cmp.Or(opts.TimeZone, "UTC")}
+	opts.Date, opts.TimeZone = calendar.OrDefault(opts.Date, opts.TimeZone)
+	args := fields{"seed": opts.Seed, "time": opts.Date.Unix(), "timeZone": opts.TimeZone}
 	if opts.Viewport != (adapter.Size{}) {
 		args["width"], args["height"] = opts.Viewport.Width, opts.Viewport.Height
 	}
@@ -40,8 +38,9 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	if err != nil {
 		return nil, violation("reset", err)
 	}
-	bind(&caps, actions)
-	bind(&caps, opts.Keys)
+	if err := cmp.Or(bind(&caps, actions), bind(&caps, opts.Keys)); err != nil {
+		return nil, err
+	}
 	if caps.RealTime {
 		c.timeout += maxTicks * caps.Tick
 	}

@@ -16,7 +16,7 @@ import (
 
 func TestResetCarriesTheOptionsAndDeclaresTheGame(t *testing.T) {
 	s := extended().serve(t)
-	a := s.adapter(wire.Options{Actions: map[string]keys.Key{"jump": "Z", "fire": "X", "steer-": "Q"}})
+	a := s.adapter(wire.Options{Actions: map[string]keys.Key{"jump": "z", "fire": "X", "steer-": "q"}})
 	g, err := a.Open(t.Context(), adapter.OpenOptions{
 		Seed: 7, Date: time.Unix(1000, 0), Viewport: adapter.Size{Width: 64, Height: 48},
 		Keys: map[string]keys.Key{"fire": "C"},
@@ -37,6 +37,11 @@ func TestResetCarriesTheOptionsAndDeclaresTheGame(t *testing.T) {
 			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles,
 	}, g.Capabilities())
 	require.NoError(t, g.Close())
+}
+
+func TestAnActionBoundToNoKeyIsRefused(t *testing.T) {
+	_, err := extended().serve(t).adapter(wire.Options{Actions: map[string]keys.Key{"fire": "shoot"}}).Open(t.Context(), adapter.OpenOptions{})
+	require.ErrorContains(t, err, `"fire" is bound to "shoot", which is no key`)
 }
 
 func TestABadDeclarationNamesItsFault(t *testing.T) {

@@ -3,9 +3,11 @@ package offer
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/keys"
 )
 
 // Refusal returns the reason why a game with these capabilities and no page
@@ -51,4 +53,17 @@ func pointer(caps adapter.Capabilities, in adapter.Input) string {
 		return "the pointer has no such button"
 	}
 	return ""
+}
+
+// Keys returns a caller's bindings with each key in its own spelling.
+func Keys(written map[string]keys.Key) (map[string]keys.Key, error) {
+	parsed := make(map[string]keys.Key, len(written))
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		key, ok := keys.Parse(string(written[name]))
+		if !ok {
+			return nil, fmt.Errorf("%q is bound to %q, which is no key: give one character, or a name such as Space", name, written[name])
+		}
+		parsed[name] = key
+	}
+	return parsed, nil
 }
