@@ -16,6 +16,9 @@ type Page struct {
 	// Rejected are the fields whose validation has silently stopped a form
 	// from being sent, since the last step that sensed the page.
 	Rejected []Rejection
+	// IgnoresPointer is set if no script has listened for the pointer so far.
+	// Links and form controls work all the same.
+	IgnoresPointer bool
 }
 
 // Element is one visible element of a [Page].

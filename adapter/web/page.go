@@ -16,7 +16,8 @@ type pageReport struct {
 	Elements []pageElement
 	Rejected []adapter.Rejection
 	// Truncated is set if some elements were left out.
-	Truncated bool
+	Truncated      bool
+	IgnoresPointer bool
 }
 
 type pageElement struct {
@@ -31,7 +32,7 @@ func (g *game) page(seen *pageReport) *adapter.Page {
 	if seen == nil {
 		return page
 	}
-	page.URL, page.Rejected = seen.URL, seen.Rejected
+	page.URL, page.Rejected, page.IgnoresPointer = seen.URL, seen.Rejected, seen.IgnoresPointer
 	for _, e := range seen.Elements {
 		e.Element.Box = image.Rect(e.Box[0], e.Box[1], e.Box[2], e.Box[3])
 		page.Elements = append(page.Elements, e.Element)

@@ -248,3 +248,17 @@ func TestGameAtAURL(t *testing.T) {
 	_, err = a.Open(t.Context(), adapter.OpenOptions{})
 	assert.Equal(t, "the game did not load: its page answered HTTP 500", err.Error())
 }
+
+func TestWhetherAPageListensForThePointer(t *testing.T) {
+	for body, ignores := range map[string]bool{
+		`<canvas></canvas><script>onkeydown = log</script>`:                                true,
+		`<canvas></canvas><script>addEventListener("pointerdown", log)</script>`:           false,
+		`<canvas id=view></canvas><script>view.onmousedown = log</script>`:                 false,
+		`<canvas onclick="log(1)"></canvas>`:                                               false,
+		`<iframe srcdoc="<script>document.onclick = () => {}</script>" width=99></iframe>`: false,
+	} {
+		r := play(t, body)
+		assert.Equal(t, ignores, r.steps(adapter.Step{Ticks: 1, Senses: adapter.SensePage}).Page.IgnoresPointer, body)
+		require.NoError(t, r.Close())
+	}
+}

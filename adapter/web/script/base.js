@@ -113,7 +113,8 @@ function makeBase(config) {
     return Reflect.apply(original, self, args);
   });
   const asked = `keydown keyup keypress animationstart animationiteration animationend transitionrun transitionstart transitionend
-    webkitanimationstart webkitanimationiteration webkitanimationend webkittransitionend`.split(/\s+/);
+    webkitanimationstart webkitanimationiteration webkitanimationend webkittransitionend
+    click dblclick contextmenu dragstart mousedown mouseup mousemove mouseover mouseenter pointerdown pointerup pointermove`.split(/\s+/);
   for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
     for (const type of asked) wrapSetter(owner, `on${type}`, () => heard.add(type));
   }

@@ -16,7 +16,7 @@ function pageOperations(base, frames) {
   /**
    * Adds the elements of a child frame, as they lie in this one.
    * @param {Window} child
-   * @param {{elements: any[], rejected: any[], truncated: boolean}} page
+   * @param {{elements: any[], rejected: any[], truncated: boolean, ignoresPointer: boolean}} page
    */
   async function addFrame(child, page) {
     const holder = frames.elementOf(child);
@@ -35,6 +35,7 @@ function pageOperations(base, frames) {
       page.elements.push({ ...element, ref: prefix + element.ref, parent: element.parent && prefix + element.parent, x, y, box: moved, reachable, cover });
     }
     page.truncated ||= theirs.truncated;
+    page.ignoresPointer &&= theirs.ignoresPointer;
     for (const rejection of theirs.rejected) page.rejected.push({ ...rejection, ref: prefix + rejection.ref });
   }
 
@@ -56,7 +57,8 @@ function pageOperations(base, frames) {
 
   return {
     async page() {
-      const page = { url: location.href, elements: /** @type {any[]} */ ([]), rejected: takeRejected(), truncated: false };
+      const ignoresPointer = !base.hears(/click|mouse|pointer|contextmenu|drag/);
+      const page = { url: location.href, elements: /** @type {any[]} */ ([]), rejected: takeRejected(), truncated: false, ignoresPointer };
       /** @type {Map<Element | null, string>} the ref of each element, or of the nearest listed one around it */
       const refs = new Map();
       for (const element of deepElements(document)) {
