@@ -52,7 +52,7 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&opts.Seeds, "seeds", 0, "how many seeds each bot plays (default 3, or fewer for a slow game)")
+	flags.IntVar(&opts.Seeds, "seeds", 0, "how many seeds each bot plays (default 3; 2 for a real-time game with a map; fewer for a slow one)")
 	flags.Int64Var(&opts.Seed, "seed", 0, "the `first` seed")
 	flags.IntVar(&opts.Steps, "steps", 0, "limit on the steps of a run (default 300 of 100 ms, or 600 moves)")
 	flags.StringSliceVar(&opts.Bots, "bots", nil, "`names`: reckless, hoarder, seek, cautious, wander, mash, explorer, idle (default all)")

@@ -12,7 +12,7 @@ import (
 
 type sweepArgs struct {
 	OnGame
-	Seeds int      `json:"seeds,omitempty" jsonschema:"how many seeds each bot plays; by default 3"`
+	Seeds int      `json:"seeds,omitempty" jsonschema:"how many seeds each bot plays; by default 3, or 2 for a real-time game with a map"`
 	Seed  int64    `json:"seed,omitempty" jsonschema:"the first seed"`
 	Steps int      `json:"steps,omitempty" jsonschema:"limit on the steps of a run; by default 300 of 100 ms, or 600 moves"`
 	Bots  []string `json:"bots,omitempty" jsonschema:"any of reckless, hoarder, seek, cautious, wander, mash, explorer and idle; by default all"`

@@ -75,7 +75,7 @@ func (v Verified) String() string {
 	case v.Status == sweep.StillThere:
 		return "still there  " + title
 	}
-	return "not reached  " + title + "\n             The tape no longer gets that far: " + plain.Line(v.Reason)
+	return "not reached  " + title + "\n             " + plain.Line(v.Reason)
 }
 
 // Verify plays a repro file, on the game that it was made on unless the caller

@@ -139,11 +139,10 @@ func (a *adviser) try(ctx context.Context, seed int64, moves []move) error {
 			continue
 		}
 		a.claims[c.id()] = nil
-		var f Finding
-		var result standing
-		if f, result, err = a.settle(ctx, c); result == confirmed {
-			f.FoundAtStep = 0
-			a.Findings = append(a.Findings, f)
+		var result ruling
+		if result, err = a.settle(ctx, c); result.standing == confirmed {
+			result.FoundAtStep = 0
+			a.Findings = append(a.Findings, result.Finding)
 		}
 	}
 	return err

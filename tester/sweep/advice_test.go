@@ -90,3 +90,11 @@ func TestWhatAnExperimentFindsIsReplayedAndKeptApart(t *testing.T) {
 	assert.Equal(t, 3, r.Advice.Findings[0].Repro.Reproduced)
 	assert.Len(t, model.Messages()[0].Pictures, 1)
 }
+
+func TestAMergeRanksEachFindingOnce(t *testing.T) {
+	t.Parallel()
+	game := &toy{rule: func(w *world) { w.text = []string{"Slot: undefined"} }}
+	r, err := sweep.Merge(shardsOf(t, game, advised(adviser("TRY: right", "FINDING 1: a slot is empty")), 2), sweep.MergeOptions{})
+	require.NoError(t, err)
+	assert.Len(t, r.Advice.Ranking, 1)
+}

@@ -26,14 +26,35 @@ type explorer struct {
 	landmarks []*landmark
 	byState   map[uint64]*landmark
 
-	way, wayBack []move
-	sinceNew     int
+	way      way
+	wayBack  []move
+	sinceNew int
 }
 
 // landmark is a state, with the shortest known way to it.
 type landmark struct {
-	way  []move
+	way  way
 	seen int
+}
+
+// way is the moves from boot. They link backwards, so that ways share their
+// starts and hold on to nothing that came later. One beyond reach keeps only its length.
+type way struct {
+	length int
+	last   *link
+}
+
+type link struct {
+	move   move
+	before *link
+}
+
+func (w way) moves() []move {
+	moves := make([]move, w.length)
+	for i, l := w.length-1, w.last; l != nil; i, l = i-1, l.before {
+		moves[i] = l.move
+	}
+	return moves
 }
 
 func newExplorer(r *rules, rng *rand.Rand, steps int) bot {
@@ -42,7 +63,7 @@ func newExplorer(r *rules, rng *rand.Rand, steps int) bot {
 
 func (e *explorer) begin(after lifeEnd) {
 	e.mash.begin(after)
-	e.way, e.wayBack, e.sinceNew = nil, nil, 0
+	e.way, e.wayBack, e.sinceNew = way{}, nil, 0
 	if after.once {
 		return
 	}
@@ -50,28 +71,29 @@ func (e *explorer) begin(after lifeEnd) {
 	var pick *landmark
 	least := math.Inf(1)
 	for _, l := range e.landmarks {
-		if draw := e.rng.ExpFloat64() * float64(l.seen*l.seen); len(l.way) <= e.reach && draw < least {
+		if draw := e.rng.ExpFloat64() * float64(l.seen*l.seen); l.way.length <= e.reach && draw < least {
 			pick, least = l, draw
 		}
 	}
 	if pick != nil {
 		pick.seen++
-		e.wayBack = pick.way
+		e.way, e.wayBack = pick.way, pick.way.moves()
 	}
 }
 
 func (e *explorer) next(v *view) (move, intent) {
-	var m move
 	if len(e.wayBack) > 0 {
-		m = pop(&e.wayBack)
-	} else {
-		e.note(v)
-		if e.sinceNew > e.pace(15, 60) {
-			return move{}, startOver
-		}
-		m, _ = e.mash.next(v)
+		return pop(&e.wayBack), proceed
 	}
-	e.way = append(e.way, m)
+	if e.note(v); e.sinceNew > e.pace(15, 60) {
+		return move{}, startOver
+	}
+	m, _ := e.mash.next(v)
+	if e.way.length++; e.way.length <= e.reach {
+		e.way.last = &link{m, e.way.last}
+	} else {
+		e.way.last = nil
+	}
 	return m, proceed
 }
 
@@ -87,11 +109,11 @@ func (e *explorer) note(v *view) {
 		if len(e.landmarks) == maxLandmarks {
 			return
 		}
-		l = &landmark{way: slices.Clip(e.way)}
+		l = &landmark{way: e.way}
 		e.byState[state], e.landmarks = l, append(e.landmarks, l)
 	}
-	if l.seen++; len(e.way) < len(l.way) {
-		l.way = slices.Clip(e.way)
+	if l.seen++; e.way.length < l.way.length {
+		l.way = e.way
 	}
 }
 

@@ -44,7 +44,7 @@ func TestAWebGameThatDoesNotCooperate(t *testing.T) {
 		{"NaN in the document", `<script>score = undefined</script>`, sweep.HasFindings, `The game shows "Score: NaN"`},
 		{"NaN on the canvas", `<script>const old = draw; draw = () => { old(); pen.fillText('Lives: ' + (score ? 3 - window.lost : 3), 9, 20) }</script>`, sweep.HasFindings, `The game shows "Lives: NaN"`},
 		{"goes blank", `<script>const old = draw; draw = () => score ? pen.clearRect(0, 0, 640, 360) : old()</script>`, sweep.HasFindings, "The screen is blank, and stays so"},
-		{"stops responding", `<script>onkeydown = () => score < 1 && press()</script>`, sweep.HasFindings, "The screen stops responding to input"},
+		{"loses its loop, and not its score", `<script>const next = requestAnimationFrame; requestAnimationFrame = f => score < 1 && next(f)</script>`, sweep.HasFindings, "The screen stops responding to input"},
 		{"never responds", `<button>Start</button><script>onkeydown = null</script>`, sweep.Inconclusive, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -1,10 +1,7 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -31,6 +28,10 @@ type claim struct {
 	stillFor int
 	// hurried is set if shrinking them ran out of time.
 	hurried bool
+	// canvasOnly is set if a soft lock is judged by the game's canvas alone.
+	canvasOnly bool
+	// passed is set if the bot's own life saw the state end.
+	passed bool
 	// seen is what the bot's own life showed, in case it cannot be replayed.
 	seen evidence
 }
@@ -49,9 +50,14 @@ type target struct {
 	others   []failure
 	// firstScreen is the text at the start of the game.
 	firstScreen []string
+	canvasOnly  bool
 	// inPlay is set if it was seen after the game had opened. A game that no
 	// longer opens then shows nothing, however alike the two faults are.
 	inPlay bool
+}
+
+func (c claim) target() target {
+	return target{failure: c.id(), firstScreen: c.seen.start.Text, canvasOnly: c.canvasOnly, inPlay: len(c.moves) > 0}
 }
 
 // hit is a target that a replay met.
@@ -64,22 +70,12 @@ type hit struct {
 // examine plays the tape once and looks for the target. Unless thorough, it
 // takes short cuts that may err either way, which is good enough for shrinking.
 func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, thorough bool) (*hit, error) {
-	lasting := func(s func(*view) sighting, holds bool, at *view, err error) (*hit, error) {
-		if !holds || err != nil || s(at).Subject != want.Subject {
+	if want.Kind.lasts() {
+		result, s, err := h.testState(ctx, t, want, thorough)
+		if result != alike {
 			return nil, err
 		}
-		return &hit{s(at), len(t.Steps)}, nil
-	}
-	switch want.Kind {
-	case SoftLock:
-		effect, at, err := h.probeLock(ctx, t, want.firstScreen, thorough)
-		return lasting(softLock, effect == alike, at, err)
-	case BlankScreen:
-		holds, at, err := h.staysBlank(ctx, t, thorough)
-		return lasting(blankScreen, holds, at, err)
-	case DeadInput:
-		effect, err := h.effectOf(ctx, t, want.Subject)
-		return lasting(func(*view) sighting { return deadInput(want.Subject) }, effect == alike, nil, err)
+		return &hit{s, len(t.Steps)}, nil
 	}
 	game := h.forReplay()
 	game.hasty = func() bool { return !thorough && want.Kind == Hang }
@@ -94,6 +90,29 @@ func (h *harness) examine(ctx context.Context, t *adapter.Tape, want target, tho
 		return found != nil, nil
 	})
 	return found, err
+}
+
+// testState tests for a state at the end of the tape. If the verdict is alike
+// it holds, and the sighting describes it.
+func (h *harness) testState(ctx context.Context, t *adapter.Tape, want target, thorough bool) (result verdict, s sighting, err error) {
+	var at *view
+	switch want.Kind {
+	case SoftLock:
+		if result, at, err = h.probeLock(ctx, t, want, thorough); result == alike {
+			s = softLock(at)
+		}
+	case BlankScreen:
+		if result, at, err = h.probeBlank(ctx, t, thorough); result == alike {
+			s = blankScreen(at)
+		}
+	default:
+		result, err = h.effectOf(ctx, t, want.Subject)
+		s = deadInput(want.Subject)
+	}
+	if result == alike && s.Subject != want.Subject && !want.anyPlace {
+		result = moot // it is in another scene
+	}
+	return result, s, err
 }
 
 func (t target) matches(s sighting) bool {
@@ -145,100 +164,4 @@ func (h *harness) replayAbreast(ctx context.Context, t *adapter.Tape, want targe
 		})
 	}
 	return g.Wait()
-}
-
-// standing is what became of a claim.
-type standing int
-
-const (
-	// dismissed is a suspicion that its test did not bear out.
-	dismissed standing = iota
-	// unconfirmed was seen, but no replay showed it.
-	unconfirmed
-	confirmed
-)
-
-// settle shrinks and replays a claim. Beside an error, the finding holds what
-// was established by then.
-func (h *harness) settle(ctx context.Context, c claim) (Finding, standing, error) {
-	want := target{failure: c.id(), firstScreen: c.seen.start.Text, inPlay: len(c.moves) > 0}
-	if c.doubt != "" {
-		return h.describe(c, c.seen, score{}, CaveatDoubtful, c.doubt), unconfirmed, nil
-	}
-	if !h.replayable(c.base) {
-		return h.unshown(c, score{}, errWrote)
-	}
-	if c.Kind.lasts() {
-		if holds, err := h.bearsOut(ctx, c, want); !holds {
-			return h.unshown(c, score{}, err)
-		}
-	}
-	short, s, err := h.bestRepro(ctx, c, want)
-	if s.hits == 0 {
-		return h.unshown(c, s, err)
-	}
-	short.sighting = s.hit.sighting
-	seen, docErr := h.document(ctx, &short)
-	if err = cmp.Or(err, docErr); errors.Is(err, errSlow) || errors.Is(err, errDown) {
-		err = nil
-	}
-	if short.hurried {
-		return h.describe(short, seen, s, CaveatHurried, "shrinking ran out of time, so a longer run time may give fewer steps"), confirmed, err
-	}
-	return h.describe(short, seen, s, "", ""), confirmed, err
-}
-
-// unshown settles a claim that no replay has shown, and err may say why. What an
-// oracle saw stands if it cannot be replayed. A suspicion is nothing without a replay.
-func (h *harness) unshown(c claim, s score, err error) (Finding, standing, error) {
-	switch {
-	case c.Kind.lasts() && (errors.Is(err, errWrote) || errors.Is(err, errDown)):
-		return Finding{}, dismissed, nil
-	case c.Kind.lasts():
-		return Finding{}, dismissed, err
-	case errors.Is(err, errWrote) || errors.Is(err, errDown) || errors.Is(err, errSlow):
-		return h.describe(c, c.seen, score{}, CaveatNotReplayed, "not replayed: "+quote(err.Error())), confirmed, nil
-	case err != nil:
-		return h.describe(c, c.seen, score{}, CaveatNotReplayed, "not replayed: the sweep was stopped"), unconfirmed, err
-	}
-	return h.describe(c, c.seen, s, CaveatNotReproduced, "no replay showed it again"), unconfirmed, nil
-}
-
-// bearsOut gives a suspicion its test. A game that never responded is not soft-locked.
-func (h *harness) bearsOut(ctx context.Context, c claim, want target) (bool, error) {
-	if c.Kind == SoftLock {
-		if result, err := h.respondsAtStart(); result != different {
-			return false, err
-		}
-	}
-	t, _ := h.tapeOf(c)
-	found, err := h.examine(ctx, t, want, true)
-	return found != nil, err
-}
-
-// bestRepro returns the shrunk claim, unless it misses where the whole one does not.
-func (h *harness) bestRepro(ctx context.Context, whole claim, want target) (claim, score, error) {
-	short, err := h.shrink(ctx, whole, want)
-	if err != nil {
-		return whole, score{}, err
-	}
-	shortScore, err := h.measure(ctx, short, want)
-	if err != nil || shortScore.hits == shortScore.tries || reflect.DeepEqual(short.moves, whole.moves) {
-		return short, shortScore, err
-	}
-	wholeScore, err := h.measure(ctx, whole, want)
-	if shortScore.hits == 0 || wholeScore.hits == wholeScore.tries && wholeScore.hits > 0 {
-		return whole, wholeScore, err
-	}
-	return short, shortScore, err
-}
-
-// measure replays a claim a few times, and more if it turns out to be flaky
-// and a replay is cheap.
-func (h *harness) measure(ctx context.Context, c claim, want target) (s score, err error) {
-	t, _ := h.tapeOf(c)
-	if err = h.replay(ctx, t, want, &s, tries); err == nil && s.hits < s.tries && !c.Kind.lasts() && c.Kind != Hang {
-		err = h.replay(ctx, t, want, &s, flakyTries)
-	}
-	return s, err
 }

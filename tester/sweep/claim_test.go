@@ -82,6 +82,7 @@ func TestWhatNoReplayShowsIsNotClaimed(t *testing.T) {
 	require.Equal(t, []sweep.Kind{sweep.Crash}, kinds(r.Unconfirmed))
 	assert.Equal(t, 10, r.Unconfirmed[0].Repro.Tries)
 	assert.Contains(t, r.Text(), "nothing confirmed, 1 seen but not claimed")
+	assert.Equal(t, sweep.NotReached, verified(t, &toy{}, r.Unconfirmed[0]).Status, "its tape never showed it")
 }
 
 func TestAnErrorAfterSomeoneElsesMissingScriptIsNotClaimed(t *testing.T) {
@@ -124,6 +125,7 @@ func TestAGameThatDiesForGoodKeepsItsFinding(t *testing.T) {
 	assert.Zero(t, f.Repro.Tries)
 	assert.Contains(t, f.Caveat, "not replayed: the game no longer opens")
 	assert.Contains(t, r.Reason, "not every run was played")
+	assert.Equal(t, []int{1, 9}, []int{r.Coverage.Seeds, r.Coverage.PlannedRuns})
 }
 
 func TestARunThatWroteToAServerIsNotReplayedUnasked(t *testing.T) {
@@ -137,6 +139,7 @@ func TestARunThatWroteToAServerIsNotReplayedUnasked(t *testing.T) {
 	r := swept(t, &toy{rule: posts}, opts)
 	assert.Contains(t, only(t, r, sweep.Crash).Caveat, "wrote to a server")
 	assert.Zero(t, r.Findings[0].Repro.Tries)
+	assert.NotEmpty(t, r.Findings[0].PNG)
 
 	opts.ReplayWrites = true
 	assert.Equal(t, 3, only(t, swept(t, &toy{rule: posts}, opts), sweep.Crash).Repro.Reproduced)

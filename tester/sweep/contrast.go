@@ -23,6 +23,8 @@ type contrast struct {
 	omit func(adapter.Input) bool
 	// messages lets the game's message count as a difference.
 	messages bool
+	// canvasOnly lets nothing count that lies around the game's canvas.
+	canvasOnly bool
 	// control plays the second twin twice, and counts a difference only where
 	// those two agree. Without it, a game that never repeats itself always differs.
 	control bool
@@ -35,6 +37,8 @@ const (
 	unknown verdict = iota
 	alike
 	different
+	// moot means that the question does not arise, as in a game that is over.
+	moot
 )
 
 // compare answers the contrast. It also returns the game as it is at the start.
@@ -47,6 +51,9 @@ func (h *harness) compare(ctx context.Context, c contrast) (result verdict, at *
 		return part
 	}
 	result, err = h.race(ctx, game, c)
+	if at != nil && whole == nil {
+		result = moot
+	}
 	if err == nil && result != different && len(part) < len(whole) {
 		c.plan = func(*view) []shot { return whole }
 		result, err = h.race(ctx, game, c)
@@ -115,6 +122,9 @@ func (h *harness) race(ctx context.Context, game adapter.GameAdapter, c contrast
 func (c contrast) heed(g glimpse) glimpse {
 	if !c.messages {
 		g.message = 0
+	}
+	if c.canvasOnly && g.around != nil {
+		g.text, g.labels = 0, slices.Concat(g.labels, g.around)
 	}
 	return g
 }

@@ -46,7 +46,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 	if c.Kind == Hang && len(t.Steps) == 0 {
 		return c.seen, nil
 	}
-	var e evidence
+	e := evidence{sound: c.before}
 	l, err := h.retrace(ctx, h.forReplay(), t, func(l *life) (_ bool, err error) {
 		atSound := l.played == c.sound && len(t.Steps) > t.SetupSteps
 		if atSound {
@@ -62,7 +62,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 		return atSound && c.Kind == Hang, err
 	})
 	if err != nil {
-		return evidence{start: c.seen.start, end: c.seen.end}, err
+		return evidence{start: c.seen.start, sound: c.before, end: c.seen.end, png: c.seen.png}, err
 	}
 	e.start = l.start
 	for _, s := range l.sightings {
@@ -70,7 +70,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 			e.others = append(e.others, s.id())
 		}
 	}
-	if e.sound != nil && !e.sound.stateful() {
+	if c.sound > t.SetupSteps && e.sound != nil && !e.sound.stateful() {
 		e.responsive, err = h.inputsMatter(ctx, t.Head(c.sound))
 	}
 	return e, err
@@ -99,6 +99,9 @@ func (h *harness) describe(c claim, e evidence, s score, limit CaveatKind, cavea
 		PNG:   e.png,
 		Repro: Repro{Steps: countSteps(c.moves), Words: inWords(c.moves, h.turnBased()), Reproduced: s.hits, Tries: s.tries},
 	}
+	if c.canvasOnly {
+		f.Hint += " Only its canvas was compared, so the page around it may still respond: see whether the game's loop still runs."
+	}
 	end := e.end
 	if e.sound != nil && (end == nil || c.breaks() && !end.stateful()) {
 		end = e.sound
@@ -108,7 +111,7 @@ func (h *harness) describe(c claim, e evidence, s score, limit CaveatKind, cavea
 	}
 	file := reproFile{
 		Tape: *t, ReproVersion: reproVersion, ID: f.ID, Failure: c.id(), Title: c.title, Words: f.Repro.Words,
-		Reproduced: s.hits, Tries: s.tries, Moment: h.momentOf(e, min(c.sound, len(t.Steps)), t), Others: e.others,
+		Reproduced: s.hits, Tries: s.tries, Moment: h.momentOf(e, min(c.sound, len(t.Steps)), t), Others: e.others, CanvasOnly: c.canvasOnly,
 		FirstScreen: e.start.Text[:min(len(e.start.Text), maxState)], Profile: h.Profile, Ignore: h.ignore,
 	}
 	var err error

@@ -1,14 +1,15 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/guard"
 )
 
 var (
@@ -18,6 +19,8 @@ var (
 	errDown = errors.New("the game no longer opens")
 	// errWrote keeps a tape from being replayed unasked.
 	errWrote = errors.New("its run wrote to a server")
+	// errStalled marks a hang that is only a guess, from a step that took hastyWait.
+	errStalled = errors.New("a step stalled")
 )
 
 // hastyWait is how long a step may take once the game is known to hang. It
@@ -36,7 +39,8 @@ type harness struct {
 	// due, unless zero, is when the whole sweep should end.
 	due time.Time
 	// respondsAtStart probes the game's first screen, once for the whole sweep.
-	respondsAtStart func() (verdict, error)
+	// canvasResponds does the same, and looks only at its canvas.
+	respondsAtStart, canvasResponds func() (verdict, error)
 	// replayTicks counts the ticks of everything but the bots' own runs.
 	replayTicks atomic.Int64
 }
@@ -100,7 +104,7 @@ func (r meteredRun) Step(ctx context.Context, s adapter.Step) (adapter.Observati
 	defer cancel()
 	obs, err := r.Game.Step(brief, s)
 	if err != nil && brief.Err() != nil && ctx.Err() == nil {
-		err = &adapter.Fault{Kind: adapter.FaultHang, Text: "a step stalled"}
+		err = errors.Join(errStalled, &adapter.Fault{Kind: adapter.FaultHang, Text: errStalled.Error()})
 	}
 	return obs, err
 }
@@ -138,11 +142,15 @@ func (h *harness) begin(ctx context.Context, game adapter.GameAdapter, seed int6
 	if err != nil || h.setup == nil || l.failed() {
 		return l, err
 	}
-	err = guard.Do(func() error { return l.rec.Setup(ctx, h.setup) })
-	l.played = l.rec.Tape().SetupSteps
-	if err == nil {
+	err = l.rec.Setup(ctx, func(ctx context.Context, g adapter.Game) error { return h.setup(ctx, judgedSetup{g, l}) })
+	switch i := slices.IndexFunc(l.sightings, sighting.breaks); {
+	case l.failed():
+		err = nil
+	case err == nil:
 		err = l.step(ctx, adapter.Step{Senses: adapter.SensePage})
-	} else {
+	case i >= 0:
+		err = l.observe(adapter.Step{}, adapter.Observation{}, fmt.Errorf("setup: %w (after %s)", err, l.sightings[i].title))
+	default:
 		err = l.observe(adapter.Step{}, adapter.Observation{}, fmt.Errorf("setup: %w", err))
 	}
 	if err != nil {
@@ -150,6 +158,19 @@ func (h *harness) begin(ctx context.Context, game adapter.GameAdapter, seed int6
 	}
 	l.start = l.now
 	return l, nil
+}
+
+// judgedSetup shows the oracles the steps of a setup, as a replay will.
+type judgedSetup struct {
+	adapter.Game
+	life *life
+}
+
+func (g judgedSetup) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	s.Senses |= worldSenses & g.Capabilities().Senses
+	obs, err := g.Game.Step(ctx, s)
+	g.life.now = nil // what a setup does is placed, and no transition of the game's
+	return obs, cmp.Or(g.life.observe(s, obs, err), err)
 }
 
 // step plays and judges a step, with the senses that the oracles need besides its own.

@@ -187,5 +187,5 @@ func (s *sweeper) verifyToday(ctx context.Context, f *reproFile) (_ Verification
 	}
 	f.Profile, f.Ignore = s.Profile, s.ignore
 	today, err := h.verify(ctx, f)
-	return today, then.Status == StillThere && today.Reproduced == 0 && today.Tries >= tries, err
+	return today, then.Status == StillThere && today.Reproduced == 0 && today.Tries == f.misses(), err
 }

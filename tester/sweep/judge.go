@@ -28,11 +28,23 @@ type sighting struct {
 
 	severity    Severity
 	title, hint string
-	// sound counts the steps of the tape after which all was still well.
-	sound int
+	// sound counts the steps of the tape after which all was still well, and
+	// before is the game as it was then.
+	sound  int
+	before *view
 	// doubt, if set, is why the game may not be to blame.
 	doubt string
+	// guessed is set for a hang that the adapter did not declare.
+	guessed bool
 }
+
+// class is what limits count by, so that slight failures never crowd out grave ones.
+type class struct {
+	kind     Kind
+	severity Severity
+}
+
+func (s sighting) class() class { return class{s.Kind, s.severity} }
 
 func (s sighting) id() failure { return failure{s.Kind, s.Subject, s.Place} }
 
@@ -69,10 +81,10 @@ func oracles() []oracle {
 		{Clip, mapped, (*judge).clip},
 		{Teleport, "the avatar's position and the profile's speed", (*judge).teleport},
 		{FreeUnlock, mapped + ", a lock on the map, and the profile's keys", (*judge).freeUnlock},
-		{UnpaidPurchase, "stats and the profile's purchases", (*judge).unpaidPurchase},
+		{UnpaidPurchase, "the profile's purchases, with stats and an action that the game has", (*judge).unpaidPurchase},
 		{Invariant, "stats", (*judge).invariant},
-		{HarmlessDamage, "stats and the profile's health", (*judge).harmlessDamage},
-		{WastedResource, "stats and the profile's uses", (*judge).wastedResource},
+		{HarmlessDamage, "the profile's health, and events or the label that it names as message", (*judge).harmlessDamage},
+		{WastedResource, "the profile's uses, with stats and an action that the game has", (*judge).wastedResource},
 		{SealedRegion, mapped, (*judge).sealedRegion},
 		{DeadInput, "inputs that the game or its owner declares, in a game that responds and can be replayed", nil},
 	}
@@ -88,7 +100,10 @@ type judge struct {
 
 	// before is nil at boot and during setup, where there is no transition.
 	before, now *view
-	fault       *adapter.Fault
+	// prior is the game before the tape's last step.
+	prior   *view
+	fault   *adapter.Fault
+	stalled bool
 	// played counts the steps of the tape, and tick their ticks.
 	played, tick int
 	// releasedAt holds the tick up to which each action was last down.
@@ -112,6 +127,7 @@ type judge struct {
 type onset struct {
 	holds       bool
 	tick, sound int
+	before      *view
 }
 
 func newJudge(r *rules) *judge {
@@ -133,7 +149,10 @@ func (j *judge) observe(s adapter.Step, obs adapter.Observation, err error) erro
 	if len(s.Inputs) == 0 && s.Ticks == 0 {
 		j.before = nil
 	} else {
-		j.played++
+		j.played, j.prior = j.played+1, j.before
+	}
+	if j.stalled = errors.Is(err, errStalled); j.played == 0 {
+		j.prior = j.now
 	}
 	for _, in := range s.Inputs {
 		if in.Kind == adapter.InputAction && in.Down {
@@ -152,27 +171,38 @@ func (j *judge) observe(s adapter.Step, obs adapter.Observation, err error) erro
 }
 
 // report keeps a sighting, unless this run has already had it.
-func (j *judge) report(s sighting) { j.reportSince(onset{sound: max(0, j.played-1)}, s) }
+func (j *judge) report(s sighting) { j.reportSince(j.onset(true), s) }
+
+func (j *judge) onset(holds bool) onset { return onset{holds, j.tick, max(0, j.played-1), j.prior} }
 
 func (j *judge) reportSince(began onset, s sighting) {
-	s.sound = began.sound
+	s.sound, s.before = began.sound, began.before
 	if s.severity == "" {
 		s.severity = s.Kind.severity()
 	}
-	same := func(t sighting) bool { return t.Kind == s.Kind && t.Subject == s.Subject && t.Place == s.Place }
-	if len(j.sightings) < maxSightings && !slices.ContainsFunc(j.sightings, same) {
+	like := 0
+	for _, t := range j.sightings {
+		if t.id() == s.id() {
+			return
+		}
+		if t.class() == s.class() {
+			like++
+		}
+	}
+	if like < maxSightings {
 		j.sightings = append(j.sightings, s)
 	}
 }
 
-// maxSightings bounds what is kept of a game that fails anew on every step.
-const maxSightings = 200
+// maxSightings bounds, for each class, what is kept of a game that fails anew
+// on every step. It is above maxFailures, so that a run notices its overflow.
+const maxSightings = 2 * maxFailures
 
 // lasted updates o, and reports whether its condition has now held for so many
 // steps of a real-time game. In a turn-based one, every state is at rest.
 func (j *judge) lasted(o *onset, holds bool, steps int) bool {
 	if holds != o.holds {
-		*o = onset{holds, j.tick, max(0, j.played-1)}
+		*o = j.onset(holds)
 	}
 	return holds && j.tick-o.tick >= j.pace(0, steps)*j.stepTicks()
 }
@@ -200,6 +230,9 @@ func (j *judge) lacks(kind Kind) string {
 
 // inPlay reports whether there is a transition, and the game was not over at its start.
 func (j *judge) inPlay() bool { return j.before != nil && !j.failed() && !j.before.ended }
+
+// tried reports whether the action has been down at all.
+func (j *judge) tried(action string) bool { _, ok := j.releasedAt[action]; return ok }
 
 // pressed reports whether the action was down in this step, or just before it.
 func (j *judge) pressed(action string) bool {

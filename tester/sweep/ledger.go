@@ -41,8 +41,8 @@ type ledger struct {
 	Responded bool `json:"responded"`
 	Noisy     bool `json:"noisy"`
 	Alive     set  `json:"alive"`
-	// Untested holds the kinds that were suspected, and whose test ran out of time.
-	Untested set `json:"untested"`
+	// Untested says of a check that began why it could not be finished.
+	Untested map[Kind]string `json:"untested"`
 	// Stopped says why the sweep ended early, if it did.
 	Stopped string  `json:"stopped,omitempty"`
 	Notes   set     `json:"notes"`
@@ -76,10 +76,14 @@ type entry struct {
 	Finding
 	// Run is the index of the run that found it.
 	Run int `json:"run"`
+	// Unsettled is set if it keeps the sweep from being clean.
+	Unsettled bool `json:"unsettled,omitempty"`
 }
 
+func (e entry) class() class { return class{e.Kind, e.Severity} }
+
 func newLedger() *ledger {
-	return &ledger{Version: shardVersion, Tally: newTally(), Alive: set{}, Untested: set{}, Notes: set{}}
+	return &ledger{Version: shardVersion, Tally: newTally(), Alive: set{}, Untested: map[Kind]string{}, Notes: set{}}
 }
 
 func (l *ledger) report() *Report {
@@ -95,8 +99,12 @@ func (l *ledger) report() *Report {
 	if r.TotalSteps = r.Steps + l.ExtraSteps; l.Plan.RealTime {
 		r.GameSeconds = (time.Duration(r.Steps) * stepTime).Seconds()
 	}
-	r.Notes, r.Reason = l.notes(), l.reason()
+	for _, kind := range l.Tally.Overflow.sorted() {
+		r.Overflow = append(r.Overflow, Kind(kind))
+	}
+	r.Notes = l.notes()
 	l.compare(r)
+	r.Reason = l.reason(r.Findings)
 	slices.SortStableFunc(r.Findings, worstFirst)
 	l.listChecks(r)
 	switch {
@@ -110,17 +118,21 @@ func (l *ledger) report() *Report {
 	return r
 }
 
-// list returns the first sighting of each failure that is not among others, the worst first.
+// list returns the first sighting of each failure that is not among others, the
+// worst first. It notes the kinds that it has no room for.
 func (l *ledger) list(entries []entry, others []Finding) []Finding {
 	entries = slices.Clone(entries)
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(a.Run-b.Run, a.FoundAtStep-b.FoundAtStep, strings.Compare(a.ID, b.ID))
 	})
-	findings, places := []Finding{}, map[Kind]int{}
+	findings, places := []Finding{}, map[class]int{}
 	for _, e := range entries {
 		same := func(f Finding) bool { return f.ID == e.ID }
-		refuted := e.Kind == DeadInput && (l.Alive.has(e.Subject) || !l.Responded)
-		if refuted || places[e.Kind] == maxPlaces || slices.ContainsFunc(findings, same) || slices.ContainsFunc(others, same) {
+		if l.refutes(e) || slices.ContainsFunc(findings, same) || slices.ContainsFunc(others, same) {
+			continue
+		}
+		if places[e.class()] == maxPlaces {
+			l.Tally.Overflow.add(string(e.Kind))
 			continue
 		}
 		for _, run := range l.Runs {
@@ -129,10 +141,18 @@ func (l *ledger) list(entries []entry, others []Finding) []Finding {
 			}
 		}
 		findings = append(findings, e.Finding)
-		places[e.Kind]++
+		places[e.class()]++
 	}
 	slices.SortStableFunc(findings, worstFirst)
 	return findings
+}
+
+// refutes reports whether the sweep as a whole speaks against the entry.
+func (l *ledger) refutes(e entry) bool {
+	if e.Kind == SoftLock && e.Repro.Reproduced == 0 {
+		return !l.Responded
+	}
+	return e.Kind == DeadInput && (l.Alive.has(e.Subject) || !l.Responded)
 }
 
 func worstFirst(a, b Finding) int { return a.Severity.rank() - b.Severity.rank() }
@@ -141,9 +161,12 @@ func (l *ledger) listChecks(r *Report) {
 	for _, o := range oracles() {
 		needsResponse := o.kind == SoftLock || o.kind == DeadInput
 		found := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == o.kind })
-		if found || l.Tally.Ran.has(string(o.kind)) && (l.Responded || !needsResponse) {
+		switch began := l.Tally.Ran.has(string(o.kind)) && (l.Responded || !needsResponse); {
+		case found || began && l.Untested[o.kind] == "":
 			r.Ran = append(r.Ran, o.kind)
-		} else {
+		case began:
+			r.Skipped = append(r.Skipped, Skip{o.kind, l.Untested[o.kind]})
+		default:
 			r.Skipped = append(r.Skipped, Skip{o.kind, "it needs " + o.needs})
 		}
 	}
@@ -173,14 +196,20 @@ func (l *ledger) coverage() Coverage {
 	return c
 }
 
-func (l *ledger) reason() string {
+func (l *ledger) reason(findings []Finding) string {
+	open := set{}
+	for _, e := range l.Unconfirmed {
+		if e.Unsettled && !l.refutes(e) && !slices.ContainsFunc(findings, func(f Finding) bool { return f.ID == e.ID }) {
+			open.add(fmt.Sprintf("a possible %s was %s", e.Kind, e.Caveat))
+		}
+	}
 	switch {
 	case l.Stopped != "":
 		return l.Stopped
 	case len(l.Plan.Bots) == 0:
 		return "none of the chosen bots can play a game that gives no map"
-	case len(l.Untested) > 0:
-		return "the game is too slow here to test a possible " + plain.List(l.Untested.sorted()) + ": raise the run time"
+	case len(open) > 0:
+		return strings.Join(open.sorted(), "; ")
 	case l.Responded:
 		return ""
 	case slices.Equal(l.Plan.Bots, []string{idleBot}):
@@ -200,7 +229,7 @@ func (l *ledger) notes() []string {
 		}
 	}
 	if cut > 0 {
-		notes = append(notes, fmt.Sprintf("The game is slow here: %d of %s ran out of time, after %d of their %d steps. Raise the run time to cover more.",
+		notes = append(notes, fmt.Sprintf("The game is slow here or stalls: %d of %s ran out of time, after %d of their %d steps. Raise the run time to cover more.",
 			cut, plain.Count(len(l.Runs), "run"), played, cut*l.Plan.Steps))
 	}
 	some := func(intro string, names []string) {
@@ -208,6 +237,7 @@ func (l *ledger) notes() []string {
 			notes = append(notes, intro+": "+plain.Clip(strings.Join(names, "; "), 2*maxQuote))
 		}
 	}
+	some("Some kinds were seen in more places than are listed", l.Tally.Overflow.sorted())
 	some("The profile names stats that the game never gave", l.Tally.Unseen)
 	some("Other people's scripts failed, which is no finding", l.Tally.Foreign.sorted())
 	some("Some inputs did not arrive, which is not the game's fault", l.Tally.Undelivered.sorted())

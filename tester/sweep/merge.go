@@ -113,7 +113,9 @@ func (l *ledger) merge(part *ledger) {
 	l.Findings, l.Unconfirmed = append(l.Findings, part.Findings...), append(l.Unconfirmed, part.Unconfirmed...)
 	l.Responded, l.Noisy = l.Responded || part.Responded, l.Noisy || part.Noisy
 	maps.Copy(l.Alive, part.Alive)
-	maps.Copy(l.Untested, part.Untested)
+	for kind, why := range part.Untested {
+		l.Untested[kind] = max(l.Untested[kind], why)
+	}
 	maps.Copy(l.Notes, part.Notes)
 	l.Stopped = cmp.Or(l.Stopped, part.Stopped)
 	// Shards may name one game by different paths and ports, so this is no error.

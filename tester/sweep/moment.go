@@ -63,7 +63,7 @@ func thingsNear(v *view) (things []thing) {
 
 func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
 	v := e.sound
-	if v == nil {
+	if v == nil || len(t.Steps) == t.SetupSteps {
 		return nil
 	}
 	m := &moment{Steps: steps, Scene: v.Scene, Ended: v.ended, Responsive: e.responsive, Stats: map[string]float64{}}
@@ -97,6 +97,9 @@ func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
 	}
 	return m
 }
+
+// bare reports whether the game gave nothing by which to know the moment again.
+func (m *moment) bare() bool { return m.Scene == "" && len(m.Position)+len(m.Stats)+len(m.Text) == 0 }
 
 // missedBy returns how v is not the moment, or nothing if it is.
 func (m *moment) missedBy(v *view) string {

@@ -29,20 +29,27 @@ func blankScreen(v *view) sighting {
 
 // screenOf returns the game's largest canvas, unless the page is more than a frame for it.
 func screenOf(v *view, whole image.Rectangle) (screen image.Rectangle, ok bool) {
-	if v.Page == nil {
+	if v.Page == nil || slices.ContainsFunc(v.Page.Elements, isField) {
 		return screen, false
 	}
-	area := func(r image.Rectangle) int { return r.Dx() * r.Dy() }
+	screen = largestCanvas(v, whole)
+	inner := screen.Inset(canvasBorder)
+	return inner, !inner.Empty() && area(screen)*canvasShare >= area(whole)
+}
+
+func largestCanvas(v *view, whole image.Rectangle) (largest image.Rectangle) {
+	if v.Page == nil {
+		return largest
+	}
 	for _, e := range v.Page.Elements {
-		if isField(e) {
-			return screen, false
-		}
-		if box := e.Box.Intersect(whole); e.Tag == "canvas" && area(box) > area(screen) {
-			screen = box
+		if box := e.Box.Intersect(whole); e.Tag == "canvas" && area(box) > area(largest) {
+			largest = box
 		}
 	}
-	return screen.Inset(canvasBorder), area(screen)*canvasShare >= area(whole)
+	return largest
 }
+
+func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // blank reports whether the picture, or the game's canvas in it, is one colour.
 func blank(png []byte, v *view) (shade color.RGBA, flat bool, err error) {
@@ -65,29 +72,40 @@ func blank(png []byte, v *view) (shade color.RGBA, flat bool, err error) {
 	return shade, true, nil
 }
 
-// staysBlank reports whether the screen is blank at the end of the tape, and
-// neither time nor input changes that. It returns the game as it is there.
-func (h *harness) staysBlank(ctx context.Context, t *adapter.Tape, thorough bool) (stays bool, at *view, err error) {
+// probeBlank tells whether the screen at the end of the tape stays one colour
+// whatever time and input do, or is seen to show something. Changing colours,
+// or the end of the game, make that moot. It returns the game as it is there.
+func (h *harness) probeBlank(ctx context.Context, t *adapter.Tape, thorough bool) (result verdict, at *view, err error) {
 	err = h.fork(ctx, h.forReplay(), t, func(run *twin) error {
-		if at = run.now; at.ended || !h.caps.Pictures {
+		if at = run.now; !h.caps.Pictures {
 			return nil
 		}
 		var first color.RGBA
 		shots := slices.Concat([]shot{{picture: true}}, h.watched(h.blankProbe(t, at, thorough)))
+		result = alike
 		return run.play(ctx, shots, func(i int, g glimpse) (bool, error) {
+			if g.lost && result == alike {
+				result = unknown
+			}
 			if g.png == nil {
-				stays = !g.lost
-				return g.lost, nil
+				return false, nil
 			}
 			shade, flat, err := blank(g.png, at)
 			if i == 0 {
 				first = shade
 			}
-			stays = flat && shade == first && !g.lost
-			return !stays, err
+			if !flat {
+				result = different
+			} else if shade != first || at.ended {
+				result = moot
+			}
+			return !flat || at.ended, err
 		})
 	})
-	return stays && err == nil, at, unlessFault(err)
+	if err != nil {
+		result = unknown
+	}
+	return result, at, unlessFault(err)
 }
 
 func (r *rules) blankProbe(t *adapter.Tape, v *view, thorough bool) []move {

@@ -82,7 +82,7 @@ func (j *judge) loadFailure() bool {
 func (j *judge) hang() bool {
 	if j.failed() && j.fault.Kind == adapter.FaultHang {
 		s := sighting{
-			Kind: Hang, title: "The game hangs",
+			Kind: Hang, title: "The game hangs", guessed: j.stalled,
 			hint: "Look for a loop that the last input keeps from ending, or a wait that nothing answers.",
 		}
 		if j.before != nil {

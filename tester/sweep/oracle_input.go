@@ -44,6 +44,17 @@ func (h *harness) respondsTo(ctx context.Context, start *adapter.Tape, moves fun
 	return result, err
 }
 
+// canvasRespondsAt reports whether a probe makes a difference on the game's canvas.
+func (h *harness) canvasRespondsAt(ctx context.Context, start *adapter.Tape) (verdict, error) {
+	result, _, err := h.compare(ctx, contrast{start: start, omit: everyInput, canvasOnly: true, control: true, plan: func(v *view) []shot {
+		if h.aroundCanvas(v) == nil {
+			return nil
+		}
+		return h.watched(h.fullProbe(v))
+	}})
+	return result, err
+}
+
 // declaredInputs names the actions and axes that the game or its owner declares.
 func (r *rules) declaredInputs() []string {
 	var names []string

@@ -22,11 +22,11 @@ func softLock(v *view) sighting {
 }
 
 // probeLock tells whether a probe at the end of the tape makes any difference.
-// That is unknown in a game that says it is over. It returns the game as it is there.
-func (h *harness) probeLock(ctx context.Context, t *adapter.Tape, firstScreen []string, thorough bool) (result verdict, at *view, err error) {
+// That is moot in a game that says it is over. It returns the game as it is there.
+func (h *harness) probeLock(ctx context.Context, t *adapter.Tape, want target, thorough bool) (result verdict, at *view, err error) {
 	for _, probe := range h.lockProbes(thorough) {
-		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, plan: func(v *view) []shot {
-			if h.announcedEnd(v, firstScreen) != "" {
+		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, canvasOnly: want.canvasOnly, plan: func(v *view) []shot {
+			if h.announcedEnd(v, want.firstScreen) != "" {
 				return nil
 			}
 			shots := h.watched(probe(v))
@@ -60,14 +60,15 @@ func (r *rules) lockProbes(thorough bool) []func(*view) []move {
 
 // endsAlike reports whether the tape, without the inputs after its first n
 // steps, ends as it did with them.
-func (h *harness) endsAlike(ctx context.Context, t *adapter.Tape, n int, end glimpse) (same bool, err error) {
+func (h *harness) endsAlike(ctx context.Context, t *adapter.Tape, n int, end glimpse, canvasOnly bool) (same bool, err error) {
 	shots := omitting(shotsOf(t.Steps[n:]), everyInput)
 	err = h.fork(ctx, h.forReplay(), t.Head(n), func(idle *twin) error {
 		return idle.play(ctx, shots, func(i int, g glimpse) (bool, error) {
 			if i < len(shots)-1 {
 				return false, nil
 			}
-			differs, err := new(noise).exceeded(end, g, g)
+			c := contrast{canvasOnly: canvasOnly, messages: true}
+			differs, err := new(noise).exceeded(c.heed(end), c.heed(g), c.heed(g))
 			same = !differs
 			return true, err
 		})

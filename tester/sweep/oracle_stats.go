@@ -65,7 +65,7 @@ func (j *judge) unpaidPurchase() (ran bool) {
 	for _, p := range j.Purchases {
 		owned, owns, knowsGoods := j.change(p.Gives)
 		had, has, knowsFunds := j.change(p.Pays)
-		if !knowsGoods || !knowsFunds {
+		if !knowsGoods || !knowsFunds || !j.tried(p.Action) {
 			continue
 		}
 		ran = true
@@ -101,7 +101,8 @@ func (j *judge) hits() (hit bool, amount float64) {
 }
 
 func (j *judge) harmlessDamage() bool {
-	if j.damage == nil || !j.inPlay() {
+	_, labelled := j.now.Labels[j.Message]
+	if j.damage == nil || !j.inPlay() || !labelled && len(j.now.Events) == 0 {
 		return false
 	}
 	was, is, known := j.change(j.Health.Stat)
@@ -139,7 +140,7 @@ func (j *judge) wastedResource() (ran bool) {
 	for _, u := range j.Uses {
 		had, has, knowsStock := j.change(u.Spends)
 		was, is, knowsEffect := j.change(u.Restores)
-		if !knowsStock || !knowsEffect {
+		if !knowsStock || !knowsEffect || !j.tried(u.Action) {
 			continue
 		}
 		ran = true

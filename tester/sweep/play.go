@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"errors"
-	"image"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -38,7 +37,7 @@ type run struct {
 
 	// patience is how many steps without effect raise the suspicion of a soft lock.
 	patience int
-	// cut is set if its time ran out.
+	// cut is set if its time ran out, or a step stalled.
 	cut bool
 
 	claims []claim
@@ -66,7 +65,8 @@ func (r *run) play(ctx context.Context) error {
 		if err != nil {
 			return r.unlessSlow(err)
 		}
-		if l.rec == nil && (!r.game.Traits().Concurrent || l.fault.Kind == adapter.FaultGone) {
+		// The one instance of a game that hangs is as good as gone.
+		if l.rec == nil && (l.fault.Kind == adapter.FaultGone || l.fault.Kind == adapter.FaultHang && !r.game.Traits().Concurrent) {
 			return errDown
 		}
 		r.bot.begin(last)
@@ -110,15 +110,17 @@ type attempt struct {
 	// frozen is set if the life ended because nothing moved any more.
 	frozen bool
 
-	// drew is set once a picture has shown something.
-	drew bool
-	png  []byte
+	// drew is set once a picture has shown something, and flat if the last did not.
+	drew, flat bool
+	png        []byte
 }
 
 // play reports whether the run should go on with another life.
 func (a *attempt) play(ctx context.Context) (again bool, err error) {
 	a.run.tally.add(a.now, a.run.steps)
-	a.collect()
+	if err := a.collectPictured(ctx); err != nil {
+		return false, err
+	}
 	for !a.failed() && a.run.steps < a.run.budget {
 		m, what := a.choose()
 		if what != proceed {
@@ -167,9 +169,8 @@ func (a *attempt) make(ctx context.Context, m move) error {
 			break
 		}
 	}
-	a.collect()
 	a.still.note(a.rules, m, before, a.now)
-	return nil
+	return a.collectPictured(ctx)
 }
 
 // collect makes claims of the judge's new sightings.
@@ -180,17 +181,34 @@ func (a *attempt) collect() {
 	a.claimed = len(a.sightings)
 }
 
+// collectPictured gives the new claims a picture, in case they cannot be replayed for one.
+func (a *attempt) collectPictured(ctx context.Context) error {
+	had := len(a.found)
+	if a.collect(); len(a.found) == had {
+		return nil
+	}
+	png, err := a.picture(ctx)
+	for i := had; i < len(a.found); i++ {
+		a.found[i].seen.png = png
+	}
+	a.collect()
+	return err
+}
+
 func (a *attempt) claim(s sighting) {
 	r, earlier := a.run, 0
 	for _, c := range slices.Concat(r.claims, a.found) {
-		if c.Kind == s.Kind {
+		if c.class() == s.class() {
 			earlier++
 		}
 		if c.id() == s.id() && !s.Kind.lasts() {
 			return
 		}
 	}
-	if earlier < maxPlaces && (earlier < maxSuspicions || !s.Kind.lasts()) {
+	switch {
+	case earlier == maxFailures:
+		r.tally.Overflow.add(string(s.Kind))
+	case earlier < maxSuspicions || !s.Kind.lasts():
 		a.found = append(a.found, a.claimOf(s, a.moves))
 	}
 }
@@ -198,7 +216,8 @@ func (a *attempt) claim(s sighting) {
 func (a *attempt) claimOf(s sighting, moves []move) claim {
 	return claim{
 		sighting: s, run: a.run.index, step: a.run.steps, bot: a.run.name, moves: slices.Clip(moves), stillFor: a.still.steps,
-		seen: evidence{start: a.start, sound: a.before, end: a.now},
+		seen:       evidence{start: a.start, sound: s.before, end: a.now, png: a.png},
+		canvasOnly: s.Kind == SoftLock && a.playsOnCanvas(),
 	}
 }
 
@@ -212,7 +231,7 @@ func (a *attempt) spoiled() bool {
 	}
 	patience := a.run.patience
 	if !a.now.ended && a.still.steps >= patience && a.still.triedAll(a.essentials()) {
-		a.suspect(softLock(a.now))
+		a.suspectLock()
 		a.frozen = true
 		// It may be a cut scene, which the next life should sit out. Those of a
 		// turn-based game take no turns.
@@ -226,68 +245,6 @@ func (a *attempt) spoiled() bool {
 }
 
 func (a *attempt) broken() bool { return slices.ContainsFunc(a.sightings, sighting.breaks) }
-
-// suspect claims a state that only a replay can establish, unless an error explains it.
-func (a *attempt) suspect(s sighting) {
-	if !a.broken() && !a.strayed() {
-		a.claim(s)
-	}
-}
-
-// strayed reports whether a link has led to a page that only links lead on
-// from, such as the credits.
-func (a *attempt) strayed() bool {
-	from, at := a.start.Page, a.now.Page
-	if from == nil || at == nil || from.URL == at.URL || a.now.stateful() {
-		return false
-	}
-	return !slices.ContainsFunc(at.Elements, func(e adapter.Element) bool {
-		return e.Tag == "canvas" || e.Interactive && e.Role != "link"
-	})
-}
-
-func (a *attempt) lookAtScreen(ctx context.Context) (err error) {
-	if a.png != nil || len(a.moves) == 0 {
-		return nil
-	}
-	if a.png, err = a.picture(ctx); err != nil || a.png == nil {
-		a.collect()
-		return err
-	}
-	a.run.tally.Ran.add(string(BlankScreen))
-	_, flat, err := blank(a.png, a.now)
-	if err != nil || !flat {
-		a.drew = true
-		return err
-	}
-	// A page with nothing in it is no game gone blank.
-	_, hasCanvas := screenOf(a.now, image.Rect(0, 0, a.caps.Viewport.Width, a.caps.Viewport.Height))
-	expected := a.drew || len(a.start.Text) > 0 || a.missingScript == "" && (hasCanvas || a.now.stateful())
-	if expected && !a.now.ended {
-		a.suspect(blankScreen(a.now))
-	}
-	return nil
-}
-
-// checkLastMoves suspects a soft lock if the life's last moves made no
-// difference. It is the only test where no avatar shows that the game responds.
-func (a *attempt) checkLastMoves(ctx context.Context) error {
-	t, from := a.tape(a.run.game), max(0, len(a.moves)-recentSteps)
-	if a.failed() || a.broken() || a.now.ended || a.still.moved && a.still.steps < recentSteps ||
-		!a.run.replayable(t) || !slices.ContainsFunc(a.moves[from:], func(m move) bool { return !m.idle() }) {
-		return nil
-	}
-	earlier, _ := stepsOf(a.caps, a.moves[:from])
-	same, err := a.run.endsAlike(ctx, t, t.SetupSteps+len(earlier), a.glimpse(a.now, a.png))
-	if err != nil {
-		return err
-	}
-	a.run.tally.Ran.add(string(SoftLock))
-	if same {
-		a.suspect(softLock(a.now))
-	}
-	return nil
-}
 
 // conclude hands the life's results to its run.
 func (a *attempt) conclude() {
@@ -307,5 +264,5 @@ func (a *attempt) conclude() {
 			r.tally.Ran.add(string(o.kind))
 		}
 	}
-	r.tally.Wrote = r.tally.Wrote || t.Wrote
+	r.tally.Wrote, r.cut = r.tally.Wrote || t.Wrote, r.cut || a.stalled
 }

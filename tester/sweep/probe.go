@@ -32,9 +32,17 @@ func each(controls []control, steps int) []move {
 	return moves
 }
 
-// briefProbe tries each control, and the usual ways of going on.
+// briefProbe fills what is empty, and tries each control and the usual ways of going on.
 func (r *rules) briefProbe(v *view) []move {
-	moves := each(slices.Concat(r.controls, keyControls(r.caps, startKeys)), 1)
+	var moves []move
+	for _, e := range usable(v) {
+		if isField(e) && e.Value == "" && len(moves) < probeButtons {
+			t := touchOf(e)
+			t.field, t.text = e.Ref, "777" // a name or a number
+			moves = append(moves, move{touch: t})
+		}
+	}
+	moves = append(moves, each(slices.Concat(r.controls, keyControls(r.caps, startKeys)), 1)...)
 	if !r.caps.Pointer {
 		return moves
 	}

@@ -31,10 +31,39 @@ type reproFile struct {
 	// Others are the other failures that the tape is known to show.
 	Others      []failure `json:"others,omitempty"`
 	FirstScreen []string  `json:"firstScreen,omitempty"`
+	CanvasOnly  bool      `json:"canvasOnly,omitempty"`
 	Profile     Profile   `json:"profile"`
 	Ignore      []string  `json:"ignore,omitempty"`
 
 	adapter.Tape
+}
+
+func (f *reproFile) target() target {
+	return target{failure: f.Failure, anyPlace: true, others: f.Others, firstScreen: f.FirstScreen, canvasOnly: f.CanvasOnly}
+}
+
+// misses is how many replays must miss the failure for it to be gone: for a
+// flaky one, as many as should have shown it ten times.
+func (f *reproFile) misses() int {
+	const expected = 10
+	switch f.Reproduced {
+	case 0:
+		return flakyTries
+	case f.Tries:
+		return tries
+	}
+	return int(expected * min(float64(f.Tries)/float64(f.Reproduced), flakyTries))
+}
+
+// unfit says why the repro can never show that its failure is gone, if it cannot.
+func (f *reproFile) unfit() string {
+	switch {
+	case f.Reproduced == 0 && (f.Tries > 0 || f.Failure.Kind.lasts()):
+		return "no replay has ever shown its failure, so one that does not shows nothing"
+	case f.Moment == nil && len(f.Steps) > f.SetupSteps:
+		return "it does not hold the moment before its failure: sweep again for one that does"
+	}
+	return ""
 }
 
 // readFile tells a file that is too large from one that could not be read.

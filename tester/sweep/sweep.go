@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	defaultSeeds = 3
+	// A real-time game in which the map's bots play too gets fewer seeds, to end within a minute.
+	defaultSeeds, mappedSeeds = 3, 2
 	// The default steps of a run, in a turn-based game and in a real-time one.
 	defaultTurns, defaultSteps = 600, 300
 	// defaultStepWall is the wall time that a run gets for each of its steps.
@@ -33,7 +34,8 @@ const (
 // Options configures a sweep. The zero value works.
 type Options struct {
 	// Seeds is how many consecutive seeds are played, from Seed. Zero means 3,
-	// or fewer for a slow game if Steps and RunTime are zero too.
+	// or 2 for a real-time game in which the map's bots play. A slow game may get
+	// fewer if Steps and RunTime are zero too.
 	Seeds int
 	Seed  int64
 	// Steps bounds a run. A step is 100 ms of a real-time game, or one move.
@@ -157,21 +159,29 @@ func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
 	if opts.Seeds == 0 && opts.Steps == 0 && opts.RunTime == 0 {
 		due = time.Now().Add(defaultTime)
 	}
-	opts.Seeds = cmp.Or(opts.Seeds, defaultSeeds)
 	// A run in another process leaves its core idle for part of each round trip.
 	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0)+1, maxWorkers))
 	if !game.Traits().Concurrent {
 		opts.Workers = 1
 	}
-	s := &sweeper{opts: opts, ledger: newLedger(), claims: map[failure][]claim{}}
+	s := &sweeper{opts: opts, ledger: newLedger(), claims: docket{}}
 	s.harness = &harness{
 		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
-		game:  guard.Adapter(game), setup: opts.Setup, mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
+		game:  guard.Adapter(game), setup: guarded(opts.Setup), mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
 	}
 	s.ledger.Game, s.ledger.Name = game.Traits().Location, nameOf(game.Traits().Location, opts.Project)
-	s.ledger.Plan = plan{Seed: opts.Seed, Seeds: opts.Seeds, Config: opts.digest()}
+	s.ledger.Plan = plan{Seed: opts.Seed, Config: opts.digest()}
 	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards
 	return s
+}
+
+func guarded(setup adapter.Setup) adapter.Setup {
+	if setup == nil {
+		return nil
+	}
+	return func(ctx context.Context, g adapter.Game) error {
+		return guard.Do(func() error { return setup(ctx, g) })
+	}
 }
 
 // nameOf names a game at the project's root after the project.

@@ -224,3 +224,11 @@ func TestBotsLearnWhichActionWalksWhere(t *testing.T) {
 	opts.Profile.Moves.Up = "up" // which replaces all four of the built-in ones
 	only(t, swept(t, dungeon.Adapter{Map: "#######\n#@....#\n#####.#\n#G....#\n#######", Bugs: []dungeon.Bug{dungeon.GoalDoesNotWin}}, opts), sweep.Unwinnable)
 }
+
+func TestTheDefaultSeeds(t *testing.T) {
+	t.Parallel()
+	for seeds, game := range map[int]adapter.GameAdapter{3: &toy{}, 2: &toy{senses: adapter.SenseMap}} {
+		assert.Equal(t, seeds, swept(t, game, sweep.Options{Steps: 1}).Coverage.Seeds)
+	}
+	assert.Equal(t, 3, swept(t, dungeonWith(), sweep.Options{Steps: 1}).Coverage.Seeds, "turns are quick")
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,16 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-const (
-	// sampledSeeds is how many seeds' runs are kept for twins and experiments.
-	sampledSeeds = 3
-	// maxSuspects is how many claims of one failure are kept to try in turn. A
-	// suspicion is often false, and a sighting seldom.
-	maxSuspects, maxWitnesses = 50, 3
-)
+// sampledSeeds is how many seeds' runs are kept for twins and experiments.
+const sampledSeeds = 3
 
 // sweeper is one sweep. Its runs only note what they see. All replays come
 // afterwards and go by run order, so timing decides nothing.
@@ -37,8 +32,7 @@ type sweeper struct {
 
 	mu     sync.Mutex
 	ledger *ledger
-	// claims holds the earliest claims of each failure, in run order.
-	claims map[failure][]claim
+	claims docket
 	// samples are the runs that twins are tried on, and stalled those that stopped finding anything new.
 	samples, stalled []claim
 }
@@ -59,7 +53,7 @@ func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
 		return err
 	}
 	if s.ledger.Tally.Wrote && !s.mayRewrite {
-		s.note("Runs that wrote to a server were not replayed, so their findings are not shrunk, and soft locks, blank screens and dead inputs were not looked for in them. Allow replaying writes if that is safe.")
+		s.note("Runs that wrote to a server were not replayed, so their findings are not shrunk, and a soft lock, a blank screen or a dead input could not be tested in them. Allow replaying writes if that is safe.")
 	}
 	if err := s.followUpAll(ctx); err != nil || s.opts.Model == nil {
 		return err
@@ -80,6 +74,7 @@ func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error
 	}
 	s.base = l.tape(s.game)
 	s.respondsAtStart = sync.OnceValues(func() (verdict, error) { return s.respondsTo(ctx, s.base, s.fullProbe) })
+	s.canvasResponds = sync.OnceValues(func() (verdict, error) { return s.canvasRespondsAt(ctx, s.base) })
 	profile, name, err := completeProfile(s.opts.Profile, l.now.World)
 	if err != nil {
 		return nil, err
@@ -97,16 +92,30 @@ func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error
 		s.keep(a.run)
 		return nil, nil
 	}
+	return s.plan(specs, l.now, name), nil
+}
+
+// plan settles the size of the sweep, and returns the bots that can play the game.
+func (s *sweeper) plan(specs []botSpec, boot *view, profile string) []botSpec {
 	s.opts.Steps = cmp.Or(s.opts.Steps, s.pace(defaultTurns, defaultSteps))
 	s.limit = cmp.Or(s.opts.RunTime, max(minRunTime, time.Duration(s.opts.Steps)*defaultStepWall))
 	p := &s.ledger.Plan
-	p.Steps, p.Profile, p.RealTime = s.opts.Steps, name, !s.turnBased()
-	if !s.walkable(l.now) {
+	p.Steps, p.Profile, p.RealTime = s.opts.Steps, profile, !s.turnBased()
+	if !s.walkable(boot) {
 		p.Benched = botNames(slices.DeleteFunc(slices.Clone(specs), func(b botSpec) bool { return !b.walks }))
 		specs = slices.DeleteFunc(specs, func(b botSpec) bool { return b.walks })
 	}
-	p.Bots = botNames(specs)
-	return specs, nil
+	seeds := defaultSeeds
+	if p.RealTime && slices.ContainsFunc(specs, func(b botSpec) bool { return b.walks }) {
+		seeds = mappedSeeds
+	}
+	s.opts.Seeds = cmp.Or(s.opts.Seeds, seeds)
+	p.Bots, p.Seeds = botNames(specs), s.opts.Seeds
+	if s.caps.RealTime {
+		const why = "twins are never alike in a game that keeps its own clock"
+		s.ledger.Untested[SoftLock], s.ledger.Untested[DeadInput] = why, why
+	}
+	return specs
 }
 
 func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
@@ -155,21 +164,13 @@ func (s *sweeper) keep(r *run) {
 	defer s.mu.Unlock()
 	s.ledger.Tally.merge(r.tally)
 	for _, c := range r.claims {
-		room := maxWitnesses
-		if c.Kind.lasts() {
-			room = maxSuspects
+		if !s.claims.add(c) {
+			s.ledger.Tally.Overflow.add(string(c.Kind))
 		}
-		kept := slices.Concat(s.claims[c.id()], []claim{c})
-		slices.SortFunc(kept, inRunOrder)
-		s.claims[c.id()] = slices.Delete(kept, min(len(kept), room), len(kept))
 		if c.Kind == Hang {
 			s.hangs.Store(true)
 		}
 	}
-}
-
-func inRunOrder(a, b claim) int {
-	return cmp.Or(a.run-b.run, a.step-b.step, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Place, b.Place))
 }
 
 func (s *sweeper) count(r *run, sampled bool, total int) {
@@ -186,57 +187,6 @@ func (s *sweeper) count(r *run, sampled bool, total int) {
 	s.progress("Run %d of %d: %s, seed %d, %s", r.index+1, total, r.name, r.seed, plain.Count(r.steps, "step"))
 }
 
-// settleAll turns claims into findings and, if the game is up to it, tests what input does.
-func (s *sweeper) settleAll(ctx context.Context, twins bool) error {
-	slices.SortFunc(s.samples, inRunOrder)
-	slices.SortFunc(s.stalled, inRunOrder)
-	var g errgroup.Group
-	g.SetLimit(s.opts.Workers)
-	groups := slices.SortedFunc(maps.Values(s.claims), func(a, b []claim) int { return inRunOrder(a[0], b[0]) })
-	places := map[Kind]int{}
-	for _, group := range groups {
-		if kind := group[0].Kind; places[kind] == maxPlaces {
-			s.note("There are more places with a %s than the %d that are listed.", kind, maxPlaces)
-			continue
-		}
-		places[group[0].Kind]++
-		g.Go(func() error { return s.settleFirst(ctx, group) })
-	}
-	if twins && slices.ContainsFunc(s.ledger.Plan.Bots, func(name string) bool { return name != idleBot }) {
-		g.Go(func() error { return s.testResponse(ctx) })
-		for _, name := range s.declaredInputs() {
-			g.Go(func() error { return s.testInput(ctx, name) })
-		}
-	}
-	return g.Wait()
-}
-
-// settleFirst settles the claims of one failure in turn, until one is confirmed.
-func (s *sweeper) settleFirst(ctx context.Context, claims []claim) error {
-	s.progress("Replaying a possible %s", claims[0].Kind)
-	for _, c := range claims {
-		f, result, err := s.settle(ctx, c)
-		if errors.Is(err, errSlow) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.ledger.Untested.add(string(c.Kind))
-			return nil
-		}
-		s.mu.Lock()
-		switch e := (entry{Finding: f, Run: c.run}); result {
-		case confirmed:
-			s.ledger.Findings = append(s.ledger.Findings, e)
-		case unconfirmed:
-			s.ledger.Unconfirmed = append(s.ledger.Unconfirmed, e)
-		}
-		s.mu.Unlock()
-		if result == confirmed || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (s *sweeper) note(format string, args ...any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -247,6 +197,8 @@ func (s *sweeper) progress(format string, args ...any) {
 	if s.opts.Progress != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.opts.Progress(fmt.Sprintf(format, args...))
+		if err := guard.Do(func() error { s.opts.Progress(fmt.Sprintf(format, args...)); return nil }); err != nil {
+			s.ledger.Notes.add("Progress could not be reported: " + quote(err.Error()))
+		}
 	}
 }

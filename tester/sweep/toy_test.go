@@ -40,6 +40,10 @@ type toy struct {
 	location     string
 	// realTime says that it keeps its own clock.
 	realTime bool
+	// senses are declared beside its own.
+	senses adapter.Sense
+	// elements are on its page from the start.
+	elements []adapter.Element
 	// actions are declared beside left and right.
 	actions []string
 	// down, while set, keeps the game from opening.
@@ -95,7 +99,7 @@ func (t *toy) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, e
 	}
 	return &toyRun{toy: t, world: world{
 		run: t.runs.Add(1), seed: opts.Seed, x: 10, deaf: t.deaf,
-		scene: "line", page: &adapter.Page{URL: "index.html"}, held: map[string]bool{}, pressed: map[string]bool{},
+		scene: "line", page: &adapter.Page{URL: "index.html", Elements: t.elements}, held: map[string]bool{}, pressed: map[string]bool{},
 	}}, nil
 }
 
@@ -108,7 +112,7 @@ type toyRun struct {
 func (r *toyRun) Capabilities() adapter.Capabilities {
 	caps := adapter.Capabilities{
 		Tick: time.Second / second, Keyboard: true, Pointer: true, Pictures: true, RealTime: r.toy.realTime,
-		Viewport: adapter.Size{Width: toyWidth, Height: toyHeight}, Senses: adapter.SenseText | adapter.SensePage,
+		Viewport: adapter.Size{Width: toyWidth, Height: toyHeight}, Senses: adapter.SenseText | adapter.SensePage | r.toy.senses,
 	}
 	for _, name := range append([]string{"left", "right"}, r.toy.actions...) {
 		caps.Actions = append(caps.Actions, adapter.Action{Name: name, Guessed: r.toy.mute})

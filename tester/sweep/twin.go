@@ -36,13 +36,15 @@ type glimpse struct {
 	// labels are the boxes of the page's labelled buttons and links, which the
 	// browser itself repaints for the pointer and the focus.
 	labels []image.Rectangle
+	// around is the page beyond the game's canvas, if it has one.
+	around []image.Rectangle
 	// lost is set if a declared input or a click did not arrive.
 	lost bool
 }
 
 func (r *rules) glimpse(v *view, png []byte) glimpse {
 	return glimpse{
-		state: r.digest(v), text: hash(v.Text...), message: hash(v.Labels[r.Message]), png: png, labels: labelBoxes(v),
+		state: r.digest(v), text: hash(v.Text...), message: hash(v.Labels[r.Message]), png: png, labels: labelBoxes(v), around: r.aroundCanvas(v),
 		lost: slices.ContainsFunc(v.Undelivered, func(u adapter.Undelivered) bool {
 			return u.Input.Kind != adapter.InputKey && u.Input.Kind != adapter.InputFill
 		}),
@@ -57,6 +59,18 @@ func labelBoxes(v *view) (boxes []image.Rectangle) {
 		}
 	}
 	return boxes
+}
+
+// aroundCanvas returns boxes that cover all but the page's largest canvas, or
+// nil if that is too small to be where the game is played.
+func (r *rules) aroundCanvas(v *view) []image.Rectangle {
+	const share = 10
+	w, h := r.caps.Viewport.Width, r.caps.Viewport.Height
+	c := largestCanvas(v, image.Rect(0, 0, w, h))
+	if c.Empty() || area(c)*share < w*h {
+		return nil
+	}
+	return []image.Rectangle{image.Rect(0, 0, w, c.Min.Y), image.Rect(0, c.Max.Y, w, h), image.Rect(0, 0, c.Min.X, h), image.Rect(c.Max.X, 0, w, h)}
 }
 
 // fork calls use with a twin at the end of the tape. Where the tape may not be

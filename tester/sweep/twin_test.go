@@ -1,6 +1,10 @@
 package sweep_test
 
 import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -127,6 +131,7 @@ func TestADeadInput(t *testing.T) {
 	jump := []string{"jump"}
 	f := only(t, swept(t, &toy{actions: jump}, brief()), sweep.DeadInput)
 	assert.Contains(t, f.Title, `"jump"`)
+	assert.Equal(t, 3, strings.Count(fmt.Sprint(f.Repro.Words), "jump"), "its tape ends after the third press")
 
 	flashes := &toy{actions: jump, rule: func(w *world) {
 		if w.lamp = 0; w.held["jump"] {
@@ -139,4 +144,53 @@ func TestADeadInput(t *testing.T) {
 	guessed := swept(t, &toy{actions: jump, mute: true}, brief())
 	assert.Equal(t, sweep.Clean, guessed.Outcome, "nobody declared it")
 	assert.NotContains(t, guessed.Ran, sweep.DeadInput)
+}
+
+func TestWhatCountsAsAnEnding(t *testing.T) {
+	t.Parallel()
+	for name, ends := range map[string]bool{
+		"MissionFailed": true, "win_screen": true, "GameOverPanel": true, "player.dead": true,
+		"OverWorld": false, "LostWoods": false, "DeadEnd": false, "enemies.3.dead": false,
+	} {
+		r := swept(t, &toy{rule: func(w *world) {
+			if freezesAt40(w); w.frozen && strings.Contains(name, ".") {
+				w.stats = map[string]float64{name: 1}
+			} else if w.frozen {
+				w.scene = name
+			}
+		}}, brief())
+		assert.Equal(t, ends, len(r.Findings) == 0, name)
+		assert.Equal(t, ends, slices.Contains(r.Coverage.Endings, name), name)
+	}
+}
+
+func TestALockOnTheCanvasOfAPageThatStillResponds(t *testing.T) {
+	t.Parallel()
+	page := []adapter.Element{
+		{Tag: "canvas", Box: image.Rect(0, 1, toyWidth, toyHeight)},
+		{Ref: "mute", Interactive: true, Reachable: true},
+	}
+	around := func(rule func(*world)) *toy {
+		return &toy{mute: true, elements: page, rule: func(w *world) {
+			if rule(w); w.pressed["click"] || w.pressed["left"] {
+				w.lamp++
+				w.text = []string{fmt.Sprint("volume ", w.lamp)}
+			}
+		}}
+	}
+	f := only(t, swept(t, around(freezesAt40), brief()), sweep.SoftLock)
+	assert.Contains(t, f.Hint, "Only its canvas was compared")
+	assert.Equal(t, sweep.StillThere, verified(t, around(freezesAt40), f).Status)
+	assert.Equal(t, sweep.Gone, verified(t, around(func(*world) {}), f).Status)
+
+	for name, rule := range map[string]func(*world){
+		"a canvas that is only a backdrop": func(w *world) { w.frozen = true },
+		"a dialog beside the canvas": func(w *world) {
+			if freezesAt40(w); w.frozen {
+				w.page = &adapter.Page{URL: w.page.URL, Elements: append(slices.Clip(page), adapter.Element{Ref: "next", Interactive: true, Reachable: true})}
+			}
+		},
+	} {
+		assert.Equal(t, sweep.Clean, swept(t, around(rule), brief()).Outcome, name)
+	}
 }

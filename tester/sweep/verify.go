@@ -106,12 +106,8 @@ func (h *harness) adopt(ctx context.Context, f *reproFile) (opens bool, err erro
 
 // recurs replays the tape until it shows the repro's failure, or has missed often enough.
 func (h *harness) recurs(ctx context.Context, t *adapter.Tape, f *reproFile) (s score, err error) {
-	want, most := target{failure: f.Failure, anyPlace: true, others: f.Others, firstScreen: f.FirstScreen}, tries
-	if f.Reproduced < f.Tries {
-		most = 3 * flakyTries
-	}
-	for err == nil && s.hits == 0 && s.tries < most {
-		err = h.replay(ctx, t, want, &s, s.tries+1)
+	for err == nil && s.hits == 0 && s.tries < f.misses() {
+		err = h.replay(ctx, t, f.target(), &s, s.tries+1)
 	}
 	return s, err
 }
@@ -146,29 +142,31 @@ func (h *harness) arrives(ctx context.Context, f *reproFile) (_ Status, reason s
 		return NotReached, quote(l.fault.Error()), nil
 	case l.lacks(f.Failure.Kind) != "":
 		return NotReached, "its check can no longer run: it needs " + l.lacks(f.Failure.Kind), nil
-	case f.Moment != nil && f.Moment.Responsive:
+	}
+	return h.shownGone(ctx, f)
+}
+
+// shownGone asks for what the absence of a failure does not show by itself.
+func (h *harness) shownGone(ctx context.Context, f *reproFile) (_ Status, reason string, err error) {
+	if f.unfit() != "" {
+		return NotReached, f.unfit(), nil
+	}
+	if f.Moment != nil && f.Moment.Responsive {
 		if matter, err := h.inputsMatter(ctx, f.Head(f.Moment.Steps)); !matter {
 			return NotReached, "the tape's inputs no longer change the screen", err
 		}
 	}
-	if works, err := h.inputWorks(ctx, f); !works {
-		return NotReached, "twins could not show that input makes a difference there", err
+	if f.Failure.Kind.lasts() {
+		// A test that lost its input finds no failure either. A game that now says that it is over is not locked.
+		result, _, err := h.testState(ctx, &f.Tape, f.target(), true)
+		if result != different && (result != moot || f.Failure.Kind != SoftLock) {
+			return NotReached, "its test could not show that the game responds or draws there", err
+		}
 	}
-	return Gone, "", nil
-}
-
-// inputWorks asks for more than the absence of a soft lock or a dead input,
-// since twins that lose their input are not alike either.
-func (h *harness) inputWorks(ctx context.Context, f *reproFile) (bool, error) {
-	switch f.Failure.Kind {
-	case SoftLock:
-		effect, at, err := h.probeLock(ctx, &f.Tape, f.FirstScreen, true)
-		return effect == different || at != nil && h.announcedEnd(at, f.FirstScreen) != "", err
-	case DeadInput:
-		effect, err := h.effectOf(ctx, &f.Tape, f.Failure.Subject)
-		return effect == different, err
+	if f.Moment != nil && f.Moment.bare() {
+		reason = "the game gives no state or text there, so little shows that the tape still reaches the same moment"
 	}
-	return true, nil
+	return Gone, reason, nil
 }
 
 // TestingT is the part of *testing.T that [AssertFixed] uses.

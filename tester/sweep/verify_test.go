@@ -53,8 +53,10 @@ func TestVerify(t *testing.T) {
 func TestVerifyOfAGameThatSaysNothing(t *testing.T) {
 	t.Parallel()
 	f := only(t, swept(t, &toy{rule: throwsAtTheEnd, mute: true}, brief()), sweep.Crash)
-	assert.Equal(t, sweep.Gone, verified(t, &toy{mute: true}, f).Status)
-	v := verified(t, &toy{mute: true, rule: func(w *world) { w.frozen = true }}, f)
+	v := verified(t, &toy{mute: true}, f)
+	assert.Equal(t, sweep.Gone, v.Status)
+	assert.Contains(t, v.Reason, "no state or text")
+	v = verified(t, &toy{mute: true, rule: func(w *world) { w.frozen = true }}, f)
 	assert.Equal(t, sweep.NotReached, v.Status, "a game that ignores input has not fixed what input did")
 	assert.Contains(t, v.Reason, "no longer change the screen")
 }
@@ -143,12 +145,7 @@ func TestAFileThatIsNoReproIsRefused(t *testing.T) {
 		"error parsing regexp":  `{"profile": {"health": {"damage": "("}}}`,
 		"damaged repro: json: ": `{"words": 7}`,
 	} {
-		var file map[string]any
-		require.NoError(t, json.Unmarshal(f.Repro.Data, &file))
-		require.NoError(t, json.Unmarshal([]byte(change), &file))
-		data, err := json.Marshal(file)
-		require.NoError(t, err)
-		_, err = sweep.Verify(t.Context(), &toy{}, bytes.NewReader(data), sweep.VerifyOptions{})
+		_, err := sweep.Verify(t.Context(), &toy{}, bytes.NewReader(edited(t, f, change).Repro.Data), sweep.VerifyOptions{})
 		require.ErrorIs(t, err, sweep.ErrFormat, want)
 		assert.ErrorContains(t, err, want)
 	}
@@ -162,4 +159,55 @@ func TestATapeIsNotPlayedOnARemoteGameUnasked(t *testing.T) {
 	assert.Zero(t, game.runs.Load())
 	_, err = sweep.Verify(t.Context(), game, bytes.NewReader(data), sweep.VerifyOptions{AllowRemote: true})
 	require.NoError(t, err)
+}
+
+// edited returns the finding with these members of its repro replaced.
+func edited(t *testing.T, f sweep.Finding, change string) sweep.Finding {
+	t.Helper()
+	var file map[string]any
+	require.NoError(t, json.Unmarshal(f.Repro.Data, &file))
+	require.NoError(t, json.Unmarshal([]byte(change), &file))
+	var err error
+	f.Repro.Data, err = json.Marshal(file)
+	require.NoError(t, err)
+	return f
+}
+
+func TestVerifyAsksMoreOfAWeakRepro(t *testing.T) {
+	t.Parallel()
+	f := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash)
+	assert.Equal(t, 100, verified(t, &toy{}, edited(t, f, `{"reproduced": 1, "tries": 10}`)).Tries)
+	assert.Equal(t, sweep.NotReached, verified(t, &toy{}, edited(t, f, `{"before": null}`)).Status)
+}
+
+func TestTheMomentBeforeAFailureThatTakesTimeToSee(t *testing.T) {
+	t.Parallel()
+	scoring := func(score string) *toy {
+		return &toy{rule: func(w *world) {
+			if w.post(); w.tick >= second {
+				w.scene, w.text = "results", []string{score}
+			}
+		}}
+	}
+	v := verified(t, scoring("Score: 0"), only(t, swept(t, scoring("Score: NaN"), brief()), sweep.BrokenText))
+	assert.Equal(t, sweep.Gone, v.Status, v.Reason)
+}
+
+func TestAScreenThatIsStillBlankIsNotFixed(t *testing.T) {
+	t.Parallel()
+	darkens := func(then func(*world)) *toy {
+		return &toy{rule: func(w *world) {
+			if w.dark = w.dark || w.x == 40; w.dark {
+				then(w)
+			}
+		}}
+	}
+	f := only(t, swept(t, darkens(func(*world) {}), brief()), sweep.BlankScreen)
+	assert.Equal(t, sweep.StillThere, verified(t, darkens(func(w *world) { w.scene = "cave" }), f).Status)
+	assert.Equal(t, sweep.NotReached, verified(t, darkens(func(w *world) { w.deaf = true }), f).Status)
+	assert.Equal(t, sweep.NotReached, verified(t, darkens(func(w *world) {
+		if w.tick > 2*second {
+			w.err = &adapter.Fault{Kind: adapter.FaultGone}
+		}
+	}), f).Status)
 }
