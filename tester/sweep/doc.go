@@ -20,7 +20,7 @@ package sweep
 //     several lives, each from boot.
 //   - A judge shows each step of a life to the oracles (oracle_*.go). What one
 //     sees is a sighting, and with the moves that led to it, a claim.
-//   - The harness settles claims: it tests them on twins, shrinks them and
-//     replays them. Only then is a claim a Finding.
+//   - Claims wait in the docket until the harness settles them: it tests them on
+//     twins, shrinks them and replays them. Only then is a claim a Finding.
 //   - The ledger holds the results in a form that adds up, so that a sweep and
-//     its merged shards give one Report.
+//     its merged shards give one Report. Its baseline is the last sweep.

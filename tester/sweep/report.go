@@ -144,7 +144,7 @@ const (
 	New        Status = "new"
 	StillThere Status = "still-there"
 	Gone       Status = "gone"        // its tape reaches the moment before it, and it does not happen
-	NotReached Status = "not-reached" // its tape no longer gets that far, so nobody knows
+	NotReached Status = "not-reached" // its tape no longer gets that far, or cannot tell
 )
 
 // Since compares a sweep with an earlier one.

@@ -191,6 +191,6 @@ func AssertFixed(t TestingT, game adapter.GameAdapter, path string) {
 	case v.Status == StillThere:
 		t.Errorf("%s is still there: %s", path, v.Title)
 	case v.Status != Gone:
-		t.Errorf("%s no longer reaches the moment before %q: %s", path, v.Title, v.Reason)
+		t.Errorf("%s does not show that %q is fixed: %s", path, v.Title, v.Reason)
 	}
 }

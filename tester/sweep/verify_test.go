@@ -128,7 +128,7 @@ func TestAssertFixedPassesOnlyWhatIsFixed(t *testing.T) {
 	f := only(t, swept(t, &toy{rule: throwsAtTheEnd}, brief()), sweep.Crash)
 	require.NoError(t, os.WriteFile(path, f.Repro.Data, 0o644))
 	assert.Contains(t, failures(&toy{rule: throwsAtTheEnd}), "is still there: Uncaught error: fell off")
-	assert.Contains(t, failures(&toy{deaf: true}), "no longer reaches the moment before")
+	assert.Contains(t, failures(&toy{deaf: true}), "is fixed: an input did not arrive")
 	assert.Empty(t, failures(&toy{}))
 }
 
