@@ -44,12 +44,15 @@ func (m *masher) next(v *view) (move, intent) {
 	return pop(&m.queue), proceed
 }
 
-// mood picks a share for the pointer. A game that declares its keys, and shows
-// no buttons, is seldom played with it.
+// mood picks a share for the pointer. A game that declares its keys and shows
+// no buttons, or that does not listen for the pointer, is seldom played with it.
 func (m *masher) mood(v *view) int {
-	share := oneOf(m.rng, []int{10, 15, 60})
-	if len(m.declaredInputs()) > 0 && len(usable(v)) == 0 {
-		share /= 4
+	share, buttons := oneOf(m.rng, []int{10, 15, 60}), len(usable(v)) > 0
+	switch deaf := v.Page != nil && v.Page.IgnoresPointer; {
+	case deaf && !buttons:
+		return 0
+	case deaf, len(m.declaredInputs()) > 0 && !buttons:
+		return share / 4
 	}
 	return share
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -192,6 +193,22 @@ func TestMashGetsPastATitleScreen(t *testing.T) {
 		}}
 		assert.Equal(t, first, only(t, swept(t, game, brief()), sweep.Crash).Repro.Words[0])
 	}
+}
+
+func TestMashSpendsItsStepsOnWhatThePageListensFor(t *testing.T) {
+	t.Parallel()
+	clicks := func(ignored bool) int64 {
+		var n atomic.Int64
+		swept(t, &toy{mute: true, rule: func(w *world) {
+			if w.page.IgnoresPointer = ignored; w.pressed["click"] {
+				n.Add(1)
+			}
+		}}, sweep.Options{Seeds: 5, Bots: []string{"mash"}})
+		return n.Load()
+	}
+	few := clicks(true)
+	assert.Positive(t, few, "a title screen may still want one")
+	assert.Less(t, 2*few, clicks(false))
 }
 
 func TestTheExplorerGetsWhereMashDoesNot(t *testing.T) {
