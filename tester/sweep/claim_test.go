@@ -39,6 +39,18 @@ func TestAFindingIsShrunkReplayedAndDescribed(t *testing.T) {
 	assert.Len(t, last.Incidents, 1)
 }
 
+func TestALateFailureThatNeedsOneClickIsShrunkToIt(t *testing.T) {
+	t.Parallel()
+	game := &toy{rule: func(w *world) {
+		if w.pressed["click"] && w.pointer.X > 56 {
+			w.throw("off the edge")
+		}
+	}}
+	f := only(t, swept(t, game, sweep.Options{Seeds: 1, Steps: 3000, Bots: []string{"mash"}}), sweep.Crash)
+	require.Greater(t, f.FoundAtStep, 50)
+	assert.Equal(t, 1, f.Repro.Steps)
+}
+
 func TestFailuresAreToldApartByPlace(t *testing.T) {
 	t.Parallel()
 	r := swept(t, &toy{rule: func(w *world) {

@@ -214,6 +214,8 @@ func (m move) phrase(steps int, turnBased bool) string {
 
 func (t *touch) String() string {
 	switch {
+	case t.field != "" && t.label == "":
+		return fmt.Sprintf("fill the field at %s with %q", xy(t.at), t.text)
 	case t.field != "":
 		return fmt.Sprintf("fill %q with %q", t.label, t.text)
 	case t.to != image.Point{}:

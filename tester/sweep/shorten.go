@@ -54,9 +54,12 @@ func (h *harness) shrink(ctx context.Context, c claim, want target) (_ claim, er
 }
 
 // guesses returns the ways to a failure that are worth a try before any
-// search: holding one direction, and stopping where the avatar did.
+// search: the last click alone, holding one direction, and stopping where the avatar did.
 func (r *rules) guesses(c claim) (ways [][]move) {
 	const directions, longest = 4, 40
+	if n := len(c.moves); n > 1 && c.moves[n-1].points() && !c.Kind.lasts() {
+		ways = append(ways, c.moves[n-1:])
+	}
 	if controls := r.essentials(); !r.turnBased() && len(c.moves) > directions {
 		for _, one := range controls[:min(len(controls), directions)] {
 			ways = append(ways, each([]control{one}, min(len(c.moves), longest)))
