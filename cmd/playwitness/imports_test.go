@@ -15,7 +15,7 @@ const module = "github.com/playwitness/playwitness/"
 // Imports point one way: honesty and keys <- ports <- tester <- the command.
 func TestImportDirections(t *testing.T) {
 	const (
-		drivers = `(adapter|backend|store)/`
+		drivers = `(adapter|backend|store)/\w+(/launch)?$` // not a port's internal packages
 		top     = `internal/(cli|mcp|workspace|config)$`
 		sdks    = `github.com/(mxschmitt|sashabaranov|anthropics|modelcontextprotocol|spf13)/`
 	)
