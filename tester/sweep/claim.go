@@ -51,6 +51,8 @@ type target struct {
 	// firstScreen is the text at the start of the game.
 	firstScreen []string
 	canvasOnly  bool
+	// control is as in a contrast, for when a response has to be proved.
+	control bool
 	// inPlay is set if it was seen after the game had opened. A game that no
 	// longer opens then shows nothing, however alike the two faults are.
 	inPlay bool
@@ -106,7 +108,7 @@ func (h *harness) testState(ctx context.Context, t *adapter.Tape, want target, t
 			s = blankScreen(at)
 		}
 	default:
-		result, err = h.effectOf(ctx, t, want.Subject)
+		result, err = h.effectOf(ctx, t, want.Subject, want.control)
 		s = deadInput(want.Subject)
 	}
 	if result == alike && s.Subject != want.Subject && !want.anyPlace {

@@ -48,7 +48,7 @@ func (h *harness) document(ctx context.Context, c *claim) (evidence, error) {
 	}
 	e := evidence{sound: c.before}
 	l, err := h.retrace(ctx, h.forReplay(), t, func(l *life) (_ bool, err error) {
-		atSound := l.played == c.sound && len(t.Steps) > t.SetupSteps
+		atSound := l.played == c.sound && c.hasMoment(t)
 		if atSound {
 			e.sound = l.now
 		}
@@ -83,7 +83,7 @@ func (h *harness) inputsMatter(ctx context.Context, t *adapter.Tape) (bool, erro
 		return false, nil
 	}
 	result, _, err := h.compare(ctx, contrast{
-		start: t.Head(t.SetupSteps), omit: everyInput,
+		start: t.Head(t.SetupSteps), omit: everyInput, control: true,
 		plan: func(*view) []shot { return shotsOf(steps) },
 	})
 	return result == different, err
@@ -95,7 +95,7 @@ func (h *harness) describe(c claim, e evidence, s score, limit CaveatKind, cavea
 	f := Finding{
 		ID: c.id().String(), Kind: c.Kind, Subject: c.Subject, Place: c.Place,
 		Severity: c.severity, Title: c.title, Hint: c.hint, Caveat: caveat, CaveatKind: limit,
-		Status: New, Bot: c.bot, Seed: c.base.Open.Seed, FoundAtStep: c.step, Placed: t.SetupSteps > 0,
+		Status: FirstSeen, Bot: c.bot, Seed: c.base.Open.Seed, FoundAtStep: c.step, Placed: t.SetupSteps > 0,
 		PNG:   e.png,
 		Repro: Repro{Steps: countSteps(c.moves), Words: inWords(c.moves, h.turnBased()), Reproduced: s.hits, Tries: s.tries},
 	}
@@ -111,7 +111,7 @@ func (h *harness) describe(c claim, e evidence, s score, limit CaveatKind, cavea
 	}
 	file := reproFile{
 		Tape: *t, ReproVersion: reproVersion, ID: f.ID, Failure: c.id(), Title: c.title, Words: f.Repro.Words,
-		Reproduced: s.hits, Tries: s.tries, Moment: h.momentOf(e, min(c.sound, len(t.Steps)), t), Others: e.others, CanvasOnly: c.canvasOnly,
+		Reproduced: s.hits, Tries: s.tries, Moment: h.momentOf(c, e, t), Others: e.others, CanvasOnly: c.canvasOnly,
 		FirstScreen: e.start.Text[:min(len(e.start.Text), maxState)], Profile: h.Profile, Ignore: h.ignore,
 	}
 	var err error

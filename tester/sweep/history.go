@@ -2,7 +2,7 @@ package sweep
 
 import (
 	"bytes"
-	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -24,13 +23,6 @@ type baseline struct {
 	// Open are its findings that are not known to be gone. Those of a model's
 	// experiments are left out, since they would then count towards the outcome.
 	Open []Finding `json:"open"`
-}
-
-// followUp is an open finding as its tape showed it today.
-type followUp struct {
-	Finding
-	// Excluded is set if it still happens, but the owner's config now allows it.
-	Excluded bool `json:"excluded,omitempty"`
 }
 
 // recall takes for the baseline the project's latest sweep of the game that is
@@ -53,7 +45,7 @@ func (l *ledger) recall(project string) error {
 		case errors.Is(err, fs.ErrNotExist): // interrupted, or still running
 		case err != nil:
 			l.Notes.add(fmt.Sprintf("The sweep in %s could not be read, and was passed over: %v", dir, err))
-		case r.Shard == nil && r.Outcome != Inconclusive && identity(r.Game) == identity(l.Game):
+		case r.ShardData == nil && r.Outcome != Inconclusive && identity(r.Game) == identity(l.Game):
 			l.Last = &baseline{Dir: dir, Game: r.Game, Open: r.open(files)}
 			return nil
 		}
@@ -64,10 +56,11 @@ func (l *ledger) recall(project string) error {
 // identity is a game's location without the port, which a server may change at
 // each start, and without the name of an entry page.
 func identity(location string) string {
+	var within string
 	if u, err := url.Parse(location); err == nil && u.Host != "" {
-		location = u.Hostname() + u.Path
+		location, within = u.Hostname()+u.Path, "?"+u.RawQuery+"#"+u.Fragment
 	}
-	return path.Clean(strings.TrimSuffix(location, "index.html"))
+	return path.Clean(strings.TrimSuffix(location, "index.html")) + within
 }
 
 func (r *Report) open(project fs.FS) []Finding {
@@ -80,21 +73,57 @@ func (r *Report) open(project fs.FS) []Finding {
 	})...)
 }
 
-// pair marks the findings that the baseline had too, and returns the rest of
-// its own. Each is paired once: in the same place, or else where an edit may have moved it.
-func (b *baseline) pair(findings []Finding) (unmet []Finding) {
-	unmet = slices.Clone(b.Open)
-	for _, moved := range []bool{false, true} {
-		for i, f := range findings {
-			j := slices.IndexFunc(unmet, func(old Finding) bool {
-				return old.Kind == f.Kind && old.Subject == f.Subject && (moved || old.Place == f.Place)
-			})
-			if j >= 0 && f.Status == New {
-				findings[i].Status, unmet = StillThere, slices.Delete(unmet, j, j+1)
-			}
+// has reports whether there is a baseline, with the failure open.
+func (b *baseline) has(f failure) bool {
+	return b != nil && slices.ContainsFunc(b.Open, func(old Finding) bool { return old.ID == f.String() })
+}
+
+// packTapes puts each finding's tape beside its path, for a merge in another project.
+func (b *baseline) packTapes(project string) {
+	if b == nil {
+		return
+	}
+	for i, f := range b.Open {
+		// One that cannot be read is reported by its follow-up.
+		if data, err := fs.ReadFile(os.DirFS(project), f.Repro.Tape); err == nil && json.Valid(data) {
+			b.Open[i].Repro.Data = data
+		}
+	}
+}
+
+// pair marks each new finding that is one of the old ones, and returns the rest
+// of those. Each is paired once.
+func pair(old, findings []Finding, same func(old, f Finding) bool) (unmet []Finding) {
+	unmet = slices.Clone(old)
+	for i, f := range findings {
+		if j := slices.IndexFunc(unmet, func(old Finding) bool { return same(old, f) }); j >= 0 && f.Status == FirstSeen {
+			findings[i].Status, unmet = StillThere, slices.Delete(unmet, j, j+1)
 		}
 	}
 	return unmet
+}
+
+func sameID(a, b Finding) bool { return a.ID == b.ID }
+
+// moved reports whether f is the old finding, which an edit has moved. One
+// message in two places may be two bugs, so the old tape decides if it can.
+func (l *ledger) moved(old, f Finding) bool {
+	if shownAs := l.followUpOf(old).ShownAs; shownAs != "" {
+		return shownAs == f.ID
+	}
+	return old.Kind == f.Kind && old.Subject == f.Subject
+}
+
+// followUpOf returns what the finding's tape showed. Where shards disagree,
+// the one that saw it fail is right, and then one that got there.
+func (l *ledger) followUpOf(old Finding) followUp {
+	for _, status := range []Status{StillThere, Gone, NotReached} {
+		if i := slices.IndexFunc(l.FollowUps, func(f followUp) bool { return f.ID == old.ID && f.Status == status }); i >= 0 {
+			return l.FollowUps[i]
+		}
+	}
+	old.Status, old.Caveat = NotReached, "its tape was not played"
+	return followUp{Finding: old}
 }
 
 // compare accounts in the report for every open finding of the baseline, so
@@ -104,13 +133,10 @@ func (l *ledger) compare(r *Report) {
 		return
 	}
 	r.Since = &Since{Dir: l.Last.Dir, Game: l.Last.Game, Earlier: []Finding{}}
-	for _, old := range l.Last.pair(r.Findings) {
-		same := func(f Finding) bool { return f.ID == old.ID }
-		old.Status, old.CaveatKind, old.Caveat = NotReached, "", "its tape was not played"
-		now := followUp{Finding: old}
-		if i := slices.IndexFunc(l.FollowUps, func(f followUp) bool { return same(f.Finding) }); i >= 0 {
-			now = l.FollowUps[i]
-		}
+	for _, old := range pair(pair(l.Last.Open, r.Findings, sameID), r.Findings, l.moved) {
+		same := func(f Finding) bool { return sameID(f, old) }
+		now := l.followUpOf(old)
+		old.Status, old.CaveatKind, old.Caveat = now.Status, "", now.Caveat
 		switch {
 		case now.Excluded:
 			r.Notes = append(r.Notes, "The profile or the ignore list now allows a finding of the last sweep: "+old.Title)
@@ -119,73 +145,10 @@ func (l *ledger) compare(r *Report) {
 		case now.Status == StillThere:
 			r.Findings, r.Unconfirmed = append(r.Findings, now.Finding), slices.DeleteFunc(r.Unconfirmed, same)
 		case slices.ContainsFunc(r.Unconfirmed, same):
-			old.Caveat = "a bot saw it again, but no replay did"
-			r.Since.Earlier = append(r.Since.Earlier, old)
+			old.Status, old.Caveat = NotReached, "a bot saw it again, but no replay did"
+			fallthrough
 		default:
-			r.Since.Earlier = append(r.Since.Earlier, now.Finding)
+			r.Since.Earlier = append(r.Since.Earlier, old)
 		}
 	}
-}
-
-// followUpAll plays the tapes of the baseline's findings that no bot met.
-func (s *sweeper) followUpAll(ctx context.Context) error {
-	if s.ledger.Last == nil {
-		return nil
-	}
-	for _, old := range s.ledger.Last.pair(s.ledger.list(s.ledger.Findings, nil)) {
-		s.progress("Verifying the last sweep's %s", old.Kind)
-		now, err := s.followUp(ctx, old)
-		if err != nil {
-			return err
-		}
-		s.ledger.FollowUps = append(s.ledger.FollowUps, now)
-	}
-	return nil
-}
-
-func (s *sweeper) followUp(ctx context.Context, old Finding) (followUp, error) {
-	now, v := followUp{Finding: old}, Verification{Status: NotReached}
-	project := os.DirFS(s.opts.Project)
-	data, err := fs.ReadFile(project, old.Repro.Tape)
-	var f *reproFile
-	if err == nil {
-		f, err = readRepro(bytes.NewReader(data))
-	}
-	switch {
-	case err != nil:
-		v.Reason = "its tape could not be read: " + quote(err.Error())
-	case !s.replayable(&f.Tape):
-		v.Reason = "its run wrote to a server, so it was not replayed"
-	default:
-		if v, now.Excluded, err = s.verifyToday(ctx, f); err != nil {
-			return now, err
-		}
-	}
-	if now.Status, now.CaveatKind, now.Caveat = v.Status, "", v.Reason; v.Status != StillThere {
-		return now, nil
-	}
-	now.Bot, now.FoundAtStep = "", 0
-	now.CaveatKind, now.Caveat = CaveatCarried, "no bot met it this time, but the last sweep's tape still shows it"
-	now.Repro.Data, now.Repro.Reproduced, now.Repro.Tries = data, v.Reproduced, v.Tries
-	if old.Picture != "" {
-		if now.PNG, err = fs.ReadFile(project, old.Picture); err != nil {
-			s.note("The picture %s could not be read.", quote(old.Picture))
-		}
-	}
-	return now, nil
-}
-
-// verifyToday verifies a repro under its own profile and ignore list and, if
-// they have changed, under today's. What only its own shows is excluded, not gone.
-func (s *sweeper) verifyToday(ctx context.Context, f *reproFile) (_ Verification, excluded bool, err error) {
-	h := &harness{game: s.game, mayRewrite: s.mayRewrite, limit: s.limit}
-	defer func() { s.replayTicks.Add(h.replayTicks.Load()) }()
-	then, err := h.verify(ctx, f)
-	unchanged := reflect.DeepEqual(f.Profile.over(Profile{}), s.Profile) && slices.Equal(f.Ignore, s.ignore)
-	if err != nil || unchanged || then.Status == Gone {
-		return then, false, err
-	}
-	f.Profile, f.Ignore = s.Profile, s.ignore
-	today, err := h.verify(ctx, f)
-	return today, then.Status == StillThere && today.Reproduced == 0 && today.Tries == f.misses(), err
 }

@@ -38,7 +38,7 @@ func TestNewStillThereAndGone(t *testing.T) {
 	game := dungeonWith(dungeon.KeyOverflow, dungeon.NegativeGold)
 	r := swept(t, game, in(project, sweep.Options{Seeds: 1}))
 	assert.Equal(t, map[sweep.Kind]sweep.Status{
-		sweep.WastedResource: sweep.Gone, sweep.Crash: sweep.StillThere, sweep.UnpaidPurchase: sweep.New,
+		sweep.WastedResource: sweep.Gone, sweep.Crash: sweep.StillThere, sweep.UnpaidPurchase: sweep.FirstSeen,
 	}, statuses(r))
 	assert.Contains(t, r.Text(), "1 new, 1 still there and 1 gone since .hearth/sweeps/0001")
 
@@ -184,4 +184,41 @@ func TestEachGameOfAProjectHasItsOwnHistory(t *testing.T) {
 	swept(t, &toy{location: "pong", rule: throwsAtTheEnd}, opts)
 	assert.Nil(t, swept(t, &toy{location: "snake"}, opts).Since)
 	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{location: "pong/index.html"}, opts)))
+
+	swept(t, &toy{location: "http://localhost:3000/?level=1", rule: throwsAtTheEnd}, opts)
+	assert.Nil(t, swept(t, &toy{location: "http://localhost:3000/?level=2"}, opts).Since)
+	assert.NotNil(t, swept(t, &toy{location: "http://localhost:3001/index.html?level=1"}, opts).Since)
+}
+
+func TestAnotherBugWithTheSameMessageDoesNotStandInForTheOld(t *testing.T) {
+	t.Parallel()
+	bySeed := func(sources ...string) *toy {
+		return &toy{rule: func(w *world) {
+			if w.x == 40 && sources[w.seed] != "" {
+				w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "no tile", Source: sources[w.seed]}}
+			}
+		}}
+	}
+	opts := in(t.TempDir(), brief())
+	only(t, swept(t, bySeed("boss.js:10"), opts), sweep.Crash)
+	opts.Seed = 1
+	assert.Contains(t, swept(t, bySeed("boss.js:12", "menu.js:90"), opts).Text(), "1 new, 1 still there and 0 gone")
+	assert.Contains(t, swept(t, bySeed("boss.js:12", ""), opts).Text(), "0 new, 1 still there and 1 gone")
+}
+
+func TestAnotherFindingsTapeClearsNothing(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	tape := swept(t, &toy{rule: throwsAtTheEnd}, opts).Findings[0].Repro.Tape
+	other := only(t, swept(t, &toy{rule: func(w *world) { w.text = []string{"Score: NaN"} }}, brief()), sweep.BrokenText)
+	require.NoError(t, os.WriteFile(filepath.Join(opts.Project, tape), other.Repro.Data, 0o644))
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.NotReached}, statuses(swept(t, &toy{}, opts)))
+}
+
+func TestNoiseDoesNotBringADeadInputToLife(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	only(t, swept(t, &toy{actions: []string{"jump"}}, opts), sweep.DeadInput)
+	r := swept(t, &toy{actions: []string{"jump"}, rule: flickers}, opts)
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.DeadInput: sweep.NotReached}, statuses(r))
 }

@@ -32,6 +32,8 @@ type sighting struct {
 	// before is the game as it was then.
 	sound  int
 	before *view
+	// atBoot is set if it was there before any step.
+	atBoot bool
 	// doubt, if set, is why the game may not be to blame.
 	doubt string
 	// guessed is set for a hang that the adapter did not declare.
@@ -176,7 +178,7 @@ func (j *judge) report(s sighting) { j.reportSince(j.onset(true), s) }
 func (j *judge) onset(holds bool) onset { return onset{holds, j.tick, max(0, j.played-1), j.prior} }
 
 func (j *judge) reportSince(began onset, s sighting) {
-	s.sound, s.before = began.sound, began.before
+	s.sound, s.before, s.atBoot = began.sound, began.before, j.played == 0
 	if s.severity == "" {
 		s.severity = s.Kind.severity()
 	}

@@ -64,6 +64,7 @@ func Merge(shards []*Report, opts MergeOptions) (*Report, error) {
 		whole.Stopped = missing.Error()
 	}
 	err = whole.recall(opts.Project)
+	whole.keepShown()
 	report := whole.report()
 	return report, errors.Join(missing, err, report.save(opts.Project))
 }
@@ -75,12 +76,12 @@ func ledgersOf(shards []*Report) ([]*ledger, error) {
 	}
 	var parts []*ledger
 	for i, r := range shards {
-		if len(r.Shard) == 0 {
+		if len(r.ShardData) == 0 {
 			return nil, invalidf("report %d is of a whole sweep: merge takes those of shards", i+1)
 		}
 		l := newLedger()
 		l.Version = 0
-		err := json.Unmarshal(r.Shard, l)
+		err := json.Unmarshal(r.ShardData, l)
 		if l.Version > shardVersion {
 			return nil, malformedf("report %d has shard version %d and this Playwitness reads up to %d: upgrade it", i+1, l.Version, shardVersion)
 		}
@@ -128,10 +129,22 @@ func (l *ledger) merge(part *ledger) {
 	} else if a != nil {
 		l.Advice.Calls, l.Advice.Usage = l.Advice.Calls+a.Calls, l.Advice.Usage.Add(a.Usage)
 		l.Advice.Experiments += a.Experiments
-		l.Advice.Findings, l.Advice.Ranking = union(l.Advice.Findings, a.Findings, func(f Finding) string { return f.ID }),
+		l.Advice.Findings, l.Advice.Ranking = union(l.Advice.Findings, a.Findings, findingID),
 			union(l.Advice.Ranking, a.Ranking, func(h Hypothesis) string { return h.Finding })
 	}
 }
+
+// keepShown opens in the baseline what the shards' own tapes showed, since the
+// merging project may have another history than theirs.
+func (l *ledger) keepShown() {
+	for _, f := range l.FollowUps {
+		if f.Status == StillThere && l.Last != nil {
+			l.Last.Open = union(l.Last.Open, []Finding{f.Finding}, findingID)
+		}
+	}
+}
+
+func findingID(f Finding) string { return f.ID }
 
 // union appends those of more whose key is new.
 func union[T any](items, more []T, key func(T) string) []T {

@@ -126,7 +126,7 @@ func TestAMergeIsComparedWithItsOwnProject(t *testing.T) {
 	for _, shards := range [][]*sweep.Report{elsewhere[:1], elsewhere[1:], elsewhere} {
 		r, _ := sweep.Merge(shards, sweep.MergeOptions{Project: project})
 		assert.Equal(t, sweep.NotReached, statuses(r)[sweep.WastedResource], "nobody played its tape")
-		assert.NotEqual(t, sweep.New, statuses(r)[sweep.Crash])
+		assert.NotEqual(t, sweep.FirstSeen, statuses(r)[sweep.Crash])
 	}
 	r, err := sweep.Merge(shardsOf(t, game, in(project, opts), 2), sweep.MergeOptions{Project: project})
 	require.NoError(t, err)
@@ -142,4 +142,30 @@ func TestAGameAtTheRootIsNamedAfterItsProject(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, r.Text(), "Sweep of pong:")
 	assert.Equal(t, []string{"Shard 2 swept snake, not pong."}, r.Notes)
+}
+
+func TestAMergeKeepsWhatAnyShardsTapeShowed(t *testing.T) {
+	t.Parallel()
+	buggy, theirs, ours := &toy{rule: throwsAtTheEnd}, t.TempDir(), t.TempDir()
+	swept(t, buggy, in(theirs, brief()))
+	swept(t, &toy{}, in(ours, brief()))
+	short := in(theirs, sweep.Options{Seeds: 2, Steps: 3, Bots: []string{"mash"}})
+	// Shard 1, which is the last of these, is the lucky one.
+	shards := []*sweep.Report{shardsOf(t, buggy, short, 2)[0], shardsOf(t, &toy{}, short, 2)[1]}
+	for _, project := range []string{ours, theirs} {
+		r, err := sweep.Merge(shards, sweep.MergeOptions{Project: project})
+		require.NoError(t, err)
+		assert.Equal(t, sweep.StillThere, only(t, r, sweep.Crash).Status)
+	}
+}
+
+func TestAMergeTakesOverTheTapesThatShardsCouldNotVerify(t *testing.T) {
+	t.Parallel()
+	theirs, ours := in(t.TempDir(), brief()), in(t.TempDir(), brief())
+	swept(t, &toy{rule: throwsAtTheEnd}, theirs)
+	walled := &toy{rule: func(w *world) { w.x = min(w.x, 3) }}
+	r, err := sweep.Merge(shardsOf(t, walled, theirs, 1), sweep.MergeOptions{Project: ours.Project})
+	require.NoError(t, err)
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.NotReached}, statuses(r))
+	assert.Equal(t, map[sweep.Kind]sweep.Status{sweep.Crash: sweep.Gone}, statuses(swept(t, &toy{}, ours)))
 }

@@ -61,12 +61,18 @@ func thingsNear(v *view) (things []thing) {
 	return things
 }
 
-func (r *rules) momentOf(e evidence, steps int, t *adapter.Tape) *moment {
+// hasMoment reports whether all was well at some point of the tape. A state
+// that holds where the setup ends may have held all along.
+func (s sighting) hasMoment(t *adapter.Tape) bool {
+	return len(t.Steps) > t.SetupSteps || !s.atBoot && !s.Kind.lasts()
+}
+
+func (r *rules) momentOf(c claim, e evidence, t *adapter.Tape) *moment {
 	v := e.sound
-	if v == nil || len(t.Steps) == t.SetupSteps {
+	if v == nil || !c.hasMoment(t) {
 		return nil
 	}
-	m := &moment{Steps: steps, Scene: v.Scene, Ended: v.ended, Responsive: e.responsive, Stats: map[string]float64{}}
+	m := &moment{Steps: min(c.sound, len(t.Steps)), Scene: v.Scene, Ended: v.ended, Responsive: e.responsive, Stats: map[string]float64{}}
 	for _, piece := range v.Text[:min(len(v.Text), maxState)] {
 		if leak.MatchString(piece) {
 			continue

@@ -72,13 +72,15 @@ func (s *sweeper) testInput(ctx context.Context, name string) error {
 	// The first screen has inputs of its own, which a run may have got past by other means.
 	press := s.controls[slices.IndexFunc(s.controls, func(c control) bool { return c.press.Name == name })]
 	atStart := claim{base: s.base, moves: []move{holding(press), {}, {}}}
+	// It takes more to take back a finding than to make none.
+	wasDead := s.ledger.Last.has(deadInput(name).id())
 	var dead []claim
 	for _, c := range append(slices.Clip(s.samples), atStart) {
 		t, _ := s.tapeOf(c)
 		if !s.replayable(t) {
 			continue
 		}
-		result, err := s.effectOf(ctx, t, name)
+		result, err := s.effectOf(ctx, t, name, wasDead)
 		if errors.Is(err, errSlow) {
 			s.note("The game was too slow to test whether the input %s does anything.", quote(name))
 			return nil
@@ -128,7 +130,7 @@ func throughPress(moves []move, name string) []move {
 }
 
 // effectOf plays the tape with and without one action or axis.
-func (h *harness) effectOf(ctx context.Context, t *adapter.Tape, name string) (verdict, error) {
+func (h *harness) effectOf(ctx context.Context, t *adapter.Tape, name string, control bool) (verdict, error) {
 	named := func(in adapter.Input) bool {
 		return in.Name == name && (in.Kind == adapter.InputAction || in.Kind == adapter.InputAxis)
 	}
@@ -144,7 +146,7 @@ func (h *harness) effectOf(ctx context.Context, t *adapter.Tape, name string) (v
 		return unknown, nil
 	}
 	result, _, err := h.compare(ctx, contrast{
-		start: t.Head(t.SetupSteps), omit: named, messages: true,
+		start: t.Head(t.SetupSteps), omit: named, messages: true, control: control,
 		plan: func(*view) []shot { return shots },
 	})
 	return result, err

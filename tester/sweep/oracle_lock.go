@@ -25,7 +25,7 @@ func softLock(v *view) sighting {
 // That is moot in a game that says it is over. It returns the game as it is there.
 func (h *harness) probeLock(ctx context.Context, t *adapter.Tape, want target, thorough bool) (result verdict, at *view, err error) {
 	for _, probe := range h.lockProbes(thorough) {
-		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, canvasOnly: want.canvasOnly, plan: func(v *view) []shot {
+		result, at, err = h.compare(ctx, contrast{start: t, omit: everyInput, canvasOnly: want.canvasOnly, control: want.control, plan: func(v *view) []shot {
 			if h.announcedEnd(v, want.firstScreen) != "" {
 				return nil
 			}

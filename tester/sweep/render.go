@@ -175,7 +175,7 @@ func (r *Report) renderSince(p *page) {
 		counts[f.Status]++
 	}
 	p.heading(2, "Since the last sweep")
-	p.item("%d new, %d still there and %d gone since %s", counts[New], counts[StillThere], counts[Gone], r.Since.Dir)
+	p.item("%d new, %d still there and %d gone since %s", counts[FirstSeen], counts[StillThere], counts[Gone], r.Since.Dir)
 	if r.Since.Game != r.Game {
 		p.field("That one swept", r.Since.Game)
 	}

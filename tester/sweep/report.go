@@ -50,8 +50,8 @@ type Report struct {
 
 	// Dir is where the sweep was saved, as a path from the project.
 	Dir string `json:"dir,omitempty"`
-	// Shard is set in a shard's report, and holds what [Merge] needs.
-	Shard json.RawMessage `json:"shard,omitempty"`
+	// ShardData is set in a shard's report, and holds what [Merge] needs.
+	ShardData json.RawMessage `json:"shard,omitempty"`
 }
 
 // Failed reports whether a finding is at or above the severity. The zero
@@ -141,7 +141,7 @@ type Status string
 
 // The statuses.
 const (
-	New        Status = "new"
+	FirstSeen  Status = "new"
 	StillThere Status = "still-there"
 	Gone       Status = "gone"        // its tape reaches the moment before it, and it does not happen
 	NotReached Status = "not-reached" // its tape no longer gets that far, or cannot tell

@@ -26,7 +26,7 @@ type reproFile struct {
 	// Reproduced of Tries replays showed the failure when it was found.
 	Reproduced int `json:"reproduced"`
 	Tries      int `json:"tries"`
-	// Moment is absent if the failure is there before any step of a bot's.
+	// Moment is absent if no step is known to lead to the failure.
 	Moment *moment `json:"before,omitempty"`
 	// Others are the other failures that the tape is known to show.
 	Others      []failure `json:"others,omitempty"`

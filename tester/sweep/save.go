@@ -65,5 +65,13 @@ func (r *Report) allFindings() []*Finding {
 			all = append(all, &list[i])
 		}
 	}
+	// An earlier finding's stay where they are, unless that is in a shard's project.
+	if r.Since != nil {
+		for i, f := range r.Since.Earlier {
+			if f.Repro.Data != nil {
+				all = append(all, &r.Since.Earlier[i])
+			}
+		}
+	}
 	return all
 }

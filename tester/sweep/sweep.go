@@ -147,8 +147,9 @@ func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, 
 	s.ledger.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	report := s.ledger.report()
 	if opts.Shards > 0 {
+		s.ledger.Last.packTapes(opts.Project)
 		var jsonErr error
-		report.Shard, jsonErr = json.Marshal(s.ledger)
+		report.ShardData, jsonErr = json.Marshal(s.ledger)
 		err = errors.Join(err, jsonErr)
 	}
 	return report, errors.Join(err, report.save(opts.Project))

@@ -86,6 +86,9 @@ func throwsAtTheEnd(w *world) {
 	}
 }
 
+// flickers is a rule: no two runs look the same.
+func flickers(w *world) { w.lamp = uint8(w.run) }
+
 func (t *toy) Traits() adapter.Traits {
 	return adapter.Traits{Location: cmp.Or(t.location, "toy"), Concurrent: !t.single, Remote: t.remote}
 }

@@ -55,12 +55,19 @@ func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader, opts
 		return Verification{}, err
 	}
 	h := &harness{game: guard.Adapter(game), mayRewrite: true, limit: verifyTime}
-	return h.verify(ctx, f)
+	v, err := h.verify(ctx, f)
+	return v.Verification, err
+}
+
+// retest is a verification, with today's ID of a failure that recurred.
+type retest struct {
+	Verification
+	shownAs string
 }
 
 // verify gives the harness the repro's rules.
-func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error) {
-	v := Verification{Status: NotReached, ID: f.ID, Kind: f.Failure.Kind, Title: f.Title}
+func (h *harness) verify(ctx context.Context, f *reproFile) (retest, error) {
+	v := retest{Verification: Verification{Status: NotReached, ID: f.ID, Kind: f.Failure.Kind, Title: f.Title}}
 	opens, err := h.adopt(ctx, f)
 	if err != nil {
 		return v, err
@@ -75,7 +82,7 @@ func (h *harness) verify(ctx context.Context, f *reproFile) (Verification, error
 	}
 	s, err := h.recurs(ctx, t, f)
 	if v.Reproduced, v.Tries = s.hits, s.tries; s.hits > 0 {
-		v.Status = StillThere
+		v.Status, v.shownAs = StillThere, s.hit.id().String()
 		return v, nil
 	}
 	if err == nil {
@@ -158,7 +165,9 @@ func (h *harness) shownGone(ctx context.Context, f *reproFile) (_ Status, reason
 	}
 	if f.Failure.Kind.lasts() {
 		// A test that lost its input finds no failure either. A game that now says that it is over is not locked.
-		result, _, err := h.testState(ctx, &f.Tape, f.target(), true)
+		want := f.target()
+		want.control = true
+		result, _, err := h.testState(ctx, &f.Tape, want, true)
 		if result != different && (result != moot || f.Failure.Kind != SoftLock) {
 			return NotReached, "its test could not show that the game responds or draws there", err
 		}

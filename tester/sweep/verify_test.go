@@ -211,3 +211,32 @@ func TestAScreenThatIsStillBlankIsNotFixed(t *testing.T) {
 		}
 	}), f).Status)
 }
+
+func TestNoiseIsNoResponse(t *testing.T) {
+	t.Parallel()
+	lock := only(t, swept(t, &toy{rule: freezesAt40}, brief()), sweep.SoftLock)
+	assert.Equal(t, sweep.NotReached, verified(t, &toy{rule: func(w *world) { freezesAt40(w); flickers(w) }}, lock).Status)
+	assert.Equal(t, sweep.Gone, verified(t, &toy{rule: flickers}, lock).Status)
+
+	crash := only(t, swept(t, &toy{rule: throwsAtTheEnd, mute: true}, brief()), sweep.Crash)
+	assert.Equal(t, sweep.NotReached, verified(t, &toy{mute: true, rule: func(w *world) { w.frozen = true; flickers(w) }}, crash).Status)
+}
+
+func TestVerifyOfAFailureInTheSetup(t *testing.T) {
+	t.Parallel()
+	opts := brief()
+	opts.Setup = func(ctx context.Context, g adapter.Game) error {
+		_, err := g.Step(ctx, adapter.Step{Ticks: 1})
+		if err == nil {
+			_, err = g.Step(ctx, adapter.Step{Ticks: 1, Inputs: []adapter.Input{{Kind: adapter.InputKey, Name: "F9", Down: true}}})
+		}
+		return err
+	}
+	f := only(t, swept(t, &toy{rule: func(w *world) {
+		if w.pressed["F9"] {
+			w.throw("no such user")
+		}
+	}}, opts), sweep.Crash)
+	assert.Equal(t, sweep.Gone, verified(t, &toy{}, f).Status)
+	assert.Equal(t, sweep.NotReached, verified(t, &toy{rule: func(w *world) { w.scene = "cookie wall" }}, f).Status)
+}
