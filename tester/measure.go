@@ -100,7 +100,7 @@ func (r *run) compareFiles(ctx context.Context) {
 	if r.note.Comparison.Files != "" || r.past.previous == nil || r.tape == nil {
 		return
 	}
-	rec, err := loadRecord(ctx, r.sessions, r.past.previous.Session)
+	rec, err := loadRecord(ctx, r.sessions, cmp.Or(r.note.Comparison.Session, r.past.previous.Session))
 	if err != nil {
 		return // the report says that it is not known
 	}

@@ -238,6 +238,18 @@ func TestAScoutAfterTheChangeDoesNotHideIt(t *testing.T) {
 	assert.Contains(t, r.prompt(backend.AskChange, 0), "Session 4 came after your session 3")
 }
 
+func TestAFaultOnTheBaselinesInputsIsNotPutDownToTheScouts(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("CLICK: 20, 20", "TAP: wave"), tester.Options{})
+	r.game = redBuild()
+	_, err := tester.New(r.game, scout.New(), r.sessions, tester.Options{Turns: 1}).Run(t.Context())
+	require.NoError(t, err)
+	r.on("wave", func(int, adapter.Input, *adapter.Observation) error { return &adapter.Fault{Kind: adapter.FaultHang} })
+	c := r.play(turns(), tester.Options{}).Comparison
+	assert.Equal(t, 1, c.Session)
+	assert.Equal(t, store.FilesChanged, c.Files)
+}
+
 func TestAnErrorThatOnlyTheReplayMeetsIsReported(t *testing.T) {
 	r := newRig(t)
 	r.play(turns("TAP: wave"), tester.Options{})

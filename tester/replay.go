@@ -189,9 +189,9 @@ func changedFiles(then, now map[string]string) (store.FilesOutcome, []string) {
 	for _, name := range slices.Sorted(maps.Keys(both)) {
 		before, loadedThen := then[name]
 		after, loadedNow := now[name]
-		if loadedThen && loadedNow && (before == "" || after == "") {
+		if loadedThen && before == "" || loadedNow && after == "" {
 			outcome = ""
-		} else if loadedThen != loadedNow || before != after {
+		} else if before != after {
 			changed = append(changed, name)
 		}
 	}

@@ -12,8 +12,8 @@ func TestAFileWithNoDigestIsNeitherTheSameNorChanged(t *testing.T) {
 	type digests = map[string]string
 	then := digests{"code": "1", "music": ""}
 	for want, now := range map[store.FilesOutcome][]digests{
-		"":                 {then, {"code": "1", "music": "2"}, {"code": "", "music": ""}},
-		store.FilesChanged: {{"code": "2", "music": ""}, {"code": "1"}},
+		"":                 {then, {"code": "1", "music": "2"}, {"code": "", "music": ""}, {"code": "1"}},
+		store.FilesChanged: {{"code": "2", "music": ""}, {"music": ""}},
 	} {
 		for _, now := range now {
 			got, _ := changedFiles(then, now)
