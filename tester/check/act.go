@@ -204,7 +204,7 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 			continue
 		}
 		if done, err := s.done(ctx, r, round == s.Max); done || err != nil {
-			return err
+			return cmp.Or(err, r.doubtAbsence(*s.Until))
 		}
 	}
 	return s.ranOut(r)

@@ -106,7 +106,10 @@ func (r *runner) outsideCause() string {
 				quote(in.Source), quote(in.Text))
 		}
 	}
-	lost := slices.IndexFunc(r.incidents, func(in adapter.Incident) bool { return in.Resource == adapter.ResourceScript && unreachable(in) })
+	lost := slices.IndexFunc(r.incidents, func(in adapter.Incident) bool {
+		// A script that is not on someone else's server has a wrong URL, which is the game's.
+		return in.Resource == adapter.ResourceScript && (unreachable(in) || in.Foreign && in.Status != http.StatusNotFound)
+	})
 	missed := slices.ContainsFunc(r.incidents, func(in adapter.Incident) bool { return in.Kind == adapter.IncidentError && in.Foreign })
 	if lost >= 0 && missed {
 		return fmt.Sprintf("The script %s could not be reached from here, so this says nothing about the game", quote(r.incidents[lost].Source))

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"time"
@@ -8,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/adaptertest"
 	"github.com/playwitness/playwitness/tester/check"
 )
 
@@ -123,6 +126,8 @@ func TestTheTestsFailures(t *testing.T) {
 		{"absent text that could not be read", `<canvas></canvas>`, steps{gone("Game over")}, "Use a look"},
 		{"text among more than can be read", crowded, steps{check.Expect{Locator: by{Text: "Done"}, Within: 100 * time.Millisecond}}, "than can be read"},
 		{"absent text among more than can be read", crowded, steps{gone("Done")}, "than can be read"},
+		{"a repeat until text is absent that could not be read", `<canvas></canvas>`,
+			steps{check.Repeat{Max: 1, Steps: steps{check.Wait{For: time.Second}}, Until: new(gone("Game over"))}}, "Use a look"},
 		{"a name inside another word", `<button>Cargo</button>`, pressGo, "no visible element matched"},
 		{"a failure after part of a name", `<button>How to go</button>`, pressGo, "which may be wrong"},
 		{"the start of a word", `<p>Congratulations</p>`, steps{see("Congrat")}, "Write the word in full"},
@@ -204,4 +209,19 @@ func TestAnAnswerSlowerThanTheAdapterWaits(t *testing.T) {
 		fetch('/api/x?delay=6500ms').then(() => { clearTimeout(t); $('out').textContent = 'Do' + 'ne' })">Go</button>`,
 		check.Options{Timeout: 10 * time.Second}, pressGo)
 	assert.Equal(t, check.Pass, report.Verdict, report.Text())
+}
+
+func TestAScriptOnSomeoneElsesServer(t *testing.T) {
+	for status, want := range map[int]check.Cause{0: check.CauseTest, 503: check.CauseTest, 404: check.CauseGame} {
+		game := &adaptertest.Fake{OnStep: func(_ context.Context, _ int, _ adapter.Step, obs *adapter.Observation) error {
+			obs.Incidents = []adapter.Incident{
+				{Kind: adapter.IncidentFailedLoad, Resource: adapter.ResourceScript, Source: "https://cdn.example/sdk.js", Foreign: true, Status: status},
+				{Kind: adapter.IncidentError, Text: "SDK is not defined", Foreign: true},
+			}
+			return nil
+		}}
+		report, err := check.Run(t.Context(), game, []check.Check{{Steps: steps{see("Done")}}}, check.Options{Timeout: time.Second})
+		require.NoError(t, err)
+		assert.Equal(t, want, report.Cause, status)
+	}
 }

@@ -29,15 +29,25 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 	if !ok {
 		return r.unmet(s, fmt.Sprintf("after %v", limit))
 	}
-	if s.anywhere() && s.State == Absent && r.hasCanvas() && !r.legible {
-		return testFailure("the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look")
-	}
-	if s.State == Absent && r.mayMiss(s) {
-		return testFailure(tooCrowded)
+	if err := r.doubtAbsence(s); err != nil {
+		return err
 	}
 	// What was expected has borne out the guess that led to it.
 	if s.Describe == "" {
 		r.guess = ""
+	}
+	return nil
+}
+
+// doubtAbsence fails if s holds only because something was not found, on a
+// page where it may have gone unread.
+func (r *runner) doubtAbsence(s Expect) error {
+	switch {
+	case s.State != Absent:
+	case s.anywhere() && r.hasCanvas() && !r.legible:
+		return testFailure("the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look")
+	case r.mayMiss(s):
+		return testFailure(tooCrowded)
 	}
 	return nil
 }
