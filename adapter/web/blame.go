@@ -117,14 +117,14 @@ func (c *incidents) endBoot(booted extent) error {
 }
 
 // explainBoot adds to a fault at load what came before it, since no step will
-// report that. A script that was out of reach takes the blame off the game.
+// report that. A page that hangs may be waiting for a script that was out of reach.
 func (c *incidents) explainBoot(err error) error {
 	fault, ok := errors.AsType[*adapter.Fault](err)
 	if !ok {
 		return err
 	}
-	if excuse := c.endBoot(extent{}); excuse != nil {
-		return excuse
+	if excuse := c.endBoot(extent{}); excuse != nil && fault.Kind == adapter.FaultHang {
+		return fmt.Errorf("it hung while it loaded, so it seems that %w", excuse)
 	}
 	cause, found := c.find(func(in adapter.Incident) bool {
 		return !in.Foreign && (in.Kind == adapter.IncidentError || in.Resource == adapter.ResourceScript)

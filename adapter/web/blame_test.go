@@ -106,3 +106,14 @@ func TestTheGameIsWhereItsURLLeads(t *testing.T) {
 	require.ErrorIs(t, err, web.ErrNoGame)
 	assert.ErrorContains(t, err, "it redirects to https://game.example/")
 }
+
+func TestABlockedScriptDoesNotExcuseTheGamesOwnServer(t *testing.T) {
+	game := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusInternalServerError)
+		fmt.Fprint(w, `<script src=https://cdn.example/font.js></script>`)
+	})
+	// Offline, so that this host is never looked up.
+	_, err := newAdapter(t, game, web.Options{Viewport: small, Offline: true}).Open(t.Context(), adapter.OpenOptions{})
+	require.ErrorAs(t, err, new(*adapter.Fault))
+	assert.ErrorContains(t, err, "HTTP 500")
+}

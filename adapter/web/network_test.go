@@ -41,7 +41,8 @@ func TestAWrongURLOnACDNExcusesNothing(t *testing.T) {
 
 func TestAGameOwnsItsDomain(t *testing.T) {
 	s := &site{url: &url.URL{Scheme: "https", Host: "www.game.example"}}
-	for host, want := range map[string]bool{"game.example": false, "cdn.game.example": false, "endgame.example": true} {
+	s.redirected.Store(&url.URL{Scheme: "https", Host: "play.example"})
+	for host, want := range map[string]bool{"game.example": false, "cdn.game.example": false, "cdn.play.example": false, "endgame.example": true} {
 		assert.Equal(t, want, s.foreign("https://"+host+"/a.js"), host)
 	}
 }

@@ -171,7 +171,10 @@ func (s *site) serves(address string) bool { return s.root != "" && s.owns(addre
 // foreign reports whether a URL is someone else's.
 func (s *site) foreign(address string) bool {
 	host := hostOf(address)
-	return host != "" && !isLoopback(address) && !strings.HasSuffix("."+host, "."+strings.TrimPrefix(s.home().Hostname(), "www."))
+	under := func(u *url.URL) bool {
+		return strings.HasSuffix("."+host, "."+strings.TrimPrefix(u.Hostname(), "www."))
+	}
+	return host != "" && !isLoopback(address) && !under(s.url) && !under(s.home())
 }
 
 // relative spells a URL of the game's own without its origin, which may differ
