@@ -16,6 +16,7 @@ browser:
 
 setup: browser
 	@command -v love >/dev/null && command -v Xvfb >/dev/null || { $(APT) love xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1; }
+	@command -v ps >/dev/null || { $(APT) procps; }
 	@command -v npm >/dev/null || { $(APT) nodejs npm; }
 	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 
@@ -41,7 +42,8 @@ lint: setup $(LINT)
 $(LINT):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
-FUZZTIME := 20s
+# A count, since Go 1.26 may fail a run at the end of a duration (go.dev/issue/75804).
+FUZZTIME := 50000x
 fuzz:
 	@grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit 1; done

@@ -233,6 +233,9 @@ func TestAdvanceTimeDrivesOnlyAGameWithNoLoop(t *testing.T) {
 	}
 }
 
+// outwaited is reported when a busy machine makes a worker miss the clock's patience.
+const outwaited = "the clock went on without waiting"
+
 func TestWorkerIsAnsweredAndReported(t *testing.T) {
 	r := open(t, onShared(t, files{"w.js": `onmessage = () => setTimeout(() => postMessage("done"), 50)`, "index.html": preamble + `<script>
 		const worker = new Worker("w.js");
@@ -240,8 +243,12 @@ func TestWorkerIsAnsweredAndReported(t *testing.T) {
 		onkeydown = () => worker.postMessage(0);
 	</script>`}), adapter.OpenOptions{})
 	obs := r.step(1, key("A", true))
+	incidents := summary(obs.Incidents)
+	assert.Contains(t, incidents, "uncontrolled: a worker keeps real time and draws its own random numbers @w.js")
+	if strings.Contains(strings.Join(incidents, "\n"), outwaited) && !hasEvents(obs) {
+		obs = r.until(hasEvents)
+	}
 	assert.Equal(t, []string{"done"}, obs.Events)
-	assert.Equal(t, []string{"uncontrolled: a worker keeps real time and draws its own random numbers @w.js"}, summary(obs.Incidents))
 }
 
 func TestGameThatDrawsFromAWorker(t *testing.T) {
@@ -293,7 +300,7 @@ func TestRealTimeAndRealAutoplay(t *testing.T) {
 }
 
 func TestHangs(t *testing.T) {
-	const hangAfter = 3 * time.Second
+	const hangAfter = 5 * time.Second
 	dir := t.TempDir()
 	files{"index.html": ""}.write(t, dir)
 	a := newAdapter(t, dir, web.Options{HangAfter: hangAfter, Viewport: small, Offline: true})

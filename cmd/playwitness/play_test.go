@@ -20,6 +20,7 @@ import (
 func TestPlayChangePlayAgain(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
+	p.write("playwitness.yaml", "measure_for: 10m")
 	first := decode[report.Report](t, p.run(0, p.model(say("TAP: right"), say("TAP: x"))...))
 	assert.Equal(t, honesty.FirstSession, first.Verdict)
 	assert.True(t, first.Repeat.Identical())

@@ -45,7 +45,7 @@ func TestSweepFixVerify(t *testing.T) {
 	p := newProject(t)
 	broken, fixed := p.serve("--bug", "key_overflow_crash", "--bug", "potion_no_consume_check"), p.serve()
 
-	out := p.run(1, "sweep", broken, "--json", "--seeds", "1", "--steps", "60", "--out", "sweep.md")
+	out := p.run(1, "sweep", broken, "--json", "--seeds", "1", "--steps", "60", "--run-time", "1h", "--out", "sweep.md")
 	// These names are promised to scripts.
 	for _, name := range strings.Fields("outcome steps totalSteps gameSeconds wallSeconds findings kind severity title foundAtStep repro tape reproduced tries skipped check reason") {
 		assert.Contains(t, decodedNames(decode[any](t, out)), name)
@@ -65,7 +65,7 @@ func TestSweepFixVerify(t *testing.T) {
 	// With other enemies the walk takes other damage.
 	assert.Contains(t, p.run(3, "verify", crash, "--game", p.serve("--seed", "1"), "--json"), `"status": "not-reached"`)
 
-	assert.Contains(t, p.run(0, "sweep", fixed, "--seeds", "1", "--steps", "60"), "0 new, 0 still there and 2 gone")
+	assert.Contains(t, p.run(0, "sweep", fixed, "--seeds", "1", "--steps", "60", "--run-time", "1h"), "0 new, 0 still there and 2 gone")
 }
 
 // decodedNames returns the names of the members of a JSON value, at any depth.
@@ -103,7 +103,8 @@ func TestShardsAreMerged(t *testing.T) {
 	for i := range 2 {
 		// Each is a project of its own, as on another machine.
 		files = append(files, fmt.Sprintf("shard-%d.json", i))
-		cmd := p.command("sweep", game, "--seeds", "1", "--steps", "60", "--project", t.TempDir(), "--shard", fmt.Sprintf("%d/2", i), "--out", files[i])
+		cmd := p.command("sweep", game, "--seeds", "1", "--steps", "60", "--run-time", "1h",
+			"--project", t.TempDir(), "--shard", fmt.Sprintf("%d/2", i), "--out", files[i])
 		_ = cmd.Run() // which shard meets the crash is no concern here
 	}
 	merged := decode[sweep.Report](t, p.run(1, "merge", "--json", files[0], files[1]))

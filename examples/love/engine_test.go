@@ -7,13 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -96,12 +96,15 @@ func start(tb testing.TB, args ...string) *wire.Adapter {
 	return launch(tb, tb.TempDir(), freePort(tb), args...).adapter(patient)
 }
 
+// portsTried keeps two tests from taking the same port.
+var portsTried atomic.Int32
+
 // freePort looks below the range that the system hands out, since the game
 // gives its port up for the length of each run.
 func freePort(tb testing.TB) string {
 	tb.Helper()
 	for range 100 {
-		port := strconv.Itoa(12000 + rand.IntN(20000))
+		port := strconv.Itoa(12000 + os.Getpid()%190*100 + int(portsTried.Add(1)))
 		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
 			require.NoError(tb, l.Close())
 			return port

@@ -114,7 +114,7 @@ func TestOurDeathEndsTheTree(t *testing.T) {
 
 func TestChildIsAskedFirstAndHasItsOwnGroup(t *testing.T) {
 	var log Tail
-	cmd := exec.Command("sh", "-c", `trap 'echo tidied; exit 7' TERM; echo ready; while :; do sleep 1; done`)
+	cmd := exec.Command("sh", "-c", `trap 'echo tidied; exit 7' TERM; echo ready; while :; do sleep 0.05; done`)
 	cmd.Stdout = &log
 	p, err := Start(t.Context(), cmd)
 	require.NoError(t, err)
