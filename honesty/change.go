@@ -37,17 +37,26 @@ type Where struct {
 	Said string `json:"said,omitempty"`
 }
 
-var notReached = regexp.MustCompile(`(?i)^\W*(?:not|never)[ -]reached\b`)
+var (
+	notReached = regexp.MustCompile(`(?i)^\W*(?:none\W+|i )?(?:(?:did|could|have) ?n[o'’]t|not|never)[ -]reach(?:ed)?\b`)
+	// labelled begins something other than the answer above it.
+	labelled = regexp.MustCompile(`^(?:#|\W*[A-Z]{3,}\b[^:]*(?::|$))`)
+)
 
 // ReadChange reads the lines CHANGE:, VERDICT:, WHY:, WORSE: and WHERE:. A
 // verdict is exactly "better", "worse" or "no difference". Any other words,
 // and two verdicts that disagree, are [Unclear], never the nearest one.
 func ReadChange(reply string) Change {
 	lines := map[string][]string{}
-	for _, s := range Statements(reply, "CHANGE", "VERDICT", "WHY", "WORSE", "WHERE") {
-		if s.Marker != "" && s.Head == "" && strings.Trim(s.Text, "-–—.… ") != "" && !s.echoed() {
-			lines[s.Marker] = append(lines[s.Marker], s.Text)
+	all := Statements(reply, "CHANGE", "VERDICT", "WHY", "WORSE", "WHERE")
+	for i, s := range all {
+		if !s.answers() || strings.Trim(s.Text, "-–—.… ") == "" || s.echoed() {
+			continue
 		}
+		if s.Marker != "VERDICT" && s.Marker != "WHERE" {
+			s.Text += sequel(all[i+1:])
+		}
+		lines[s.Marker] = append(lines[s.Marker], s.Text)
 	}
 	answer := func(marker string) string { return strings.Join(distinct(lines[marker]), "; ") }
 	c := Change{
@@ -62,6 +71,22 @@ func ReadChange(reply string) Change {
 	c.Regression.Text = answer("WORSE")
 	c.Regression.Answered = c.Regression.Text != ""
 	return c
+}
+
+// answers reports whether s begins with its marker and nothing more.
+func (s Statement) answers() bool { return s.Marker != "" && s.Head == "" }
+
+// sequel returns the lines with which an answer goes on, since "Nothing in the
+// menu" may be followed by "But". After a blank line, small talk is left out.
+func sequel(rest []Statement) string {
+	var text strings.Builder
+	for _, s := range rest {
+		if s.answers() || labelled.MatchString(s.Source) || s.apart && !bullet.MatchString(s.Source) && !mayHoldClaim(s.Source) {
+			break
+		}
+		text.WriteString(" " + unemphasize(s.Source))
+	}
+	return text.String()
 }
 
 func agreed(lines []string) Verdict {

@@ -12,7 +12,8 @@ import (
 const maxRange = 1200
 
 const (
-	pictureWord = `(?:pictures?|pics?|frames?|images?|screenshots?)\s*#?`
+	digits      = "0123456789"
+	pictureWord = `(?:pictures?|pics?|frames?|images?|screenshots?)[\s#:*]*`
 	numberRange = `(\d+)(?:\s*(?:[-–—]|to|through|\.\.)\s*(\d+))?`
 	// A letter names a before-and-after pair, which is cited in vain.
 	citedItem  = `(?:(?:(?:in|on|at)\s+)?` + pictureWord + `\s*)?` + numberRange + `|(?:pair\s+)?[a-h]`
@@ -20,7 +21,7 @@ const (
 )
 
 var (
-	wholeCitation    = regexp.MustCompile(`(?i)^[\s(\[]*(` + citedItems + `)[\s)\]]*(?:\([^\d()]*\))?\s*$`)
+	wholeCitation    = regexp.MustCompile(`(?i)^[\s(\[<]*(` + citedItems + `)[\s)\]>]*(?:\([^\d()]*\))?\s*$`)
 	citedNumbers     = regexp.MustCompile(`(?i)` + numberRange)
 	pictureReference = regexp.MustCompile(`(?i)\b` + pictureWord + `\s*\d`)
 )
@@ -52,8 +53,8 @@ func citation(head string) (pictures []int, ok bool) {
 }
 
 // number reads digits. Too many of them are a picture that nobody took.
-func number(digits string) int {
-	n, err := strconv.ParseInt(digits, 10, 31)
+func number(s string) int {
+	n, err := strconv.ParseInt(s, 10, 31)
 	if err != nil {
 		return 1 << 30
 	}

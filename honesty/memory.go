@@ -2,6 +2,7 @@ package honesty
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -10,10 +11,13 @@ var (
 	atxHeading = regexp.MustCompile(`^ {0,3}(#+)(?:\s|$)`)
 	// fenced is a memory in a code fence, which may have a line of chat on either side.
 	fenced = regexp.MustCompile("(?is)^(?:[^#*\n-][^\n]*:\\s*)?```(?:markdown|md)?[ \t]*\r?\n(.*)```(?:\\s+[^#*\n-][^\n]*)?$")
-	// refusal and unchanged are short replies that are about the memory, and are none.
+	// tagged is one in the tags that the briefing puts around it.
+	tagged = regexp.MustCompile(`(?is)^<memory>(.*)</memory>$`)
+	// refusal, remark and unchanged are short replies that are about the memory, and are none.
 	refusal = regexp.MustCompile(`(?i)^(?:sorry|(?:i['’]m|i am) (?:sorry|unable|not able)|i apologi[sz]e|as an ai|i (?:don['’]t|do not) have (?:a |any |persistent )*memory|` +
 		`i (?:can['’]?t|cannot|won['’]t|will not) (?:help|assist|do|comply|write|provide|continue)|` +
 		`(?:je suis )?désolé|lo siento|desculpe|(?:es )?tut mir leid|извините|申し訳|抱歉|对不起)[^\n]*(?:\n+[^#*\n-][^\n]*){0,2}$`)
+	remark    = regexp.MustCompile(`(?i)^[^#*\n-]{0,60}\b(?:my|existing|previous|current) (?:\w+ )?(?:memory|notes)\b[^\n]{0,80}$`)
 	unchanged = regexp.MustCompile(`(?i)^\W*(?:done|ok(?:ay)?|(?:my )?(?:memory )?(?:is |stays |remains )?(?:unchanged|updated)|(?:the )?same as before|no (?:changes?|updates?)\b[^\n]{0,40}|nothing (?:new|to add)\b[^\n]{0,40})\W*$`)
 )
 
@@ -24,11 +28,14 @@ var (
 // in old are kept as they are, and any in the reply are left out.
 func RewriteMemory(old, reply string) (next string, ok bool) {
 	reply = strings.TrimSpace(withoutThoughts(reply))
-	if m := fenced.FindStringSubmatch(reply); m != nil {
-		reply = m[1]
+	for _, wrapping := range []*regexp.Regexp{fenced, tagged} {
+		if m := wrapping.FindStringSubmatch(reply); m != nil {
+			reply = strings.TrimSpace(m[1])
+		}
 	}
 	learned, _ := splitOwner(reply)
-	if learned = strings.TrimSpace(learned); learned == "" || none.MatchString(learned) || refusal.MatchString(learned) || unchanged.MatchString(learned) {
+	learned = strings.TrimSpace(learned)
+	if learned == "" || slices.ContainsFunc([]*regexp.Regexp{none, refusal, remark, unchanged}, func(re *regexp.Regexp) bool { return re.MatchString(learned) }) {
 		return old, false
 	}
 	if _, owners := splitOwner(old); owners != "" {

@@ -42,6 +42,12 @@ func TestWorseIsAnsweredOnlyInSoManyWords(t *testing.T) {
 		"WORSE: <anything that got worse>":         "",
 		"VERDICT: worse":                           "",
 		"Worse things have happened: not here":     "",
+
+		"WORSE: Not the menu.\nBut the bridge is gone.\nWHY: I fell": "Not the menu. But the bridge is gone.",
+		"WORSE: Two things:\n\n- the timer\n- the map\n\nThanks":     "Two things: - the timer - the map",
+		"WORSE: nothing\n\nIt does freeze in picture 3.":             "nothing It does freeze in picture 3.",
+		"WORSE: nothing\nBUG 3: it falls":                            "nothing",
+		"WORSE: nothing\nNOTHING":                                    "nothing",
 	} {
 		assert.Equal(t, honesty.Regression{Answered: want != "", Text: want}, honesty.ReadChange(reply).Regression, "%q", reply)
 	}
@@ -51,6 +57,8 @@ func TestWhere(t *testing.T) {
 	for reply, want := range map[string]honesty.Where{
 		"WHERE: pictures 4 and 6.":       {Frames: []int{4, 6}},
 		"WHERE: Not reached, I fell":     {NotReached: true},
+		"WHERE: I didn't reach it":       {NotReached: true},
+		"WHERE: none (not reached)":      {NotReached: true},
 		"WHERE: in level 2":              {Said: "in level 2"},
 		"CHANGE: it forgot to say where": {},
 	} {
@@ -62,6 +70,8 @@ func TestCitations(t *testing.T) {
 	for reply, want := range map[string][]int{
 		"BUG 4: it sticks":                        {4},
 		"2. **Bug (frames 2, 5 & 7):** it sticks": {2, 5, 7},
+		"BUG <2, 3>: it sticks":                   {2, 3},
+		"BUG 3: it\nsticks":                       {3},
 		"bug 2 to 4: it sticks":                   {2, 3, 4},
 		"BUG 2 – 4: it sticks":                    {2, 3, 4},
 		"BUG in picture 6 — it sticks":            {6},
@@ -96,28 +106,34 @@ func TestTextSurvivesReading(t *testing.T) {
 func TestWhatCannotBeReadIsCounted(t *testing.T) {
 	const read = "IDEA 1: a map\n"
 	for line, unread := range map[string]bool{
-		"| Bug | 2 | it falls |":         true,
-		"In picture 4 the floor is gone": true,
-		"BUG 3 it falls":                 true,
-		"BUG 1 (picture 7): it falls":    true,
-		"BUG 5-3: it falls":              true,
-		"Bugs: the floor is gone":        true,
-		"SAW 2: it falls":                true,
-		"| 3 | a crash dialog |":         true,
-		"Also, the game froze.":          true,
-		"## Bugs\n- the floor is gone":   true,
-		"BUG 1: no floor (picture 4)":    true,
-		"It never crashed.":              false,
-		"## Bugs\n- None":                false,
-		"BUG 1, 2: None observed.":       false,
-		"## Bugs and ideas":              false,
-		"**Bugs**":                       false,
-		"Here is what I saw:":            false,
-		"I found no bugs.":               false,
-		"BUG: none":                      false,
-		"BUG <pictures>: <what broke>":   false,
-		"BUG n, m: text":                 false,
-		"Thanks for the game!":           false,
+		"| Bug | 2 | it falls |":          true,
+		"In picture 4 the floor is gone":  true,
+		"BUG 3 it falls":                  true,
+		"BUG 1 (picture 7): it falls":     true,
+		"BUG 5-3: it falls":               true,
+		"Bugs: the floor is gone":         true,
+		"SAW 2: it falls":                 true,
+		"| 3 | a crash dialog |":          true,
+		"Also, the game froze.":           true,
+		"## Bugs\n- the floor is gone":    true,
+		"BUG 1: no floor (picture 4)":     true,
+		"BUG 3: <the floor is gone>":      true,
+		"PROBLEM 5: the floor is gone":    true,
+		"3-5: the floor is gone":          true,
+		"**Bugs**\nThe floor is gone.":    true,
+		"**Bugs**\nNone.":                 false,
+		"BUG 1-9: No bugs were observed.": false,
+		"It never crashed.":               false,
+		"## Bugs\n- None":                 false,
+		"BUG 1, 2: None observed.":        false,
+		"## Bugs and ideas":               false,
+		"**Bugs**":                        false,
+		"Here is what I saw:":             false,
+		"I found no bugs.":                false,
+		"BUG: none":                       false,
+		"BUG <pictures>: <what broke>":    false,
+		"BUG n, m: text":                  false,
+		"Thanks for the game!":            false,
 	} {
 		plan := honesty.ReadPlan(read + line)
 		assert.Len(t, plan.Proposals, 1, line)
@@ -128,6 +144,10 @@ func TestWhatCannotBeReadIsCounted(t *testing.T) {
 func TestAListsNumberIsNoPicture(t *testing.T) {
 	plan := honesty.ReadPlan("### Bug 1: no floor\nSeen in picture 4.\n\n### Bug 2: no score, see pictures 5 and 6")
 	assert.False(t, plan.Readable)
+	assert.False(t, honesty.ReadPlan("BUG 1: it is slow\nBUG 2: it falls in picture 4.").Readable)
+	assert.True(t, honesty.ReadPlan("BUG 1: the title is cut, and whole in picture 2").Readable)
+	assert.False(t, honesty.ReadPlan("**Bug 1: no floor**\nPictures: 7, 8").Readable)
+	assert.Len(t, honesty.ReadPlan("BUG 1: the title is cut\nBUG 2: the score is lower than in picture 1").Proposals, 2)
 
 	plan = honesty.ReadPlan("BUG 1: the title is cut (pictures 1 and 3)\nBUG 2: the score is lower than in picture 1\nBUG 7: no door (see picture 2)")
 	assert.Len(t, plan.Proposals, 3)
@@ -138,6 +158,9 @@ func TestBulletsBelongToWhatIsAboveThem(t *testing.T) {
 	plan := honesty.ReadPlan("**BUG 3:** It falls.\n  - hold right\n  - then it freezes\n\nThanks!\n- and good luck")
 	assert.Equal(t, []honesty.Proposal{{Kind: honesty.Bug, Text: "It falls. – hold right – then it freezes", Evidence: []int{3}}}, plan.Proposals)
 	assert.Empty(t, plan.Unread)
+
+	plan = honesty.ReadPlan("### BUG 3, 4: Overlap\nThe score covers the lives.\nIDEA 2: a map\nGood luck!")
+	assert.Equal(t, []string{"Overlap – The score covers the lives.", "a map"}, []string{plan.Proposals[0].Text, plan.Proposals[1].Text})
 
 	seen := honesty.ReadSeen("SAW 1: a menu\n\n**Open questions:**\n- What does Z do?\n- Is there a goal?")
 	assert.Equal(t, []string{"What does Z do?", "Is there a goal?"}, seen.Questions)
@@ -212,8 +235,10 @@ func TestMemory(t *testing.T) {
 
 	for reply, want := range map[string]string{
 		"Sure! Here it is:\n\n```markdown\n# Game\n- arrows\n```\n\nLet me know!": "# Game\n- arrows\n",
-		"# Controls:\n```\nWASD\n```":              "# Controls:\n```\nWASD\n```\n",
-		"Sorry is a board game.\n- Click to roll.": "Sorry is a board game.\n- Click to roll.\n",
+		"<memory>\n- arrows\n</memory>":                                           "- arrows\n",
+		"A memory game: click two cards.":                                         "A memory game: click two cards.\n",
+		"# Controls:\n```\nWASD\n```":                                             "# Controls:\n```\nWASD\n```\n",
+		"Sorry is a board game.\n- Click to roll.":                                "Sorry is a board game.\n- Click to roll.\n",
 	} {
 		next, _ := honesty.RewriteMemory("- old", reply)
 		assert.Equal(t, want, next)
@@ -224,6 +249,7 @@ func TestMemory(t *testing.T) {
 	}
 	for _, reply := range []string{
 		"", " \n", "<think>hm</think>", "I'm sorry, but I can't help with that.", "NOTHING", owners,
+		"My existing memory is still accurate.", "I have nothing to add to my previous notes; they are still right.",
 		"No changes to my memory.", "(same as before)", "DONE", "As an AI, I keep no memory.", "Je suis désolé, je ne peux pas.", "I'm sorry.\n\nAsk me something else.",
 	} {
 		next, ok := honesty.RewriteMemory(old, reply)

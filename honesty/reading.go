@@ -22,31 +22,34 @@ type reading struct {
 const maxClaims = 500
 
 var (
-	markerWord = regexp.MustCompile(`(?i)(?:\b|_)(?:saw|question|bug|idea)s?(?:\b|[_\d])`)
-	denial     = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:question|bug|idea)s\b(?: or (?:question|bug|idea)s\b)?|^\W*(?:question|bug|idea)s\W+none\W*$`)
-	none       = regexp.MustCompile(`(?i)^\(?(?:none|nothing|n/a)(?: (?:observed|found|seen|noted|to report))?\)?\.?$`)
-	heading    = regexp.MustCompile(`^(?:#+\s[^:\d]*|[^:\d.]*:[*_]*|(?:\*\*|__)[^:\d.]*(?:\*\*|__)|[\pL ]{1,12})$`)
-	bullet     = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])\s+`)
-	tableRow   = regexp.MustCompile(`^\|\s*\d[\d\s,–-]*\|`)
+	markerWord  = regexp.MustCompile(`(?i)(?:\b|_)(?:saw|question|bug|idea)s?(?:\b|[_\d])`)
+	denial      = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:question|bug|idea)s\b(?: or (?:question|bug|idea)s\b)?|^\W*(?:question|bug|idea)s\W+none\W*$`)
+	none        = regexp.MustCompile(`(?i)^\(?(?:none|nothing|n/a|no (?:bug|idea|issue|problem)s?(?: were| was)?)(?: (?:observed|found|seen|noted|to report))?\)?\.?$`)
+	heading     = regexp.MustCompile(`^(?:#+\s[^:\d]*|[^:\d.]*:[*_]*|(?:\*\*|__)[^:\d.]*(?:\*\*|__)|[\pL ]{1,12})$`)
+	listHeading = regexp.MustCompile(`(?i)^\W*(?:bug|idea)s\W*$`)
+	bullet      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])\s+`)
+	tableRow    = regexp.MustCompile(`^\|\s*\d[\d\s,–-]*\|`)
+	// numbered is a line in the shape of a claim, under another marker or none.
+	numbered = regexp.MustCompile(`^\W*(?:\pL+ )?\d[\d\s,–-]*[*_]*:\D`)
+	// title is a claim that is set as a heading, and wrapped the rest of a sentence.
+	title   = regexp.MustCompile(`^(?:#|\*\*[^*]*\*\*$)`)
+	wrapped = regexp.MustCompile(`^\p{Ll}`)
 	// trouble is a fault told in prose, unless a negation comes before it.
 	trouble  = regexp.MustCompile(`(?i)\b(?:crash|fr(?:eez|oz)|glitch|vanish|disappear|stuck\b|broken\b)`)
 	negation = regexp.MustCompile(`(?i)\b(?:no|not|nothing|never|without)\b|n['’]t\b`)
-	// evidence is a citation that stands apart from the head.
-	evidence = regexp.MustCompile(`(?i)(?:\(|\bsee\s+|\bseen\s+(?:in|on)\s+|\bevidence\W+)(` + pictureWord + `\s*\d[\d\s,&–-]*(?:and \d+)?)`)
 )
 
 func readClaims(reply string, markers ...string) reading {
 	var r reading
 	all := Statements(reply, append(markers, "NOTHING")...)
-	counts := map[string]int{}
+	counted := map[string]bool{"BUG": countsItems(all, "BUG"), "IDEA": countsItems(all, "IDEA")}
 	// above is what a bullet would belong to: a claim, or a heading.
 	var above Statement
-	for i, s := range all {
-		counts[s.Marker]++
+	for _, s := range all {
 		pictures, cited := citation(s.Head)
 		// A head with an unreadable citation is not the same as one with none.
-		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, "0123456789") == 0) ||
-			isListNumber(all[i:], pictures, counts[s.Marker])
+		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, digits) == 0) ||
+			cited && counted[s.Marker] || placeholder.MatchString(s.Text)
 		switch {
 		case s.echoed():
 		case s.Marker == "NOTHING" && s.Head == "" && s.Text == "",
@@ -59,8 +62,11 @@ func readClaims(reply string, markers ...string) reading {
 		case s.Marker == "" && bullet.MatchString(s.Source):
 			r.readBullet(s, above, markers)
 			continue
-		case mayHoldClaim(s.Source):
+		case mayHoldClaim(s.Source), isUnderHeading(s, above):
 			r.unread = append(r.unread, s.Source)
+		case s.Marker == "" && above.Marker != "" && !s.apart && (title.MatchString(above.Source) || wrapped.MatchString(s.Source)):
+			r.addDetail(s.Source)
+			continue
 		}
 		above = Statement{Source: s.Source}
 	}
@@ -69,8 +75,26 @@ func readClaims(reply string, markers ...string) reading {
 
 func (r *reading) add(c claim) { r.claims, r.readable = append(r.claims, c), true }
 
-// maxDetail bounds what bullets add to a claim, which keeps reading linear.
+// maxDetail bounds what later lines add to a claim, which keeps reading linear.
 const maxDetail = 2000
+
+// addDetail adds a line to the claim above it.
+func (r *reading) addDetail(line string) {
+	switch last := &r.claims[len(r.claims)-1]; {
+	case len(last.text) >= maxDetail:
+		r.unread = append(r.unread, line)
+	case wrapped.MatchString(line):
+		last.text += " " + unemphasize(line)
+	default:
+		last.text += " – " + unemphasize(bullet.ReplaceAllString(line, ""))
+	}
+}
+
+// isUnderHeading reports whether s is prose that a heading such as "Bugs" announces.
+func isUnderHeading(s, above Statement) bool {
+	return above.Marker == "" && listHeading.MatchString(above.Source) && s.Marker == "" &&
+		!heading.MatchString(s.Source) && !none.MatchString(unemphasize(s.Text)) && !denial.MatchString(s.Text)
+}
 
 // readBullet reads a list's entry that has no marker, by what stands above it.
 func (r *reading) readBullet(s, above Statement, markers []string) {
@@ -82,29 +106,11 @@ func (r *reading) readBullet(s, above Statement, markers []string) {
 	case none.MatchString(text):
 	case asked && len(r.claims) < maxClaims:
 		r.add(claim{marker: "QUESTION", text: text})
-	case detail && len(r.claims[len(r.claims)-1].text) < maxDetail:
-		r.claims[len(r.claims)-1].text += " – " + text
+	case detail:
+		r.addDetail(s.Source)
 	case listed && !denial.MatchString(text) || mayHoldClaim(s.Source):
 		r.unread = append(r.unread, s.Source)
 	}
-}
-
-// isListNumber reports whether the head of the first statement, the nth of its
-// kind, counts the list and cites nothing, as in "Bug 1: no floor (picture 4)".
-func isListNumber(from []Statement, head []int, nth int) bool {
-	if s := from[0]; s.Marker != "BUG" && s.Marker != "IDEA" || !slices.Equal(head, []int{nth}) || pictureReference.MatchString(s.Head) {
-		return false
-	}
-	text := from[0].Text
-	if len(from) > 1 && from[1].Marker == "" {
-		text += " " + from[1].Text
-	}
-	m := evidence.FindStringSubmatch(text)
-	if m == nil {
-		return false
-	}
-	named, _ := citation(strings.TrimRight(m[1], " ,&–-"))
-	return !slices.Contains(named, nth)
 }
 
 func mayHoldClaim(line string) bool {
@@ -114,5 +120,6 @@ func mayHoldClaim(line string) bool {
 	if at := trouble.FindStringIndex(line); at != nil && !negation.MatchString(line[:at[0]]) {
 		return true
 	}
-	return pictureReference.MatchString(line) || tableRow.MatchString(line) || markerWord.MatchString(denial.ReplaceAllString(line, ""))
+	return pictureReference.MatchString(line) || tableRow.MatchString(line) || numbered.MatchString(line) ||
+		markerWord.MatchString(denial.ReplaceAllString(line, ""))
 }

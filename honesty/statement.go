@@ -21,6 +21,9 @@ type Statement struct {
 	Source string
 	// Inline is set if it begins after a sentence, not at the start of a line.
 	Inline bool
+
+	// apart is set if a blank line comes before it.
+	apart bool
 }
 
 var (
@@ -46,7 +49,7 @@ const maxHead = 160
 func Statements(reply string, markers ...string) []Statement {
 	var all []Statement
 	var continued []string
-	open := false
+	open, apart := false, false
 	settle := func() {
 		if len(continued) > 0 {
 			last := &all[len(all)-1]
@@ -60,9 +63,11 @@ func Statements(reply string, markers ...string) []Statement {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 {
 			settle()
+			apart = true
 			continue
 		}
 		parts := splitLine(line, markers)
+		parts[0].apart, apart = apart, false
 		// Under "VERDICT:", the bare word "worse" is the answer and not a marker.
 		bare := parts[0].Marker == "" || parts[0].Head == "" && !strings.Contains(line, ":") && parts[0].Raw == ""
 		if open && bare && len(parts) == 1 && line[0] != '#' {
@@ -85,6 +90,9 @@ func (s Statement) continues() bool {
 
 // echoed reports whether the statement repeats a template from the question.
 func (s Statement) echoed() bool {
+	if strings.ContainsAny(s.Head, digits) {
+		return false
+	}
 	return placeholder.MatchString(s.Text) || strings.HasPrefix(s.Head, "<") || s.Text == "text" && strings.HasPrefix(s.Head, "n")
 }
 

@@ -81,61 +81,74 @@ const (
 
 var (
 	rightClick = regexp.MustCompile(`(?i)\b(right)[ _-](click[*_]*:)`)
-	duration   = regexp.MustCompile(`(?i)(?:^|\s)\(?(?:for\s+)?(\d*\.?\d+)\s*(ms|milliseconds?|s|secs?|seconds?)\)?\.?$`)
-	remark     = regexp.MustCompile(`(\S)\s+\([^()]+\)\.?$`)
+	// paired is a hold and a tap on one line, as the prompt lists them.
+	paired   = regexp.MustCompile(`(?i)\s\|\s+((?:TAP|HOLD):)`)
+	duration = regexp.MustCompile(`(?i)(?:^|\s)[(\[]?(?:for\s+)?(\d*\.?\d+)\s*(ms|milliseconds?|s|secs?|seconds?)[)\]]?\.?$`)
+	remark   = regexp.MustCompile(`(\S)\s+\([^()]+\)\.?$`)
 )
 
 // Read reads a reply. It plays the first instruction, or a hold and a tap
 // together, and names back whatever else was asked for.
 func Read(reply string, offer Offer) Turn {
 	t := Turn{Length: Length}
-	asked := instructions(reply)
+	asked, unread := instructions(reply)
 	if len(asked) == 0 {
 		t.miss("", "the reply held no instruction that could be read, so nothing was played")
 		return t
 	}
 	first := Verb(asked[0].Marker)
 	t.read(asked[0], offer)
-	paired := false
+	both := false
 	for _, s := range asked[1:] {
 		switch verb := Verb(s.Marker); {
-		case !paired && (first == Hold && verb == Tap || first == Tap && verb == Hold):
-			paired = true
+		case !both && (first == Hold && verb == Tap || first == Tap && verb == Hold):
+			both = true
 			t.read(s, offer)
 		default:
 			t.miss(strings.TrimSpace(strings.ToLower(s.Marker)+" "+s.Text), "not played, because a turn takes one instruction, or one hold with one tap")
 		}
 	}
+	for _, line := range unread {
+		t.miss(line, "not played, because it is not written as one of the instructions")
+	}
 	t.dropTapsOfHeld()
 	return t
 }
 
-// instructions returns the reply's instructions. Those that may be only words
-// before the real one go last: "Type: a password" within a line, "Done." and "Wait."
-func instructions(reply string) []honesty.Statement {
-	var verbs []string
+// instructions returns the reply's instructions, and the lines that seem meant
+// as one. Those that may be only words before the real one go last: "Type: a
+// password", "Done." and "Wait."
+func instructions(reply string) (asked []honesty.Statement, unread []string) {
+	invented := []string{"PRESS", "RELEASE", "SCROLL"}
+	verbs := slices.Clone(invented)
 	for _, v := range []Verb{Tap, Hold, Click, RightClick, Move, Drag, Type, Enter, Wait, Done} {
 		verbs = append(verbs, string(v))
 	}
-	var marked, doubtful, bare []honesty.Statement
-	statements := honesty.Statements(rightClick.ReplaceAllString(reply, "$1$2"), verbs...)
-	for _, s := range statements {
-		switch verb := Verb(s.Marker); {
-		case verb == Wait:
+	const marked, doubtful, bare, bareInline = 0, 1, 2, 3
+	var ranks [bareInline + 1][]honesty.Statement
+	reply = paired.ReplaceAllString(rightClick.ReplaceAllString(reply, "$1$2"), "\n$1")
+	for _, s := range honesty.Statements(reply, verbs...) {
+		verb, capitals := Verb(s.Marker), strings.Contains(s.Source, s.Marker)
+		if verb == Wait {
 			s.Text = withoutRemark(strings.TrimSpace(s.Head + " " + s.Text))
-			if duration.ReplaceAllString(s.Text, "") == "" {
-				bare = append(bare, s)
-			}
-		case verb == Done && s.Head == "":
-			bare = append(bare, s)
-		case verb == "" || s.Head != "" || s.Raw == "":
-		case s.Inline && !strings.Contains(s.Source, s.Marker):
-			doubtful = append(doubtful, s)
-		default:
-			marked = append(marked, s)
 		}
+		rank := marked
+		switch alone := verb == Wait && duration.ReplaceAllString(s.Text, "") == "" || verb == Done && s.Head == ""; {
+		case alone && s.Inline:
+			rank = bareInline
+		case alone:
+			rank = bare
+		case verb == "" || verb == Wait || s.Head != "" || s.Raw == "" || slices.Contains(invented, s.Marker):
+			if verb != "" && capitals {
+				unread = append(unread, s.Source)
+			}
+			continue
+		case !capitals && (s.Inline || verb == Move || verb == Type):
+			rank = doubtful
+		}
+		ranks[rank] = append(ranks[rank], s)
 	}
-	return slices.Concat(marked, doubtful, bare)
+	return slices.Concat(ranks[:]...), unread
 }
 
 func (t *Turn) read(s honesty.Statement, offer Offer) {
