@@ -59,6 +59,11 @@ type Replay struct {
 	// and FaultKind is its adapter.FaultKind.
 	Fault     string `json:"fault,omitempty"`
 	FaultKind string `json:"faultKind,omitempty"`
+	// IdenticalSince is an older session whose tape gave identical pictures too.
+	IdenticalSince int `json:"identicalSince,omitempty"`
+	// Outlived is the failure of the game that ended that session, if the
+	// replay played the whole tape without it. Only a comparison says so.
+	Outlived string `json:"outlived,omitempty"`
 	// Errors are the first few uncaught errors of the game's own during the replay.
 	Errors []string `json:"errors,omitempty"`
 	// Undelivered counts the tape's inputs that did not arrive.

@@ -3,6 +3,7 @@ package tester
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image"
@@ -132,7 +133,9 @@ func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 	}
 	result := r.compareWith(ctx, previous)
 	if result.Identical() && baseline != nil && baseline != previous && r.note.Player != backend.PlayerScout {
-		if older := r.compareWith(ctx, baseline); len(older.Differing) > 0 {
+		if older := r.compareWith(ctx, baseline); older.Identical() && older.Outlived == "" {
+			result.IdenticalSince = older.Session
+		} else if older.Available {
 			return older
 		}
 	}
@@ -151,11 +154,28 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Re
 	if err != nil {
 		return notCompared(previous.Session, r.reason(ctx, err))
 	}
-	result, err := rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
-		return r.savePair(ctx, pair, before, after)
-	})
+	// A tape that was never shown to repeat has to do so now.
+	first := map[int][sha256.Size]byte{}
+	if !previous.Repeat.Available {
+		_, err = rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, _, after []byte) error {
+			first[pair.Picture] = sha256.Sum256(after)
+			return nil
+		})
+	}
+	var result store.Replay
+	if err == nil {
+		result, err = rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
+			if !previous.Repeat.Available && first[pair.Picture] != sha256.Sum256(after) {
+				return errUnrepeatable
+			}
+			return r.savePair(ctx, pair, before, after)
+		})
+	}
 	if err != nil {
 		return notCompared(previous.Session, r.reason(ctx, err))
+	}
+	if f := previous.Failure; f != nil && f.Cause == store.CauseGame && result.Fault == "" && result.Undelivered == 0 {
+		result.Outlived = f.Text
 	}
 	return result
 }

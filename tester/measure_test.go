@@ -234,8 +234,49 @@ func TestAScoutAfterTheChangeDoesNotHideIt(t *testing.T) {
 
 	rep = afterScout()
 	require.True(t, rep.Comparison.Identical())
-	assert.Contains(t, rep.Text(), "says nothing of a change made before that session")
-	assert.Contains(t, r.prompt(backend.AskChange, 0), "Session 4 came after your session 3")
+	assert.Contains(t, rep.Text(), "only its word: the inputs of session 3 gave identical pictures")
+	assert.Contains(t, r.prompt(backend.AskChange, 0), "So did the inputs of your session 3")
+}
+
+func TestAFailureThatTheReplayGetsPastIsAChange(t *testing.T) {
+	r := newRig(t)
+	r.on("wave", func(int, adapter.Input, *adapter.Observation) error { return &adapter.Fault{Kind: adapter.FaultHang} })
+	_, err := r.run(t.Context(), &backendtest.Model{Script: turns("TAP: wave")}, tester.Options{})
+	require.Error(t, err)
+	r.game = &adaptertest.Fake{}
+	rep := r.play(turns(), tester.Options{})
+	assert.Contains(t, rep.Text(), "The failure that ended session 1 did not happen this time")
+	assert.NotContains(t, rep.Text(), "only its word")
+}
+
+func TestATapeThatWasNeverShownToRepeatMustDoSo(t *testing.T) {
+	for name, drifts := range map[string]bool{"a new build": false, "noise": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.play(turns("WAIT"), tester.Options{MeasureFor: -1})
+			runs := 0
+			game := adapter.GameAdapter(redBuild())
+			if drifts {
+				game = driftingAfter{redBuild(), &runs}
+			}
+			rep, err := tester.New(game, &backendtest.Model{Script: turns()}, r.sessions, tester.Options{}).Run(t.Context())
+			require.NoError(t, err)
+			require.True(t, rep.Repeat.Identical())
+			assert.Equal(t, !drifts, rep.Comparison.Available)
+		})
+	}
+}
+
+// driftingAfter repeats for a session and its own replay, and then drifts.
+type driftingAfter struct {
+	adapter.GameAdapter
+	runs *int
+}
+
+func (d driftingAfter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	*d.runs++
+	opts.Seed += int64(max(0, *d.runs-2))
+	return d.GameAdapter.Open(ctx, opts)
 }
 
 func TestAFaultOnTheBaselinesInputsIsNotPutDownToTheScouts(t *testing.T) {

@@ -21,7 +21,8 @@ func (r *run) play(ctx context.Context) error {
 		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.stopped.Err() != nil {
 			r.note.Stopped = store.EndedUser
 			r.skipMeasuring(errStopped)
-			return nil //nolint:nilerr // Stop is no failure
+			r.leaveGame(ctx) // after an error, a game is only closed
+			return nil       //nolint:nilerr // Stop is no failure
 		}
 		return err
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -57,15 +58,24 @@ func (r *Report) headline() string {
 	return "No verdict was given."
 }
 
+// unchangedSince returns the oldest session whose inputs showed no change of
+// any kind on this build, or zero.
+func (r *Report) unchangedSince() int {
+	if c := r.Comparison; c.Identical() && c.Outlived == "" {
+		return cmp.Or(c.IdenticalSince, c.Session)
+	}
+	return 0
+}
+
 // verdictCaveats are the facts that a reader needs before trusting the verdict.
 func (r *Report) verdictCaveats() []string {
 	var caveats []string
-	if r.Comparison.Identical() && (r.Verdict == honesty.Better || r.Verdict == honesty.Worse) {
+	if since := r.unchangedSince(); since > 0 && (r.Verdict == honesty.Better || r.Verdict == honesty.Worse) {
 		caveat := "That is only its word: the inputs of session %d gave identical pictures on this build."
-		if r.Comparison.Session != r.Baseline {
+		if since != r.Baseline {
 			caveat = "The inputs of session %d gave identical pictures on this build, which says nothing of a change made before that session."
 		}
-		caveats = append(caveats, fmt.Sprintf(caveat, r.Comparison.Session))
+		caveats = append(caveats, fmt.Sprintf(caveat, since))
 	}
 	if r.Where.NotReached && (r.Verdict != honesty.FirstSession || len(r.Changes) > 0) {
 		caveats = append(caveats, "It says that it never reached the change.")
@@ -73,7 +83,9 @@ func (r *Report) verdictCaveats() []string {
 	if !r.Verdict.Given() || r.byHearth {
 		return caveats
 	}
-	if len(r.Where.Frames) == 0 && !r.Where.NotReached {
+	if r.Where.Said != "" {
+		caveats = append(caveats, "Where it saw the change could not be read as pictures of this session.")
+	} else if len(r.Where.Frames) == 0 && !r.Where.NotReached {
 		caveats = append(caveats, "It named no picture of this session that shows the change.")
 	}
 	if len(r.Observations) == 0 {

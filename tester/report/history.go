@@ -123,7 +123,7 @@ func (r *Report) summary() string {
 func (r *Report) qualification() string {
 	switch {
 	case r.Verdict != honesty.Better && r.Verdict != honesty.Worse:
-	case r.Comparison.Identical() && r.Comparison.Session == r.Baseline:
+	case r.Baseline > 0 && r.unchangedSince() == r.Baseline:
 		return ", over identical pictures"
 	case r.Where.NotReached:
 		return ", without reaching the change"

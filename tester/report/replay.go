@@ -40,6 +40,12 @@ func (r *Report) beforeAndAfter() []line {
 	default:
 		lines = differences(c, "The inputs of session %d, replayed on this build, change %d of its %s.", c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"))
 	}
+	if c.IdenticalSince > 0 {
+		lines = append(lines, say("So did the inputs of session %d.", c.IdenticalSince))
+	}
+	if c.Outlived != "" {
+		lines = append(lines, line{label: fmt.Sprintf("The failure that ended session %d did not happen this time", c.Session), text: c.Outlived})
+	}
 	lines = append(lines, circumstances(c)...)
 	for i, p := range c.Pairs {
 		l := say("%s of the pixels differ, within %dx%d at %d, %d", percent(p.Share), p.Region[2], p.Region[3], p.Region[0], p.Region[1])
