@@ -66,6 +66,8 @@ type Request struct {
 	// Header has lower-case names.
 	Header map[string]string
 	Body   string
+	// BodyUnread is set if it has a body that could not be read.
+	BodyUnread bool
 }
 
 // Rejection is a field that stopped its form from being sent.

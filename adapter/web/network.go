@@ -70,6 +70,7 @@ type requestEvent struct {
 	RequestID, LoaderID, FrameID, Type string
 	Request                            struct {
 		URL, Method, PostData string
+		HasPostData           bool
 		Headers               map[string]string
 	}
 	Response struct {
@@ -113,6 +114,7 @@ func (n *network) sent(e requestEvent) {
 		kind:    e.Type,
 		top:     e.Type == "Document" && e.FrameID == n.tab.frameID,
 	}
+	r.BodyUnread = e.Request.HasPostData && r.Body == ""
 	for name, value := range e.Request.Headers {
 		r.Header[strings.ToLower(name)] = value
 	}

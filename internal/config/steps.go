@@ -278,13 +278,13 @@ func (d *decoder) expect(n *node) (check.Step, error) {
 }
 
 // states returns the states that are asked for, besides being visible.
-func (s expectation) states() []check.State {
-	var states []check.State
-	add := func(flag *bool, ifTrue, ifFalse check.State) {
+func (s expectation) states() []check.ElementState {
+	var states []check.ElementState
+	add := func(flag *bool, ifTrue, ifFalse check.ElementState) {
 		if flag == nil {
 			return
 		}
-		state := map[bool]check.State{true: ifTrue, false: ifFalse}[*flag]
+		state := map[bool]check.ElementState{true: ifTrue, false: ifFalse}[*flag]
 		if state != check.Visible && !slices.Contains(states, state) {
 			states = append(states, state)
 		}

@@ -44,7 +44,7 @@ func (s Click) use(ctx context.Context, r *runner, use purpose) error {
 // click follows the element through the ticks of the gesture, so that one
 // that is sliding in is not missed.
 func (r *runner) click(ctx context.Context, e adapter.Element, found func() []adapter.Element) (clicked bool, err error) {
-	r.sinceInput, r.hadInput = len(r.incidents), true
+	r.beginInput()
 	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(glance)) {
 		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
 			e = now[0]
@@ -74,14 +74,14 @@ func (s Fill) run(ctx context.Context, r *runner) error {
 	if e.Type == "checkbox" || e.Type == "radio" {
 		return s.tick(ctx, r, e)
 	}
-	r.typed = append(r.typed, s.Value)
 	if e.Type == "password" && len(s.Value) >= minPassword {
 		r.passwords = append(r.passwords, s.Value)
 	}
 	if err := r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value}); err != nil {
 		return err
 	}
-	if now, ok := r.again(e); ok && e.Type != "select" && !strings.EqualFold(now.Value, s.Value) {
+	now, ok := r.again(e)
+	if r.typed = append(r.typed, s.Value, now.Value); ok && e.Type != "select" && !strings.EqualFold(now.Value, s.Value) {
 		r.guess = fmt.Sprintf("The %s did not keep the value as it was typed, so this says nothing about the game: give one that it takes, or expect what it makes of it", describe(e))
 	}
 	return nil
@@ -104,6 +104,7 @@ func (s Fill) tick(ctx context.Context, r *runner, e adapter.Element) error {
 func (s Type) run(ctx context.Context, r *runner) error {
 	before := r.fieldValues()
 	err := r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
+	r.typed = append(r.typed, filter(r.fieldValues(), func(value string) bool { return !slices.Contains(before, value) })...)
 	if len(before) > 0 && slices.Equal(before, r.fieldValues()) {
 		r.guess = "No field took the typed text, as none had the focus, so this says nothing about the game: use fill"
 	}
@@ -194,6 +195,7 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 	if s.Until != nil && r.holds(*s.Until) {
 		r.notef("%s already held before the first round, so the repeat does not show that its steps bring it about.", s.Until.wanted())
 	}
+	began := len(r.incidents)
 	for round := 1; round <= s.Max; round++ {
 		for i, step := range s.Steps {
 			if err := r.do(ctx, step, fmt.Sprintf("round %d, step %d", round, i+1)); err != nil {
@@ -207,7 +209,7 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 			return cmp.Or(err, r.doubtAbsence(*s.Until))
 		}
 	}
-	return s.ranOut(r)
+	return s.ranOut(r, r.incidents[began:])
 }
 
 // done reports whether Until holds before the next round could begin. A spin
@@ -227,13 +229,13 @@ func (s Repeat) done(ctx context.Context, r *runner, last bool) (bool, error) {
 	return holds(), err
 }
 
-func (s Repeat) ranOut(r *runner) error {
+func (s Repeat) ranOut(r *runner, meanwhile []adapter.Incident) error {
 	if s.Until == nil {
 		return nil
 	}
 	rounds := plain.Count(s.Max, "round")
 	f := r.unmet(*s.Until, "after "+rounds)
-	if s.Chance {
+	if s.Chance && !slices.ContainsFunc(meanwhile, breaksGame) {
 		f = testFailure("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
 			s.Until.wanted(), rounds)
 	}

@@ -98,11 +98,11 @@ func (r *runner) blameExpectation(format string, args ...any) *failure {
 // outsideCause says what did not reach the game from beyond it, if that may
 // explain a failure.
 func (r *runner) outsideCause() string {
-	for _, in := range r.incidents[r.sinceInput:] {
+	for _, in := range r.incidents[r.sinceProof:] {
 		// A font that stays away explains nothing, but an API or the next page does.
 		asked := slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return withoutQuery(req.URL) == in.Source })
 		if in.Resource == "" && unreachable(in) && (asked || in.Kind == adapter.IncidentBlocked && r.hadInput) {
-			return fmt.Sprintf("Just before, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
+			return fmt.Sprintf("On the way here, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
 				quote(in.Source), quote(in.Text))
 		}
 	}

@@ -134,6 +134,11 @@ func TestTheTestsFailures(t *testing.T) {
 		{"typing with no focus", `<input aria-label=Name>`, steps{check.Type{Text: "Ann"}, see("Done")}, "use fill"},
 		{"a prompt that was answered for it", `<button onclick="prompt('Name?')">Go</button>`, pressGo, "not by the checklist"},
 		{"a guessed key", `Hi`, steps{check.Tap{Inputs: []string{"jump"}}, see("Done")}, "its key was a guess"},
+		{"a guessed key, and then what was there all along", `Hi`, steps{check.Tap{Inputs: []string{"jump"}}, see("Hi"), gone("Bye"), see("Done")}, "its key was a guess"},
+		{"the state of an element that never was", `<button data-testid=spin>Go</button>`,
+			steps{check.Expect{Locator: by{TestID: "spn"}, State: check.Enabled}}, "no element had ever matched"},
+		{"a body that cannot be read", `<script>fetch("/api/a", {method: "POST", body: new Blob(["egypt"])})</script>`,
+			steps{check.ExpectRequests{URL: "/api/", Contains: "egypt"}}, "could not be read"},
 		{"an undeclared state", `Hi`, steps{check.Enter{State: "boss"}}, "declares no states"},
 		{"a page that is not there", `Hi`, steps{check.Goto{URL: "/nowhere"}, see("Done")}, "404"},
 		{"a server that does not answer", `<button onclick="fetch('/api/x?delay=1h')">Go</button>`, pressGo, "had no answer"},
@@ -149,6 +154,11 @@ func TestTheGamesFailures(t *testing.T) {
 		{"other numbers", `<p>-100, 1,100 and 100.5</p>`, steps{see("100")}, "not on the screen"},
 		{"a longer number", `<p data-testid=x>Gold: 1000</p>`, steps{check.Expect{Locator: by{TestID: "x", Text: "100"}}}, "Gold: 1000"},
 		{"text that only we typed", `<input aria-label=Name>`, steps{fill("Name", "Ann"), see("Ann")}, "not on the screen"},
+		{"text that only we typed, key by key", `<input aria-label=Name>`, steps{click(by{Label: "Name"}), check.Type{Text: "Ann"}, see("Ann")}, "not on the screen"},
+		{"text that only we typed, in capitals", `<input aria-label=Name oninput="value = value.toUpperCase()">`, steps{fill("Name", "Ann"), see("Ann")}, "not on the screen"},
+		{"a negative number on its own", `<p>Balance <b data-testid=x>-100</b></p>`, steps{see("100")}, "not on the screen"},
+		{"a crash in every round of chance", `<button onclick="null.x">Go</button>`,
+			steps{check.Repeat{Max: 2, Chance: true, Steps: steps{press("Go")}, Until: new(see("Done"))}}, "uncaught error"},
 		{"a dialog that stays", `<dialog open>Hi</dialog>`, steps{check.Expect{Locator: by{Role: "dialog"}, State: check.Absent}}, "still there"},
 		{"no element after an uncaught error", `<script>boot()</script>`, pressGo, "boot is not defined"},
 		{"no element after a failed script", `<script src=/app.js></script>`, pressGo, "app.js"},
@@ -196,10 +206,12 @@ func TestLaterChecks(t *testing.T) {
 	})
 
 	t.Run("stop when the server has exited", func(t *testing.T) {
-		report := s.run(t, page, check.Options{ServerErr: func() error { return errors.New("it exited") }}, steps{press("Stop")}, pressGo)
-		assert.Equal(t, check.CauseGame, report.Cause)
-		require.Len(t, report.Findings, 2)
-		assert.Equal(t, "it exited", report.Findings[1].Text)
+		for cause, exit := range map[check.Cause]error{check.CauseGame: &adapter.Fault{Kind: adapter.FaultGone}, check.CauseTest: errors.New("its port was taken")} {
+			report := s.run(t, page, check.Options{ServerErr: func() error { return exit }}, steps{press("Stop")}, pressGo)
+			assert.Equal(t, cause, report.Cause)
+			require.Len(t, report.Findings, 2)
+			assert.Equal(t, exit.Error(), report.Findings[1].Text)
+		}
 	})
 }
 
@@ -223,5 +235,30 @@ func TestAScriptOnSomeoneElsesServer(t *testing.T) {
 		report, err := check.Run(t.Context(), game, []check.Check{{Steps: steps{see("Done")}}}, check.Options{Timeout: time.Second})
 		require.NoError(t, err)
 		assert.Equal(t, want, report.Cause, status)
+	}
+}
+
+func TestAnOutageCountsUntilAnInputIsSeenToWork(t *testing.T) {
+	const login = "https://login.example/"
+	tap := check.Tap{Inputs: []string{"left"}}
+	for want, list := range map[check.Cause]steps{
+		check.CauseTest: {tap, tap, see("Done")},
+		check.CauseGame: {tap, see("Offline"), tap, see("Done")},
+	} {
+		taps := 0
+		game := &adaptertest.Fake{OnStep: func(_ context.Context, _ int, s adapter.Step, obs *adapter.Observation) error {
+			if len(s.Inputs) > 0 && s.Inputs[0].Down {
+				if taps++; taps == 1 {
+					obs.Incidents = []adapter.Incident{{Kind: adapter.IncidentBlocked, Source: login}}
+				}
+			}
+			if taps > 0 {
+				obs.Text = []string{"Offline"}
+			}
+			return nil
+		}}
+		report, err := check.Run(t.Context(), game, []check.Check{{Steps: list}}, check.Options{Timeout: time.Second})
+		require.NoError(t, err)
+		assert.Equal(t, want, report.Cause, report.Text())
 	}
 }

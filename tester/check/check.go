@@ -50,8 +50,8 @@ type Options struct {
 	// MaxCalls and MaxTokens stop further calls to them. Zero means no limit.
 	MaxCalls, MaxTokens int
 
-	// ServerErr, if set, returns an error once the game's server has exited,
-	// which is the game's failure.
+	// ServerErr, if set, returns an error once the game's server has exited, as
+	// launch.Server.Err does. It is the game's failure if it is an [*adapter.Fault].
 	ServerErr func() error
 	// OnCheck is told each check's result as soon as there is one.
 	OnCheck func(CheckResult)
@@ -277,7 +277,7 @@ func (g *gate) checkServer(check string) bool {
 	}
 	if err := g.opts.ServerErr(); err != nil {
 		g.serverGone = true
-		g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: CauseGame, Text: err.Error()})
+		g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: asFailure(err).cause, Text: err.Error()})
 	}
 	return g.serverGone
 }

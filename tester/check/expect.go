@@ -32,11 +32,20 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 	if err := r.doubtAbsence(s); err != nil {
 		return err
 	}
-	// What was expected has borne out the guess that led to it.
-	if s.Describe == "" {
-		r.guess = ""
+	if s.State == Absent && s.TestID != "" && !r.hooks.seen(Locator{TestID: s.TestID}) {
+		r.notef("No element ever had the test id %s, so see that it is spelt right.", quote(s.TestID))
+	}
+	// What the input brought about has borne out the guesses that led to it.
+	if s.Describe == "" && !r.heldBeforeInput(s) {
+		r.guess, r.unproven = "", false
 	}
 	return nil
+}
+
+func (r *runner) heldBeforeInput(s Expect) bool {
+	then := *r
+	then.screen, then.sinceInput = r.beforeInput, len(r.incidents)
+	return r.hadInput && then.holds(s)
 }
 
 // doubtAbsence fails if s holds only because something was not found, on a
@@ -82,7 +91,7 @@ func (s Expect) wanted() string {
 		parts = append(parts, s.Locator.String())
 	}
 	if s.State != Visible {
-		parts = append(parts, "to be "+map[State]string{Absent: "absent", Enabled: "enabled", Disabled: "disabled"}[s.State])
+		parts = append(parts, "to be "+map[ElementState]string{Absent: "absent", Enabled: "enabled", Disabled: "disabled"}[s.State])
 	}
 	if s.Value != nil {
 		parts = append(parts, "with the value "+quote(*s.Value))
@@ -170,6 +179,8 @@ func (r *runner) unmet(s Expect, when string) *failure {
 		return r.blameAction("%s, the page had a canvas and no text that can be read, so the words may be drawn as pictures. Use a look", when)
 	case s.anywhere():
 		return r.blameExpectation("%s, %s was not on the screen, which read: %s", when, quote(s.Text), r.screenText())
+	case (s.State != Visible || s.Value != nil) && !r.hooks.seen(s.withoutText()) && s.withoutText() != Locator{Exact: s.Exact}:
+		return r.blameAction("%s, no element had ever matched %s. %s", when, s.Locator, r.onPage())
 	case s.Text != "" && r.shows(s.Locator) && !r.hooks.seen(s.withoutText()):
 		return r.blameAction("%s, %s was on the screen, but no element ever matched %s. %s", when, quote(s.Text), s.withoutText(), r.onPage())
 	}

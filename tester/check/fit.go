@@ -34,7 +34,7 @@ func (l Locator) fit(have, want string) fit {
 		return fitWhole
 	case l.Exact:
 		return fitNone
-	case strings.TrimFunc(have, decoration) == want:
+	case strings.TrimFunc(have, decoration) == want && containsWords(have, want): // a minus is none
 		return fitDecorated
 	}
 	return when(containsWords(have, want) || containsWords(unspelled(have), strings.ReplaceAll(want, " ", "")), fitPart)

@@ -28,9 +28,13 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 		return r.blameAction("no request matched, so nothing was checked. %s. Correct the url, or move this after the step that sends one", seen).goOn()
 	}
 	matching := filter(r.requests, s.matches)
-	var wrong []string
+	var wrong, unread []string
 	for _, req := range matching {
-		if problem := s.problem(req, r.masked); problem != "" {
+		switch problem := s.problem(req, r.masked); {
+		case problem == "":
+		case req.BodyUnread && (s.Contains != "" || len(s.JSON) > 0):
+			unread = append(unread, requestLine(req))
+		default:
 			wrong = append(wrong, requestLine(req)+" "+problem)
 		}
 	}
@@ -38,6 +42,9 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 	case len(wrong) > 0:
 		return gameFailure("%d of %s did not carry the value: %s",
 			len(wrong), plain.Count(len(matching), "matching request"), some(distinct(wrong), 3)).goOn()
+	case len(unread) > 0:
+		return testFailure("the body of %s is a Blob or too large, and could not be read. Narrow the url, or expect a query or a header",
+			some(distinct(unread), 3)).goOn()
 	case r.overflowed:
 		return testFailure("the game made more than %d requests, and only those were kept. Move this step earlier", maxKept).goOn()
 	}

@@ -24,6 +24,14 @@ const (
 	maxKept = 10_000
 )
 
+// screen is what the game shows.
+type screen struct {
+	page adapter.Page
+	text []string
+	// truncated are the senses that could not take all of it in.
+	truncated adapter.Sense
+}
+
 // runner takes steps on a game and remembers what the game did.
 type runner struct {
 	game   adapter.Game
@@ -33,11 +41,9 @@ type runner struct {
 	// keep saves a picture and returns its path, or nothing.
 	keep func(png []byte) string
 
-	// The game as it is now.
-	page adapter.Page
-	text []string
-	// truncated are the senses that could not take all of it in.
-	truncated adapter.Sense
+	// The game as it is now, and as it was before the last input.
+	screen
+	beforeInput screen
 
 	// What has happened since boot.
 	incidents []adapter.Incident
@@ -61,6 +67,10 @@ type runner struct {
 	// sinceInput is where the incidents that followed the last input begin.
 	sinceInput int
 	hadInput   bool
+	// unproven is set from an input until an expectation shows its effect, and
+	// sinceProof is where the incidents of that stretch begin.
+	unproven   bool
+	sinceProof int
 	// guess and unlucky say why the game may not be where the checklist
 	// takes it to be, through no fault of its own.
 	guess, unlucky string
@@ -167,9 +177,16 @@ func (r *runner) rejection() error {
 	return testFailure("the form was not sent, because the browser's validation rejected %s. Give each a valid value before this step", some(fields, 8))
 }
 
+func (r *runner) beginInput() {
+	r.sinceInput, r.hadInput, r.beforeInput = len(r.incidents), true, r.screen
+	if !r.unproven {
+		r.sinceProof, r.unproven = len(r.incidents), true
+	}
+}
+
 // input takes the steps of one gesture.
 func (r *runner) input(ctx context.Context, steps ...adapter.Step) error {
-	r.sinceInput, r.hadInput = len(r.incidents), true
+	r.beginInput()
 	for _, s := range steps {
 		if err := r.step(ctx, s); err != nil {
 			return err

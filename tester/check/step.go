@@ -82,12 +82,12 @@ type Repeat struct {
 	Chance bool
 }
 
-// State is what an [Expect] asks of its element.
-type State int
+// ElementState is what an [Expect] asks of its element.
+type ElementState int
 
 // The states of an element.
 const (
-	Visible State = iota
+	Visible ElementState = iota
 	Absent
 	Enabled
 	Disabled
@@ -97,7 +97,7 @@ const (
 // may be anywhere on the screen, also on a canvas.
 type Expect struct {
 	Locator
-	State State
+	State ElementState
 	// Value, if set, is what the field has to hold, as [Fill] gives it.
 	Value *string
 	// URL, if set, has to be part of the page's URL.
@@ -184,6 +184,8 @@ func (s Repeat) Validate() error {
 // Validate implements [Step].
 func (s Expect) Validate() error {
 	switch {
+	case s.State < Visible || s.State > Disabled:
+		return errors.New("its state is none of Visible, Absent, Enabled and Disabled")
 	case s.Locator == Locator{} && s.URL != "":
 		return errors.Join(need(s.State == Visible && s.Value == nil, "it needs an element to go with the state or the value"), validDuration(s.Within))
 	case s.Describe != "" && s.State == Absent:

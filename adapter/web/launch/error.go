@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
 )
 
 // ErrorKind says how a launch failed.
@@ -26,7 +28,7 @@ type Error struct {
 	Kind ErrorKind
 	// Text says what happened.
 	Text string
-	// Log is the end of the command's output.
+	// Log is the end of the command's output, without the secrets of its environment.
 	Log string
 }
 
@@ -37,8 +39,25 @@ func (e *Error) Error() string {
 	return e.Text + ". Its output ended:\n  " + strings.ReplaceAll(e.Log, "\n", "\n  ")
 }
 
+// Unwrap returns an [*adapter.Fault] if the failure is the game's.
+func (e *Error) Unwrap() error {
+	if e.Kind != ErrorExited {
+		return nil
+	}
+	return &adapter.Fault{Kind: adapter.FaultGone, Text: e.Text}
+}
+
+// secret matches a variable whose value a log must not show. Short values would garble it.
+var secret = regexp.MustCompile(`(?i)^\w*(?:KEY|TOKEN|SECRET|PASSWORD)=\s*(\S{8,})`)
+
 func (c *command) failure(kind ErrorKind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Log: c.log.Lines(logLines)}
+	log := c.log.Lines(logLines)
+	for _, variable := range c.env {
+		if m := secret.FindStringSubmatch(variable); m != nil {
+			log = strings.ReplaceAll(log, m[1], "[secret]")
+		}
+	}
+	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Log: log}
 }
 
 // statusCannotRun is how a Unix shell exits for a file that is not executable.

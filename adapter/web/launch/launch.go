@@ -161,6 +161,7 @@ func (o Options) install(ctx context.Context) error {
 type command struct {
 	*proc.Process
 	line string
+	env  []string
 	log  *proc.Tail
 }
 
@@ -174,7 +175,7 @@ func (o Options) run(ctx context.Context, line string) (*command, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the command `%s`: %w", line, err)
 	}
-	c := &command{line: strings.ReplaceAll(plain.Line(line), "${port}", o.Vars["port"]), log: &proc.Tail{}}
+	c := &command{line: strings.ReplaceAll(plain.Line(line), "${port}", o.Vars["port"]), env: env, log: &proc.Tail{}}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = o.Dir, c.log, c.log
 	// Some dev servers quit when their input ends, so it is held open.
 	if line == o.Start {

@@ -4,6 +4,7 @@ package launch_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/launch"
 )
 
@@ -95,8 +97,15 @@ func TestFailures(t *testing.T) {
 			require.ErrorAs(t, err, &failed)
 			assert.Equal(t, tc.kind, failed.Kind)
 			assert.ErrorContains(t, err, tc.text)
+			assert.Equal(t, tc.kind == launch.ErrorExited, errors.As(err, new(*adapter.Fault)))
 		})
 	}
+}
+
+func TestALogShowsNoKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "sk-not-a-real-key")
+	_, err := launch.Start(t.Context(), launch.Options{Start: "env | grep OPENAI_API_KEY; exit 1"})
+	assert.ErrorContains(t, err, "OPENAI_API_KEY=[secret]")
 }
 
 func TestCancelIsNoLaunchFailure(t *testing.T) {
