@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -204,17 +205,24 @@ func userMessage(parts []chat.Part) sdk.ChatCompletionMessage {
 	return m
 }
 
+// Each compatible server has its own words for why a reply ended.
+var (
+	filtered = regexp.MustCompile(`filter|safety|recitation|refusal`)
+	cutOff   = regexp.MustCompile(`length|max_?tokens`)
+	finished = regexp.MustCompile(`^(?:$|null|stop|eos|end|complete|finish|tool_|function_)`)
+)
+
 func readText(choices []sdk.ChatCompletionChoice) (string, error) {
 	if len(choices) == 0 {
 		return "", chat.Unanswered(backend.ErrorEmpty)
 	}
-	switch c := choices[0]; {
-	case c.Message.Refusal != "", c.FinishReason == sdk.FinishReasonContentFilter:
+	switch c, reason := choices[0], strings.ToLower(string(choices[0].FinishReason)); {
+	case c.Message.Refusal != "", filtered.MatchString(reason):
 		return "", chat.Unanswered(backend.ErrorRefused)
-	case c.FinishReason == sdk.FinishReasonLength:
+	case cutOff.MatchString(reason):
 		return "", chat.Unanswered(backend.ErrorTruncated)
-	case c.FinishReason == "error", c.FinishReason == "abort":
-		return "", &chat.Failure{Message: "the reply broke off"}
+	case !finished.MatchString(reason):
+		return "", &chat.Failure{Message: "the reply broke off: " + reason}
 	}
 	text := choices[0].Message.Content
 	for _, part := range choices[0].Message.MultiContent {
@@ -229,8 +237,8 @@ func afterThinking(text string) (string, error) {
 	if !strings.HasPrefix(strings.TrimSpace(text), "<think>") {
 		return text, nil
 	}
-	_, reply, finished := strings.Cut(text, "</think>")
-	if !finished {
+	_, reply, closed := strings.Cut(text, "</think>")
+	if !closed {
 		return "", chat.Unanswered(backend.ErrorTruncated)
 	}
 	return strings.TrimSpace(reply), nil

@@ -156,7 +156,7 @@ func (c *conversation) retry(ctx context.Context, req Request) (backend.Reply, e
 	deadline, _ := ctx.Deadline()
 	reply, err := backoff.Retry(ctx, attempt,
 		backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(time.Until(deadline)))
-	reply.Usage = spent
+	reply.Usage, c.growth.summed = spent, tries > 1
 	if err != nil && tries > 1 && causeOf(last) == passing {
 		return reply, fmt.Errorf("%w, after %d tries", last, tries)
 	}
@@ -177,11 +177,18 @@ func schedule(err error) error {
 
 // growth watches the size of the prompt as the server counts it. A history that
 // only grows must count more on every call.
-type growth struct{ last, stalls int }
+type growth struct {
+	last, stalls int
+	// summed is set if the latest count adds up several tries, and so says nothing.
+	summed bool
+}
 
 // stalled reports the second call whose count did not grow: one alone can come
-// from a retry, or from a router that changed provider. Zero is no count.
+// from a CLI's own retry, or from a router that changed provider. Zero is no count.
 func (g *growth) stalled(prompt int) bool {
+	if g.summed {
+		prompt = 0
+	}
 	stall := prompt > 0 && prompt <= g.last
 	g.last = prompt
 	if stall {

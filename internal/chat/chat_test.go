@@ -171,6 +171,24 @@ func TestWarningWhenPromptTokensStopGrowing(t *testing.T) {
 	}
 }
 
+func TestBilledRetriesAreNoStall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := 0
+		conv := New(driverFunc(func(_ context.Context, r Request) (backend.Reply, error) {
+			reply := backend.Reply{Text: "WAIT", Usage: backend.Usage{Input: 1000 + 10*len(r.Past)}}
+			if tries++; tries%3 == 0 {
+				return reply, &Failure{Status: 503}
+			}
+			return reply, nil
+		}), Config{})
+		for range 8 {
+			reply, err := conv.Ask(t.Context(), backend.Message{Text: "Go."})
+			require.NoError(t, err)
+			assert.Empty(t, reply.Warnings)
+		}
+	})
+}
+
 func TestAServersOwnLimitOnPicturesIsLearned(t *testing.T) {
 	for _, limit := range []int{1, 4} {
 		var refused int

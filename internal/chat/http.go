@@ -138,9 +138,15 @@ func ReadFailure(body string) *Failure {
 
 // readFailure takes the body as the message, unless it has an "error" member.
 func readFailure(body []byte) (f *Failure, isError bool) {
-	var envelope struct{ Error any }
+	var envelope struct {
+		Error   any
+		Choices []struct{ Error any } // where a router puts its provider's
+	}
 	inner := bytes.Trim(body, "[] \r\n") // Gemini wraps the object in a list
 	if json.Unmarshal(inner, &envelope) == nil {
+		if envelope.Error == nil && len(envelope.Choices) > 0 {
+			envelope.Error = envelope.Choices[0].Error
+		}
 		switch e := envelope.Error.(type) {
 		case string:
 			return &Failure{Message: e}, e != ""
