@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/internal/mockapi"
 	"github.com/playwitness/playwitness/tester/check"
@@ -32,4 +34,20 @@ func TestTheAgentRunsTheGate(t *testing.T) {
 	assert.Contains(t, a.call("check", nil), "${key} is not defined")
 	assert.Regexp(t, `(?s)The game's failures:.*no such spell.*FAIL`, a.call("check", arguments{"vars": arguments{"key": "x"}}))
 	assert.FileExists(t, filepath.Join(a.dir, ".test-report.json"))
+
+	a.call("check", arguments{"project": t.TempDir()})
+	assert.Contains(t, a.call("check", nil), "there are no checks", "it stays in the project last worked in")
+}
+
+func TestAPassDoesNotOutliveAWrongCallFromElsewhere(t *testing.T) {
+	t.Parallel()
+	p, game := newProject(t), newProject(t)
+	game.write("playwitness.yaml", "checks: [{steps: [{expect: {console: clean}}]}]")
+	for _, args := range [][]string{{filepath.Join(game.dir, "dist")}, {"--ofline", game.dir}, {"--sed", "5", game.dir}, {game.dir, "--junit"}} {
+		game.write(".test-report.json", `{"verdict": "pass"}`)
+		p.run(2, append([]string{"check"}, args...)...)
+		data, err := os.ReadFile(filepath.Join(game.dir, ".test-report.json"))
+		require.NoError(t, err)
+		assert.Equal(t, check.Fail, decode[check.Report](t, string(data)).Verdict, args)
+	}
 }

@@ -67,7 +67,8 @@ func TestTheAgentIsTheTester(t *testing.T) {
 	assert.Contains(t, a.call("reply", arguments{"prompt": 2, "text": "DONE"}), "no prompt 2")
 
 	prompt = a.call("reply", arguments{"prompt": 1, "text": "TAP: right"})
-	assert.Contains(t, a.call("reply", arguments{"prompt": 1, "text": "TAP: right"}), "was not played.\n"+prompt)
+	assert.Contains(t, a.call("reply", arguments{"prompt": 1, "text": "TAP: right"}), "this one was not.\n"+prompt)
+	assert.Contains(t, a.call("start_session", arguments{"game": "."}), "still running", "nobody joins in the middle")
 	for n := 2; !strings.Contains(prompt, "The session is over"); n++ {
 		require.Contains(t, prompt, fmt.Sprintf("with prompt set to %d.", n))
 		prompt = a.call("reply", arguments{"prompt": n, "text": answer(prompt, say("DONE"))})
@@ -99,5 +100,17 @@ func TestAnIdleAgentFreesTheProjectForTheConfiguredBackend(t *testing.T) {
 	for result := a.call("start_session", arguments{"game": "."}); !strings.Contains(result, "sent no reply"); {
 		result = a.call("wait", nil)
 	}
-	assert.Contains(t, a.call("play", arguments{"game": ".", "turns": 1}), "Playtest session 2")
+	assert.Regexp(t, "(?s)nothing is paid.*Playtest session 2", a.call("play", arguments{"game": ".", "turns": 1}))
+}
+
+func TestAResultThatIsJoinedSaysHowOldItIs(t *testing.T) {
+	a := newAgent(t, "--backend", "scout")
+	for {
+		result, err := a.session.CallTool(t.Context(), &sdk.CallToolParams{Name: "play", Arguments: arguments{"game": ".", "turns": 1}})
+		require.NoError(t, err)
+		if first := result.Content[0].(*sdk.TextContent).Text; !strings.Contains(first, "is still working") {
+			assert.Contains(t, first, "the same call from")
+			return
+		}
+	}
 }

@@ -36,6 +36,8 @@ func TestPlayChangePlayAgain(t *testing.T) {
 	require.NoError(t, os.CopyFS(moved, os.DirFS(p.dir)))
 	p.dir = moved
 	assert.Contains(t, p.run(0, "replay", "1"), "3 pictures, all identical")
+	elsewhere := newProject(t)
+	assert.Contains(t, p.run(0, "replay", "1", "--game", elsewhere.dir), "all identical")
 	p.write("index.html", strings.Replace(page, "+= 40", "+= 90", 1))
 	assert.Equal(t, []int{2, 3}, decode[store.Replay](t, p.run(1, "replay", "0001", "--json")).Differing)
 

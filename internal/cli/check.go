@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,7 +82,7 @@ func writeJUnit(path string, report *check.Report) error {
 // withdrawPass leaves a failing report when the command line is wrong, so that
 // a deployer does not go by the last build's. Parsing stopped at the mistake,
 // so the line is read again for where the reports go.
-func (a *app) withdrawPass(_ *cobra.Command, mistake error) error {
+func (a *app) withdrawPass(cmd *cobra.Command, mistake error) error {
 	if mistake == nil {
 		return nil
 	}
@@ -91,10 +93,13 @@ func (a *app) withdrawPass(_ *cobra.Command, mistake error) error {
 	for _, name := range []string{"json", "offline", "realtime", "real-autoplay"} {
 		lenient.Flags().Bool(name, false, "")
 	}
-	if lenient.ParseFlags(a.args) != nil {
-		return mistake
-	}
-	where.Game = lenient.Flags().Arg(1)
+	// A misspelt flag would take the game for its value.
+	_ = lenient.ParseFlags(slices.DeleteFunc(slices.Clone(a.args), func(arg string) bool { // the mistake is known
+		name, isFlag := strings.CutPrefix(arg, "--")
+		name, _, _ = strings.Cut(name, "=")
+		return isFlag && cmd.Flags().Lookup(name) == nil
+	}))
+	where.Game = lenient.Flags().Arg(max(1, lenient.Flags().NArg()-1))
 	report := check.NotRun(nil, check.CauseTest, mistake.Error())
 	project, err := workspace.FindProject(where)
 	if err == nil {

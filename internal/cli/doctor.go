@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -115,6 +116,9 @@ func examineBackends(ctx context.Context, opts auto.Options) (parts []part, chos
 		wg.Go(func() { parts[i] = examineBackend(ctx, one) })
 	}
 	wg.Wait()
+	if slices.ContainsFunc(parts, func(p part) bool { return p.Name == chosen && !p.Ready }) {
+		chosen = ""
+	}
 	return append(parts, part{Name: workspace.Scout, Ready: true, Detail: "built in; needs no model"}), chosen, nil
 }
 
@@ -122,6 +126,14 @@ func examineBackend(ctx context.Context, opts auto.Options) part {
 	choice, err := auto.Choose(ctx, opts)
 	if err != nil {
 		return missing(opts.Backend, err)
+	}
+	// With no model named, a compatible server is asked for its list, which is free.
+	if choice.Name == "openai" && choice.Server != "" && opts.Model != "" {
+		opts.Model = ""
+		_, err := auto.Choose(ctx, opts)
+		if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Kind == backend.ErrorUnavailable {
+			return missing(opts.Backend, err)
+		}
 	}
 	return part{Name: opts.Backend, Ready: true, Detail: strings.TrimPrefix(choice.String(), choice.Name+", ")}
 }

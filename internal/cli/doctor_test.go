@@ -51,6 +51,18 @@ func TestDoctorMakesNoPaidCallAndShowsNoKey(t *testing.T) {
 	assert.Empty(t, s.Requests())
 }
 
+func TestDoctorLooksForTheServerOfANamedModel(t *testing.T) {
+	s := mockapi.Serve(t, mockapi.Script(), "llava", "qwen")
+	opts := withoutPrograms(t, auto.Options{BaseURL: s.URL, Model: "qwen"})
+	_, chosen, err := examineBackends(t.Context(), opts)
+	require.NoError(t, err)
+	assert.Equal(t, "openai", chosen)
+	s.Close()
+	_, chosen, err = examineBackends(t.Context(), opts)
+	require.NoError(t, err)
+	assert.Empty(t, chosen)
+}
+
 func TestDoctorRefusesAnUnknownBackend(t *testing.T) {
 	_, _, err := examineBackends(t.Context(), withoutPrograms(t, auto.Options{Backend: "bard"}))
 	assert.ErrorIs(t, err, auto.ErrOptions)

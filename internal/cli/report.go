@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -109,6 +110,7 @@ func (a *app) replayCommand() *cobra.Command {
 Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			a.where.Project = cmp.Or(a.where.Project, workspace.ProjectWithSessions(a.where.Game))
 			ws, id, err := a.session(args)
 			if err != nil {
 				return err

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/playwitness/playwitness/internal/proc"
 	"github.com/playwitness/playwitness/internal/workspace"
@@ -40,6 +41,11 @@ type viewHost struct {
 func (h *viewHost) open(ctx context.Context, args []string) (err error) {
 	if h.home, err = h.app.workspace(args...); err != nil {
 		return err
+	}
+	if len(args) > 0 {
+		if err := h.home.ProbeGame(); workspace.IsWrongCall(err) {
+			return err
+		}
 	}
 	if h.folder, err = filepath.EvalSymlinks(h.home.Dir); err != nil {
 		return err
@@ -109,15 +115,25 @@ func (h *viewHost) play(ctx context.Context, req viewer.PlayRequest) (*tester.Se
 
 // handoff runs the owner's command in the project. What the command leaves
 // running is left alone: starting an editor or an agent is what it is for.
-func (h *viewHost) handoff(ctx context.Context, work viewer.Work) (string, error) {
+func (h *viewHost) handoff(ctx context.Context, work viewer.Work) (_ string, err error) {
 	cmd := exec.CommandContext(ctx, h.command[0], slices.Concat(h.command[1:], []string{work.Message})...)
 	if ext := strings.ToLower(filepath.Ext(cmd.Path)); runtime.GOOS == "windows" && (ext == ".bat" || ext == ".cmd") {
 		return "", fmt.Errorf("%s is a batch file, whose arguments pass through a shell: name the program that it starts", cmd.Path)
 	}
-	var output proc.Tail
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = h.home.Dir, &output, &output, time.Second
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return output.Lines(outputLines), fmt.Errorf("the command %q: %w", h.command, err)
+	// A pipe would close under whatever the command leaves running.
+	log, err := os.CreateTemp("", "playwitness-handoff-")
+	if err != nil {
+		return "", err
 	}
-	return output.Lines(outputLines), nil
+	defer func() {
+		err = errors.Join(err, log.Close())
+		_ = os.Remove(log.Name()) // Windows keeps a file that a process still has open
+	}()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = h.home.Dir, log, log
+	if err = cmd.Run(); err != nil {
+		err = fmt.Errorf("the command %q: %w", h.command, err)
+	}
+	var output proc.Tail
+	_, readErr := io.Copy(&output, io.NewSectionReader(log, 0, math.MaxInt64))
+	return output.Lines(outputLines), errors.Join(err, readErr)
 }

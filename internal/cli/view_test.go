@@ -152,6 +152,20 @@ func TestViewShowsHowAHandoffFailed(t *testing.T) {
 	v.shows(res.Request.URL.RequestURI()[1:], ">no agent, sorry<")
 }
 
+func TestViewLeavesAloneWhatAHandoffLeftRunning(t *testing.T) {
+	dir, _ := plannedProject(t, `handoff: [sh, -c, '(until [ -e go ]; do sleep 0.05; done; echo working; touch worked) &']`)
+	v := startView(t, t.TempDir(), "--project", dir)
+	v.post("handoff", url.Values{"session": {"1"}, "item": {"s1-p0"}})
+	v.stop()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "go"), nil, 0o600))
+	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(dir, "worked")); return err == nil }, time.Minute, 10*time.Millisecond)
+}
+
+func TestViewRefusesAGameThatIsNotThere(t *testing.T) {
+	a := &app{stdout: io.Discard, stderr: io.Discard, interrupts: &interrupts{}}
+	assert.Equal(t, int(exitWrongCall), a.run(t.Context(), []string{"view", filepath.Join(t.TempDir(), "typo"), "--backend", "scout"}))
+}
+
 func TestViewPlaysOnceTheConfigNamesAGame(t *testing.T) {
 	dir := t.TempDir()
 	v := startView(t, t.TempDir(), "--project", dir)

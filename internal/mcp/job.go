@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 type job struct {
 	// tool and arguments tell a retried call from a new one.
 	tool, arguments string
+	began           time.Time
 	cancel          context.CancelCauseFunc
 	// done is closed once result and err are set.
 	done   chan struct{}
@@ -36,36 +38,46 @@ type work func(ctx context.Context, j *job) (*sdk.CallToolResult, error)
 // background starts work and waits for it as long as a call may. A retry of a
 // call whose work is not over joins that work.
 func (s *server) background(ctx context.Context, req *sdk.CallToolRequest, do work) (*sdk.CallToolResult, error) {
-	j, err := s.start(req.Params.Name, string(req.Params.Arguments), do)
+	j, joined, err := s.start(req.Params.Name, string(req.Params.Arguments), do)
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, j)
+	result, err := s.await(ctx, j)
+	if err == nil && joined && j.finished() {
+		age := time.Since(j.began).Round(time.Second)
+		result = withNotice(result, "This is the result of the same call from %s ago. If the game has changed since, call it again.", age)
+	}
+	return result, err
 }
 
-func (s *server) start(tool, arguments string, do work) (*job, error) {
+func withNotice(result *sdk.CallToolResult, format string, args ...any) *sdk.CallToolResult {
+	result.Content = slices.Concat(text(fmt.Sprintf(format, args...)).Content, result.Content)
+	return result
+}
+
+func (s *server) start(tool, arguments string, do work) (_ *job, joined bool, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
-		return nil, context.Cause(s.ctx)
+		return nil, false, context.Cause(s.ctx)
 	}
 	if last := s.job; last != nil {
 		if last.tool == tool && last.arguments == arguments && last.owesResult() {
-			return last, nil
+			return last, true, nil
 		}
 		if !last.finished() {
-			return nil, fmt.Errorf("%s is still running: call wait to go on with it, or stop to end it", last.tool)
+			return nil, false, fmt.Errorf("%s is still running: call wait to go on with it, or stop to end it", last.tool)
 		}
 	}
 	ctx, cancel := context.WithCancelCause(s.ctx)
-	j := &job{tool: tool, arguments: arguments, cancel: cancel, done: make(chan struct{}), exchange: newExchange()}
+	j := &job{tool: tool, arguments: arguments, began: time.Now(), cancel: cancel, done: make(chan struct{}), exchange: newExchange()}
 	s.job = j
 	go func() {
 		defer close(j.done)
 		defer cancel(nil)
 		j.result, j.err = do(ctx, j)
 	}()
-	return j, nil
+	return j, false, nil
 }
 
 func (s *server) current() *job {
@@ -117,12 +129,12 @@ func (j *job) finished() bool {
 	}
 }
 
-// owesResult reports whether the agent may still be waiting for this job. A
-// session that it walked away from is not one that it is waiting for.
+// owesResult reports whether the call that began this job may still be waiting.
+// Past its first prompt, a session would be joined without the briefing.
 func (j *job) owesResult() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return !j.finished() || !j.collected && j.number == 0
+	return !j.collected && j.number == 0 || !j.finished() && j.number == 1 && j.prompt != nil
 }
 
 // progress keeps a line for the next call that has to say that the job goes on.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -69,10 +68,15 @@ func (s *server) play(ctx context.Context, j *job, args playArgs, play workspace
 			j.progress(strings.TrimSpace(workspace.Describe(e)))
 		}
 	}
+	// What is said before play, such as who pays, goes to the agent too.
+	var preface strings.Builder
+	progress := ws.Options.Progress
+	ws.Options.Progress = func(line string) { preface.WriteString(line + "\n"); progress(line) }
 	session, game, err := ws.Session(ctx, play)
 	if err != nil {
 		return nil, err
 	}
+	said := preface.String()
 	defer ws.Leave(game)
 	if play.Player == nil {
 		j.onStop(session.Stop)
@@ -81,7 +85,7 @@ func (s *server) play(ctx context.Context, j *job, args playArgs, play workspace
 	if rep == nil {
 		return nil, err
 	}
-	result := text(fmt.Sprintf("The session is over, and is saved in %s\n\n%s", rep.Location, rep.Text()))
+	result := text(fmt.Sprintf("%sThe session is over, and is saved in %s\n\n%s", said, rep.Location, rep.Text()))
 	result.IsError = err != nil
 	return result, nil
 }
@@ -100,8 +104,7 @@ func (s *server) reply(ctx context.Context, _ *sdk.CallToolRequest, args replyAr
 	}
 	result, err := s.await(ctx, j)
 	if err == nil && !fresh {
-		notice := fmt.Sprintf("Prompt %d was no longer open, so this reply was not played.", args.Prompt)
-		result.Content = slices.Concat(text(notice).Content, result.Content)
+		result = withNotice(result, "Prompt %d is closed. Its first reply, if it got one, was played once, and this one was not.", args.Prompt)
 	}
 	return result, err
 }

@@ -91,19 +91,18 @@ func (s *server) where(args OnGame) workspace.Options {
 	if where.Game == "" {
 		where.Project = cmp.Or(where.Project, s.project)
 	}
+	if args.Game != "" || args.Project != "" {
+		// A project that is not there is reported by whatever opens it.
+		if dir, err := workspace.FindProject(where); err == nil {
+			s.project = dir
+		}
+	}
 	return where
 }
 
 // workspace opens the project of a call.
 func (s *server) workspace(args OnGame) (*workspace.Workspace, error) {
-	ws, err := workspace.Open(s.where(args))
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.project = ws.Dir
-	return ws, nil
+	return workspace.Open(s.where(args))
 }
 
 // addTool adds a tool whose error is shown to the agent.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/playwitness/playwitness/adapter/web/launch"
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/auto"
 	"github.com/playwitness/playwitness/internal/plain"
@@ -58,7 +58,7 @@ func (w *Workspace) checks() ([]check.Check, error) {
 }
 
 func launchCause(err error) check.Cause {
-	if failed, ok := errors.AsType[*launch.Error](err); ok && failed.Kind == launch.ErrorExited {
+	if _, ok := errors.AsType[*adapter.Fault](err); ok {
 		return check.CauseGame
 	}
 	return check.CauseTest
@@ -72,7 +72,7 @@ func (w *Workspace) checkOptions(game *Game, seed int64) check.Options {
 	}
 	model, judges := w.ModelOptions(), w.Config.Judges
 	// The config's judges belong to the config's backend.
-	if configured := w.Config.Model.Backend; w.Options.Model.Name != "" && configured != "" && !strings.EqualFold(configured, model.Backend) {
+	if configured := w.Config.Model.Backend; configured != "" && !strings.EqualFold(configured, model.Backend) {
 		judges.Cheap, judges.Strong = "", ""
 	}
 	opts.Project, opts.Seed, opts.MaxCalls, opts.MaxTokens = w.Dir, seed, model.MaxCalls, model.MaxTokens

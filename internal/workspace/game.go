@@ -83,8 +83,8 @@ func (w *Workspace) RecordedGame(ctx context.Context, recorded string) (*Game, e
 	return g, nil
 }
 
-// probeGame returns the error of a game that is not there, without starting anything.
-func (w *Workspace) probeGame() error {
+// ProbeGame returns the error of a game that is not there, without starting anything.
+func (w *Workspace) ProbeGame() error {
 	location, build, err := w.locate("")
 	if err != nil || build != nil {
 		return err

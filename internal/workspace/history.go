@@ -93,7 +93,7 @@ func projectHistory(ctx context.Context, dir string) ([]report.Row, error) {
 // HistoryText lays a history out as a table.
 func HistoryText(rows []report.Row, withProject bool) string {
 	if len(rows) == 0 {
-		return "No sessions yet. Play one with: playwitness play GAME\n"
+		return "No sessions yet. Play one with: playwitness play GAME\nThose of a game in another folder are shown with --project.\n"
 	}
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)

@@ -40,7 +40,7 @@ func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *G
 		limits = w.ModelOptions()
 		if play.Player, err = w.Model(ctx, ""); err != nil {
 			// A wrong path is the first thing to fix, but no reason to launch anything.
-			return nil, nil, cmp.Or(w.probeGame(), err)
+			return nil, nil, cmp.Or(w.ProbeGame(), err)
 		}
 	}
 	game, err := w.Game(ctx)
@@ -91,7 +91,7 @@ func parseMoment(s string) (m tester.Moment, err error) {
 func (w *Workspace) Report(ctx context.Context, id int) (*report.Report, error) {
 	rep, err := report.Load(ctx, w.Store, id)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, WrongCall("%w (the project is %s)", err, w.Dir)
+		return nil, WrongCall("%w (the project is %s, and --project names another)", err, w.Dir)
 	}
 	return rep, err
 }

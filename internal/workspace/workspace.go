@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/backend/auto"
@@ -80,6 +81,7 @@ const (
 	// buildFolder is erased by the next build, so it is never the project.
 	buildFolder    = "dist"
 	misnamedConfig = "playwitness.yml"
+	testerFolder   = ".hearth/tester"
 )
 
 // FindProject returns the project's folder: the one named, or the nearest at
@@ -91,13 +93,7 @@ func FindProject(opts Options) (string, error) {
 		}
 		return filepath.Abs(opts.Project)
 	}
-	start := "."
-	if info, err := os.Stat(opts.Game); err == nil {
-		if start = opts.Game; !info.IsDir() {
-			start = filepath.Dir(start)
-		}
-	}
-	own, err := filepath.Abs(start)
+	own, err := filepath.Abs(gameFolder(opts.Game))
 	if err != nil {
 		return "", err
 	}
@@ -109,13 +105,41 @@ func FindProject(opts Options) (string, error) {
 			return dir, nil
 		}
 		if dir == filepath.Dir(dir) {
-			return own, nil
+			break
 		}
 	}
+	if opts.Game != "" && !has(own, ".") {
+		return FindProject(Options{})
+	}
+	return own, nil
+}
+
+// gameFolder returns the game's folder, which a failed build may have erased.
+// For a URL, it is the current one.
+func gameFolder(game string) string {
+	info, err := os.Stat(game)
+	switch {
+	case strings.Contains(game, "://"):
+		return "."
+	case err == nil && !info.IsDir(), err != nil && filepath.Base(filepath.Dir(game)) == buildFolder:
+		return filepath.Dir(game)
+	}
+	return game
+}
+
+// ProjectWithSessions returns the game's project, or the current folder's if
+// the game is a build that has never been played. It is empty if neither has sessions.
+func ProjectWithSessions(game string) string {
+	for _, from := range []string{game, ""} {
+		if dir, err := FindProject(Options{Game: from}); err == nil && has(dir, testerFolder) {
+			return dir
+		}
+	}
+	return ""
 }
 
 func isProject(dir string) bool {
-	markers := []string{config.FileName, misnamedConfig, filepath.Join(".hearth", "tester"), "package.json"}
+	markers := []string{config.FileName, misnamedConfig, testerFolder, "package.json"}
 	return filepath.Base(dir) != buildFolder && slices.ContainsFunc(markers, func(name string) bool { return has(dir, name) })
 }
 

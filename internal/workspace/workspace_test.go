@@ -34,12 +34,15 @@ func TestFindProject(t *testing.T) {
 	})
 	t.Chdir(filepath.Join(root, "npm", "public"))
 	for game, want := range map[string]string{
-		"../../bare":            "bare",
-		"../../built/dist":      "built",
-		"levels/one.html":       "npm",
-		"../old/game":           "npm/old",
-		"http://localhost:8000": "npm",
-		"":                      "npm",
+		"../../bare":                 "bare",
+		"../../built/dist":           "built",
+		"levels/one.html":            "npm",
+		"../old/dist":                "npm/old",
+		"../../bare/dist/index.html": "bare",
+		"../../typo":                 "npm",
+		"../old/game":                "npm/old",
+		"http://localhost:8000":      "npm",
+		"":                           "npm",
 	} {
 		got, err := FindProject(Options{Game: game})
 		require.NoError(t, err)
