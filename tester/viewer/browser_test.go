@@ -160,6 +160,7 @@ func testReportByKeyboard(t *testing.T, browser playwright.Browser) {
 	p.sees("#saw .shot:focus")
 
 	p.press("input[value=s1-p2]", "Space")
+	p.press("input[value=s1-p2]", "Enter") // starts nothing
 	p.press("#start-work:enabled", "Enter")
 	p.press("#copy:visible", "Enter")
 	p.sees("text=Copied")

@@ -88,6 +88,10 @@ function stageControl(thoughts) {
 function guardPlan(button) {
   const sync = () => (button.disabled = !button.form?.querySelector(":checked"));
   button.form?.addEventListener("change", sync);
+  // Enter on a checkbox would press the button.
+  button.form?.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+  });
   addEventListener("pageshow", sync);
   sync();
 }
