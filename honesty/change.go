@@ -40,7 +40,8 @@ type Where struct {
 var (
 	notReached = regexp.MustCompile(`(?i)^\W*(?:none\W+|i )?(?:(?:did|could|have) ?n[o'’]t|not|never)[ -]reach(?:ed)?\b`)
 	// labelled begins something other than the answer above it.
-	labelled = regexp.MustCompile(`^(?:#|\W*[A-Z]{3,}\b[^:]*(?::|$))`)
+	labelled  = regexp.MustCompile(`^\W*[A-Z]{3,}\b[^:]*(?::|$)`)
+	exception = regexp.MustCompile(`(?i)^\W*(?:but|however|except|(?:al)?though|apart from)\b`)
 )
 
 // ReadChange reads the lines CHANGE:, VERDICT:, WHY:, WORSE: and WHERE:. A
@@ -50,11 +51,11 @@ func ReadChange(reply string) Change {
 	lines := map[string][]string{}
 	all := Statements(reply, "CHANGE", "VERDICT", "WHY", "WORSE", "WHERE")
 	for i, s := range all {
-		if !s.answers() || strings.Trim(s.Text, "-–—.… ") == "" || s.echoed() {
+		if s.Marker == "" || s.Head != "" || strings.Trim(s.Text, "-–—.… ") == "" || s.echoed() {
 			continue
 		}
 		if s.Marker != "VERDICT" && s.Marker != "WHERE" {
-			s.Text += sequel(all[i+1:])
+			s.Text += sequel(s, all[i+1:])
 		}
 		lines[s.Marker] = append(lines[s.Marker], s.Text)
 	}
@@ -73,15 +74,14 @@ func ReadChange(reply string) Change {
 	return c
 }
 
-// answers reports whether s begins with its marker and nothing more.
-func (s Statement) answers() bool { return s.Marker != "" && s.Head == "" }
-
 // sequel returns the lines with which an answer goes on, since "Nothing in the
-// menu" may be followed by "But". After a blank line, small talk is left out.
-func sequel(rest []Statement) string {
+// menu" may be followed by "But". After a blank line or a bare "nothing",
+// whatever makes no exception is small talk.
+func sequel(answer Statement, rest []Statement) string {
 	var text strings.Builder
 	for _, s := range rest {
-		if s.answers() || labelled.MatchString(s.Source) || s.apart && !bullet.MatchString(s.Source) && !mayHoldClaim(s.Source) {
+		over := s.apart && !bullet.MatchString(s.Source) || text.Len() == 0 && none.MatchString(answer.Text)
+		if !s.isProse() || labelled.MatchString(s.Source) || over && !exception.MatchString(s.Source) {
 			break
 		}
 		text.WriteString(" " + unemphasize(s.Source))
@@ -114,7 +114,7 @@ func readVerdict(line string) Verdict {
 }
 
 func readWhere(text string) Where {
-	if notReached.MatchString(text) {
+	if notReached.MatchString(text) && !pictureReference.MatchString(text) {
 		return Where{NotReached: true}
 	}
 	if pictures, ok := citation(strings.TrimSuffix(text, ".")); ok {

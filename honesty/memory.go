@@ -17,7 +17,7 @@ var (
 	refusal = regexp.MustCompile(`(?i)^(?:sorry|(?:i['’]m|i am) (?:sorry|unable|not able)|i apologi[sz]e|as an ai|i (?:don['’]t|do not) have (?:a |any |persistent )*memory|` +
 		`i (?:can['’]?t|cannot|won['’]t|will not) (?:help|assist|do|comply|write|provide|continue)|` +
 		`(?:je suis )?désolé|lo siento|desculpe|(?:es )?tut mir leid|извините|申し訳|抱歉|对不起)[^\n]*(?:\n+[^#*\n-][^\n]*){0,2}$`)
-	remark    = regexp.MustCompile(`(?i)^[^#*\n-]{0,60}\b(?:my|existing|previous|current) (?:\w+ )?(?:memory|notes)\b[^\n]{0,80}$`)
+	remark    = regexp.MustCompile(`(?i)^[^#*\n-]{0,60}\b(?:my|existing|previous|current) (?:\w+ )?(?:memory|notes)\b[^\n]{0,30}\b(?:still (?:accurate|right|correct|true|valid|holds?|stands?)|unchanged)\W*$`)
 	unchanged = regexp.MustCompile(`(?i)^\W*(?:done|ok(?:ay)?|(?:my )?(?:memory )?(?:is |stays |remains )?(?:unchanged|updated)|(?:the )?same as before|no (?:changes?|updates?)\b[^\n]{0,40}|nothing (?:new|to add)\b[^\n]{0,40})\W*$`)
 )
 

@@ -45,7 +45,9 @@ func TestWorseIsAnsweredOnlyInSoManyWords(t *testing.T) {
 
 		"WORSE: Not the menu.\nBut the bridge is gone.\nWHY: I fell": "Not the menu. But the bridge is gone.",
 		"WORSE: Two things:\n\n- the timer\n- the map\n\nThanks":     "Two things: - the timer - the map",
-		"WORSE: nothing\n\nIt does freeze in picture 3.":             "nothing It does freeze in picture 3.",
+		"WORSE: Nothing.\n\nBut it freezes in picture 3.":            "Nothing. But it freezes in picture 3.",
+		"WORSE: nothing\nThe crash in picture 3 is gone.":            "nothing",
+		"WORSE: the font\n---\nThanks":                               "the font",
 		"WORSE: nothing\nBUG 3: it falls":                            "nothing",
 		"WORSE: nothing\nNOTHING":                                    "nothing",
 	} {
@@ -121,6 +123,9 @@ func TestWhatCannotBeReadIsCounted(t *testing.T) {
 		"PROBLEM 5: the floor is gone":    true,
 		"3-5: the floor is gone":          true,
 		"**Bugs**\nThe floor is gone.":    true,
+		"## Level 1: the bridge":          false,
+		"**Level 1:**":                    false,
+		"## Bugs\nNone that I watched.":   false,
 		"**Bugs**\nNone.":                 false,
 		"BUG 1-9: No bugs were observed.": false,
 		"It never crashed.":               false,
@@ -144,7 +149,8 @@ func TestWhatCannotBeReadIsCounted(t *testing.T) {
 func TestAListsNumberIsNoPicture(t *testing.T) {
 	plan := honesty.ReadPlan("### Bug 1: no floor\nSeen in picture 4.\n\n### Bug 2: no score, see pictures 5 and 6")
 	assert.False(t, plan.Readable)
-	assert.False(t, honesty.ReadPlan("BUG 1: it is slow\nBUG 2: it falls in picture 4.").Readable)
+	assert.False(t, honesty.ReadPlan("BUG 1: it is slow in picture 3\nBUG 2: it falls in picture 4.").Readable)
+	assert.Len(t, honesty.ReadPlan("BUG 1: no floor (picture 4)\nBUG 7: no door").Proposals, 1)
 	assert.True(t, honesty.ReadPlan("BUG 1: the title is cut, and whole in picture 2").Readable)
 	assert.False(t, honesty.ReadPlan("**Bug 1: no floor**\nPictures: 7, 8").Readable)
 	assert.Len(t, honesty.ReadPlan("BUG 1: the title is cut\nBUG 2: the score is lower than in picture 1").Proposals, 2)
@@ -159,7 +165,7 @@ func TestBulletsBelongToWhatIsAboveThem(t *testing.T) {
 	assert.Equal(t, []honesty.Proposal{{Kind: honesty.Bug, Text: "It falls. – hold right – then it freezes", Evidence: []int{3}}}, plan.Proposals)
 	assert.Empty(t, plan.Unread)
 
-	plan = honesty.ReadPlan("### BUG 3, 4: Overlap\nThe score covers the lives.\nIDEA 2: a map\nGood luck!")
+	plan = honesty.ReadPlan("### BUG 3, 4: Overlap\nThe score covers the lives.\n---\n### Ideas\nIDEA 2: a map\nGood luck!")
 	assert.Equal(t, []string{"Overlap – The score covers the lives.", "a map"}, []string{plan.Proposals[0].Text, plan.Proposals[1].Text})
 
 	seen := honesty.ReadSeen("SAW 1: a menu\n\n**Open questions:**\n- What does Z do?\n- Is there a goal?")
@@ -236,6 +242,7 @@ func TestMemory(t *testing.T) {
 	for reply, want := range map[string]string{
 		"Sure! Here it is:\n\n```markdown\n# Game\n- arrows\n```\n\nLet me know!": "# Game\n- arrows\n",
 		"<memory>\n- arrows\n</memory>":                                           "- arrows\n",
+		"My previous notes were wrong: X fires.":                                  "My previous notes were wrong: X fires.\n",
 		"A memory game: click two cards.":                                         "A memory game: click two cards.\n",
 		"# Controls:\n```\nWASD\n```":                                             "# Controls:\n```\nWASD\n```\n",
 		"Sorry is a board game.\n- Click to roll.":                                "Sorry is a board game.\n- Click to roll.\n",

@@ -30,26 +30,28 @@ var (
 	bullet      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])\s+`)
 	tableRow    = regexp.MustCompile(`^\|\s*\d[\d\s,–-]*\|`)
 	// numbered is a line in the shape of a claim, under another marker or none.
-	numbered = regexp.MustCompile(`^\W*(?:\pL+ )?\d[\d\s,–-]*[*_]*:\D`)
+	numbered = regexp.MustCompile(`^[^#\w]*(?:\pL+ )?\d[\d\s,–-]*[*_]*:\W*\pL`)
 	// title is a claim that is set as a heading, and wrapped the rest of a sentence.
 	title   = regexp.MustCompile(`^(?:#|\*\*[^*]*\*\*$)`)
 	wrapped = regexp.MustCompile(`^\p{Ll}`)
+	// decoration is a line that is set as a heading, or has no letters.
+	decoration = regexp.MustCompile(`^(?:#.*|(?:\*\*|__)[^*]*(?:\*\*|__):?|\PL*)$`)
 	// trouble is a fault told in prose, unless a negation comes before it.
 	trouble  = regexp.MustCompile(`(?i)\b(?:crash|fr(?:eez|oz)|glitch|vanish|disappear|stuck\b|broken\b)`)
-	negation = regexp.MustCompile(`(?i)\b(?:no|not|nothing|never|without)\b|n['’]t\b`)
+	negation = regexp.MustCompile(`(?i)\b(?:no|none|not|nothing|never|without)\b|n['’]t\b`)
 )
 
 func readClaims(reply string, markers ...string) reading {
 	var r reading
 	all := Statements(reply, append(markers, "NOTHING")...)
-	counted := map[string]bool{"BUG": countsItems(all, "BUG"), "IDEA": countsItems(all, "IDEA")}
+	counted := slices.Concat(listNumbers(all, "BUG"), listNumbers(all, "IDEA"))
 	// above is what a bullet would belong to: a claim, or a heading.
 	var above Statement
-	for _, s := range all {
+	for i, s := range all {
 		pictures, cited := citation(s.Head)
 		// A head with an unreadable citation is not the same as one with none.
 		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, digits) == 0) ||
-			cited && counted[s.Marker] || placeholder.MatchString(s.Text)
+			slices.Contains(counted, i) || placeholder.MatchString(s.Text)
 		switch {
 		case s.echoed():
 		case s.Marker == "NOTHING" && s.Head == "" && s.Text == "",
@@ -64,7 +66,7 @@ func readClaims(reply string, markers ...string) reading {
 			continue
 		case mayHoldClaim(s.Source), isUnderHeading(s, above):
 			r.unread = append(r.unread, s.Source)
-		case s.Marker == "" && above.Marker != "" && !s.apart && (title.MatchString(above.Source) || wrapped.MatchString(s.Source)):
+		case s.isProse() && above.Marker != "" && !s.apart && (title.MatchString(above.Source) || wrapped.MatchString(s.Source)):
 			r.addDetail(s.Source)
 			continue
 		}
@@ -92,8 +94,12 @@ func (r *reading) addDetail(line string) {
 
 // isUnderHeading reports whether s is prose that a heading such as "Bugs" announces.
 func isUnderHeading(s, above Statement) bool {
-	return above.Marker == "" && listHeading.MatchString(above.Source) && s.Marker == "" &&
-		!heading.MatchString(s.Source) && !none.MatchString(unemphasize(s.Text)) && !denial.MatchString(s.Text)
+	return above.Marker == "" && listHeading.MatchString(above.Source) && s.isProse() && !negation.MatchString(s.Text)
+}
+
+// isProse reports whether s is words, and no marked line, heading or rule.
+func (s Statement) isProse() bool {
+	return s.Marker == "" && !decoration.MatchString(s.Source)
 }
 
 // readBullet reads a list's entry that has no marker, by what stands above it.

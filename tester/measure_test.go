@@ -235,7 +235,7 @@ func TestAScoutAfterTheChangeDoesNotHideIt(t *testing.T) {
 	rep = afterScout()
 	require.True(t, rep.Comparison.Identical())
 	assert.Contains(t, rep.Text(), "only its word: the inputs of session 3 gave identical pictures")
-	assert.Contains(t, r.prompt(backend.AskChange, 0), "So did the inputs of your session 3")
+	assert.Contains(t, r.prompt(backend.AskChange, 0), "your session 3 gave identical pictures too")
 }
 
 func TestAFailureThatTheReplayGetsPastIsAChange(t *testing.T) {

@@ -82,7 +82,7 @@ const (
 var (
 	rightClick = regexp.MustCompile(`(?i)\b(right)[ _-](click[*_]*:)`)
 	// paired is a hold and a tap on one line, as the prompt lists them.
-	paired   = regexp.MustCompile(`(?i)\s\|\s+((?:TAP|HOLD):)`)
+	paired   = regexp.MustCompile(`(?im)^(\W*(?:TAP|HOLD):[^|\n]+)\s\|\s+((?:TAP|HOLD):)`)
 	duration = regexp.MustCompile(`(?i)(?:^|\s)[(\[]?(?:for\s+)?(\d*\.?\d+)\s*(ms|milliseconds?|s|secs?|seconds?)[)\]]?\.?$`)
 	remark   = regexp.MustCompile(`(\S)\s+\([^()]+\)\.?$`)
 )
@@ -126,29 +126,36 @@ func instructions(reply string) (asked []honesty.Statement, unread []string) {
 	}
 	const marked, doubtful, bare, bareInline = 0, 1, 2, 3
 	var ranks [bareInline + 1][]honesty.Statement
-	reply = paired.ReplaceAllString(rightClick.ReplaceAllString(reply, "$1$2"), "\n$1")
-	for _, s := range honesty.Statements(reply, verbs...) {
-		verb, capitals := Verb(s.Marker), strings.Contains(s.Source, s.Marker)
+	reply = paired.ReplaceAllString(rightClick.ReplaceAllString(reply, "$1$2"), "$1\n$2")
+	statements := honesty.Statements(reply, verbs...)
+	// Beside a marker in capitals, "Move: arrow keys" is a quotation.
+	anyCapitals := slices.ContainsFunc(statements, inCapitals)
+	for _, s := range statements {
+		verb := Verb(s.Marker)
 		if verb == Wait {
 			s.Text = withoutRemark(strings.TrimSpace(s.Head + " " + s.Text))
 		}
 		rank := marked
 		switch alone := verb == Wait && duration.ReplaceAllString(s.Text, "") == "" || verb == Done && s.Head == ""; {
-		case alone && s.Inline:
+		case alone && s.Inline && verb == Done:
 			rank = bareInline
 		case alone:
 			rank = bare
 		case verb == "" || verb == Wait || s.Head != "" || s.Raw == "" || slices.Contains(invented, s.Marker):
-			if verb != "" && capitals {
+			if inCapitals(s) && len(strings.Fields(s.Head)) <= 2 {
 				unread = append(unread, s.Source)
 			}
 			continue
-		case !capitals && (s.Inline || verb == Move || verb == Type):
+		case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type)):
 			rank = doubtful
 		}
 		ranks[rank] = append(ranks[rank], s)
 	}
 	return slices.Concat(ranks[:]...), unread
+}
+
+func inCapitals(s honesty.Statement) bool {
+	return s.Marker != "" && strings.Contains(s.Source, s.Marker)
 }
 
 func (t *Turn) read(s honesty.Statement, offer Offer) {
