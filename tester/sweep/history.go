@@ -105,13 +105,22 @@ func pair(old, findings []Finding, same func(old, f Finding) bool) (unmet []Find
 
 func sameID(a, b Finding) bool { return a.ID == b.ID }
 
-// moved reports whether f is the old finding, which an edit has moved. One
-// message in two places may be two bugs, so the old tape decides if it can.
-func (l *ledger) moved(old, f Finding) bool {
-	if shownAs := l.followUpOf(old).ShownAs; shownAs != "" {
-		return shownAs == f.ID
+// unmet marks the findings that the baseline had too, and returns the rest of
+// its own. One message in two places may be two bugs, or one that an edit has
+// moved, so the old tape decides where it can.
+func (l *ledger) unmet(findings []Finding) []Finding {
+	shownAs := func(old, f Finding) bool { return l.followUpOf(old).ShownAs == f.ID }
+	listed := func(old Finding) bool {
+		return slices.ContainsFunc(findings, func(f Finding) bool { return shownAs(old, f) })
 	}
-	return old.Kind == f.Kind && old.Subject == f.Subject
+	moved := func(old, f Finding) bool {
+		return old.Kind == f.Kind && old.Subject == f.Subject && (l.followUpOf(old).ShownAs == "" || listed(old))
+	}
+	unmet := l.Last.Open
+	for _, same := range []func(old, f Finding) bool{sameID, shownAs, moved} {
+		unmet = pair(unmet, findings, same)
+	}
+	return slices.DeleteFunc(unmet, listed)
 }
 
 // followUpOf returns what the finding's tape showed. Where shards disagree,
@@ -133,7 +142,7 @@ func (l *ledger) compare(r *Report) {
 		return
 	}
 	r.Since = &Since{Dir: l.Last.Dir, Game: l.Last.Game, Earlier: []Finding{}}
-	for _, old := range pair(pair(l.Last.Open, r.Findings, sameID), r.Findings, l.moved) {
+	for _, old := range l.unmet(r.Findings) {
 		same := func(f Finding) bool { return sameID(f, old) }
 		now := l.followUpOf(old)
 		old.Status, old.CaveatKind, old.Caveat = now.Status, "", now.Caveat

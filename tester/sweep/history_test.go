@@ -165,6 +165,24 @@ func TestOneMessageInTwoPlacesIsFollowedInEach(t *testing.T) {
 	assert.Contains(t, swept(t, throwing(map[int]string{10: "a.js:12"}), opts).Text(), "0 new, 1 still there and 0 gone")
 }
 
+// bySeed throws one message, from another source on each seed.
+func bySeed(sources ...string) *toy {
+	return &toy{rule: func(w *world) {
+		if w.x == 40 && sources[w.seed] != "" {
+			w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "no tile", Source: sources[w.seed]}}
+		}
+	}}
+}
+
+func TestAnEditMovesSeveralFindings(t *testing.T) {
+	t.Parallel()
+	opts := in(t.TempDir(), brief())
+	opts.Seeds = 2
+	swept(t, bySeed("a.js:10", "a.js:12"), opts)
+	assert.Contains(t, swept(t, bySeed("a.js:12", "a.js:14"), opts).Text(), "0 new, 2 still there and 0 gone")
+	assert.Contains(t, swept(t, bySeed("", "a.js:13"), opts).Text(), "0 new, 1 still there and 1 gone")
+}
+
 func TestAnInputThatIsSeenToWorkIsNoLongerDead(t *testing.T) {
 	t.Parallel()
 	game := &toy{actions: []string{"jump"}, rule: func(w *world) {
@@ -192,13 +210,6 @@ func TestEachGameOfAProjectHasItsOwnHistory(t *testing.T) {
 
 func TestAnotherBugWithTheSameMessageDoesNotStandInForTheOld(t *testing.T) {
 	t.Parallel()
-	bySeed := func(sources ...string) *toy {
-		return &toy{rule: func(w *world) {
-			if w.x == 40 && sources[w.seed] != "" {
-				w.incidents = []adapter.Incident{{Kind: adapter.IncidentError, Text: "no tile", Source: sources[w.seed]}}
-			}
-		}}
-	}
 	opts := in(t.TempDir(), brief())
 	only(t, swept(t, bySeed("boss.js:10"), opts), sweep.Crash)
 	opts.Seed = 1
