@@ -43,7 +43,7 @@ func TestAPassDoesNotOutliveAWrongCallFromElsewhere(t *testing.T) {
 	t.Parallel()
 	p, game := newProject(t), newProject(t)
 	game.write("playwitness.yaml", "checks: [{steps: [{expect: {console: clean}}]}]")
-	for _, args := range [][]string{{filepath.Join(game.dir, "dist")}, {"--ofline", game.dir}, {"--sed", "5", game.dir}, {game.dir, "--junit"}} {
+	for _, args := range [][]string{{filepath.Join(game.dir, "dist")}, {"--ofline", game.dir}, {"--sed", "5", game.dir}, {game.dir, "--sed", "5"}, {game.dir, "--junit"}} {
 		game.write(".test-report.json", `{"verdict": "pass"}`)
 		p.run(2, append([]string{"check"}, args...)...)
 		data, err := os.ReadFile(filepath.Join(game.dir, ".test-report.json"))

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -99,7 +100,9 @@ func (a *app) withdrawPass(cmd *cobra.Command, mistake error) error {
 		name, _, _ = strings.Cut(name, "=")
 		return isFlag && cmd.Flags().Lookup(name) == nil
 	}))
-	where.Game = lenient.Flags().Arg(max(1, lenient.Flags().NArg()-1))
+	// Its own value is left among the arguments, which begin with the command's name.
+	at := slices.IndexFunc(lenient.Flags().Args(), func(arg string) bool { _, err := os.Stat(arg); return err == nil && arg != cmd.Name() })
+	where.Game = lenient.Flags().Arg(max(1, at))
 	report := check.NotRun(nil, check.CauseTest, mistake.Error())
 	project, err := workspace.FindProject(where)
 	if err == nil {

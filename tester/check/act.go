@@ -195,7 +195,6 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 	if s.Until != nil && r.holds(*s.Until) {
 		r.notef("%s already held before the first round, so the repeat does not show that its steps bring it about.", s.Until.wanted())
 	}
-	began := len(r.incidents)
 	for round := 1; round <= s.Max; round++ {
 		for i, step := range s.Steps {
 			if err := r.do(ctx, step, fmt.Sprintf("round %d, step %d", round, i+1)); err != nil {
@@ -205,11 +204,13 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 		if s.Until == nil {
 			continue
 		}
-		if done, err := s.done(ctx, r, round == s.Max); done || err != nil {
-			return cmp.Or(err, r.doubtAbsence(*s.Until))
+		if done, err := s.done(ctx, r, round == s.Max); err != nil {
+			return err
+		} else if done {
+			return r.met(*s.Until)
 		}
 	}
-	return s.ranOut(r, r.incidents[began:])
+	return s.ranOut(r)
 }
 
 // done reports whether Until holds before the next round could begin. A spin
@@ -229,13 +230,13 @@ func (s Repeat) done(ctx context.Context, r *runner, last bool) (bool, error) {
 	return holds(), err
 }
 
-func (s Repeat) ranOut(r *runner, meanwhile []adapter.Incident) error {
+func (s Repeat) ranOut(r *runner) error {
 	if s.Until == nil {
 		return nil
 	}
 	rounds := plain.Count(s.Max, "round")
 	f := r.unmet(*s.Until, "after "+rounds)
-	if s.Chance && !slices.ContainsFunc(meanwhile, breaksGame) {
+	if s.Chance {
 		f = testFailure("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
 			s.Until.wanted(), rounds)
 	}

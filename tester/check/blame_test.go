@@ -157,8 +157,6 @@ func TestTheGamesFailures(t *testing.T) {
 		{"text that only we typed, key by key", `<input aria-label=Name>`, steps{click(by{Label: "Name"}), check.Type{Text: "Ann"}, see("Ann")}, "not on the screen"},
 		{"text that only we typed, in capitals", `<input aria-label=Name oninput="value = value.toUpperCase()">`, steps{fill("Name", "Ann"), see("Ann")}, "not on the screen"},
 		{"a negative number on its own", `<p>Balance <b data-testid=x>-100</b></p>`, steps{see("100")}, "not on the screen"},
-		{"a crash in every round of chance", `<button onclick="null.x">Go</button>`,
-			steps{check.Repeat{Max: 2, Chance: true, Steps: steps{press("Go")}, Until: new(see("Done"))}}, "uncaught error"},
 		{"a dialog that stays", `<dialog open>Hi</dialog>`, steps{check.Expect{Locator: by{Role: "dialog"}, State: check.Absent}}, "still there"},
 		{"no element after an uncaught error", `<script>boot()</script>`, pressGo, "boot is not defined"},
 		{"no element after a failed script", `<script src=/app.js></script>`, pressGo, "app.js"},
@@ -243,7 +241,7 @@ func TestAnOutageCountsUntilAnInputIsSeenToWork(t *testing.T) {
 	tap := check.Tap{Inputs: []string{"left"}}
 	for want, list := range map[check.Cause]steps{
 		check.CauseTest: {tap, tap, see("Done")},
-		check.CauseGame: {tap, see("Offline"), tap, see("Done")},
+		check.CauseGame: {tap, tap, see("Offline"), tap, see("Done")},
 	} {
 		taps := 0
 		game := &adaptertest.Fake{OnStep: func(_ context.Context, _ int, s adapter.Step, obs *adapter.Observation) error {

@@ -29,34 +29,26 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 	if !ok {
 		return r.unmet(s, fmt.Sprintf("after %v", limit))
 	}
-	if err := r.doubtAbsence(s); err != nil {
-		return err
-	}
-	if s.State == Absent && s.TestID != "" && !r.hooks.seen(Locator{TestID: s.TestID}) {
-		r.notef("No element ever had the test id %s, so see that it is spelt right.", quote(s.TestID))
-	}
-	// What the input brought about has borne out the guesses that led to it.
-	if s.Describe == "" && !r.heldBeforeInput(s) {
-		r.guess, r.unproven = "", false
-	}
-	return nil
+	return r.met(s)
 }
 
-func (r *runner) heldBeforeInput(s Expect) bool {
-	then := *r
-	then.screen, then.sinceInput = r.beforeInput, len(r.incidents)
-	return r.hadInput && then.holds(s)
-}
-
-// doubtAbsence fails if s holds only because something was not found, on a
-// page where it may have gone unread.
-func (r *runner) doubtAbsence(s Expect) error {
+// met takes in an expectation that holds. It fails if that is only because
+// something was not found, on a page where it may have gone unread.
+func (r *runner) met(s Expect) error {
 	switch {
 	case s.State != Absent:
 	case s.anywhere() && r.hasCanvas() && !r.legible:
 		return testFailure("the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look")
 	case r.mayMiss(s):
 		return testFailure(tooCrowded)
+	case s.TestID != "" && !r.hooks.seen(Locator{TestID: s.TestID}):
+		r.notef("No element ever had the test id %s, so see that it is spelt right.", quote(s.TestID))
+	}
+	// What the inputs brought about has borne out the guesses that led to it.
+	then := *r
+	then.screen, then.sinceInput = r.beforeInputs, len(r.incidents)
+	if s.Describe == "" && (!r.unproven || !then.holds(s)) {
+		r.guess, r.unproven = "", false
 	}
 	return nil
 }

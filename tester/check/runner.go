@@ -41,9 +41,8 @@ type runner struct {
 	// keep saves a picture and returns its path, or nothing.
 	keep func(png []byte) string
 
-	// The game as it is now, and as it was before the last input.
+	// The game as it is now.
 	screen
-	beforeInput screen
 
 	// What has happened since boot.
 	incidents []adapter.Incident
@@ -67,10 +66,11 @@ type runner struct {
 	// sinceInput is where the incidents that followed the last input begin.
 	sinceInput int
 	hadInput   bool
-	// unproven is set from an input until an expectation shows its effect, and
-	// sinceProof is where the incidents of that stretch begin.
-	unproven   bool
-	sinceProof int
+	// unproven is set from an input until an expectation shows an effect.
+	// That stretch began with the screen beforeInputs and the incident sinceProof.
+	unproven     bool
+	beforeInputs screen
+	sinceProof   int
 	// guess and unlucky say why the game may not be where the checklist
 	// takes it to be, through no fault of its own.
 	guess, unlucky string
@@ -178,9 +178,9 @@ func (r *runner) rejection() error {
 }
 
 func (r *runner) beginInput() {
-	r.sinceInput, r.hadInput, r.beforeInput = len(r.incidents), true, r.screen
+	r.sinceInput, r.hadInput = len(r.incidents), true
 	if !r.unproven {
-		r.sinceProof, r.unproven = len(r.incidents), true
+		r.unproven, r.beforeInputs, r.sinceProof = true, r.screen, len(r.incidents)
 	}
 }
 
