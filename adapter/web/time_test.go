@@ -85,6 +85,19 @@ func TestClockHoldsForRequestsWhichLandInOrder(t *testing.T) {
 	assert.Equal(t, []string{"slow 0", "quick 0", "module 0", "time-out 50"}, r.step(30, key("A", true)).Events)
 }
 
+func TestClockHoldsForAScriptThatAnInputAdds(t *testing.T) {
+	// A long script is still being compiled when its last byte has arrived.
+	long := strings.Repeat("(function () { window.n = [1, 2, 3].map((x) => x + 1) })();\n", 20_000)
+	r := open(t, onShared(t, files{"game.js": long + `log(Math.round(performance.now() - start))`, "index.html": preamble + `<script>
+		let start;
+		onkeydown = () => {
+			start = performance.now();
+			document.head.append(Object.assign(document.createElement("script"), {src: "game.js"}));
+		};
+	</script>`}), adapter.OpenOptions{})
+	assert.Equal(t, []string{"0"}, r.step(30, key("A", true)).Events)
+}
+
 func TestEachEventComesOnceAndOnTheClock(t *testing.T) {
 	r := open(t, onShared(t, files{"a.svg": redSquare, "index.html": preamble + `<script>onkeydown = () => {
 		const request = new XMLHttpRequest(), image = new Image(), beep = new AudioContext().createOscillator();

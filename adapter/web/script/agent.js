@@ -63,11 +63,11 @@ function installAgent(config) {
       return (await askChildren("tick", frame)).includes(true) || waited;
     },
 
-    /** Lets everything land that is due at this moment. */
+    /** Lets everything land that is due at this moment, and reports whether it had to wait. */
     async rest(paint) {
-      await time.rest(paint);
-      await askChildren("rest", paint);
+      const waited = [await time.rest(paint), ...(await askChildren("rest", paint))].includes(true);
       focusGame(base);
+      return waited;
     },
 
     /** Returns what has happened, and what is sensed; report in step.go. */
@@ -99,13 +99,13 @@ function installAgent(config) {
     async run(/** @type {RunRequest} */ { until, greet, inputs, paint, senses = {} }) {
       // The request was meant for the document that this one has replaced.
       if (!(greeted ||= Boolean(greet))) return { frame: moment.frame, leaving: true };
-      if (inputs && moment.frame < until && !leaving) await agent.rest(false);
+      let waited = inputs && moment.frame < until && !leaving && (await agent.rest(false));
       if (config.realTime) {
         await time.pass(until - moment.frame);
         moment.frame = until;
       }
       await pump.turn();
-      for (let waited = false; moment.frame < until && !waited && !leaving; ) waited = await agent.tick(moment.frame + 1);
+      while (moment.frame < until && !waited && !leaving) waited = await agent.tick(moment.frame + 1);
       if (!leaving) await agent.rest(paint);
       if (moment.frame < until) senses = {};
       const page = senses.page ? await agent.page() : undefined;
@@ -235,15 +235,17 @@ function steppedTime(base, pump, born) {
     },
     /** @param {boolean} mustPaint */
     async rest(mustPaint) {
+      let waited = false;
       for (let round = 0; round < 4; round++, mustPaint = false) {
         // The task lets the browser report rejections, and start what was asked of it.
         motion.flush();
         await pump.task();
-        await holds.settle();
+        waited = (await holds.settle()) || waited;
         motion.flush();
         if (!motion.needsPaint() && !mustPaint) break;
         await paint();
       }
+      return waited;
     },
   };
 }
@@ -264,7 +266,7 @@ function realTime(base) {
     takeNovel: () => false,
     beforeInput() {},
     tick: async () => false,
-    rest: async () => {},
+    rest: async () => false,
     /** Waits for the ticks, and for two frames of a game too slow to keep up, so that it sees a tap. */
     async pass(ticks) {
       const end = base.real.now() + ticks * tickMillis;
