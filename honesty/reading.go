@@ -44,14 +44,17 @@ var (
 func readClaims(reply string, markers ...string) reading {
 	var r reading
 	all := Statements(reply, append(markers, "NOTHING")...)
-	counted := slices.Concat(listNumbers(all, "BUG"), listNumbers(all, "IDEA"))
+	counted := make([]bool, len(all))
+	for _, i := range slices.Concat(listNumbers(all, "BUG"), listNumbers(all, "IDEA")) {
+		counted[i] = true
+	}
 	// above is what a bullet would belong to: a claim, or a heading.
 	var above Statement
 	for i, s := range all {
 		pictures, cited := citation(s.Head)
 		// A head with an unreadable citation is not the same as one with none.
 		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, digits) == 0) ||
-			slices.Contains(counted, i) || placeholder.MatchString(s.Text)
+			counted[i] || placeholder.MatchString(s.Text)
 		switch {
 		case s.echoed():
 		case s.Marker == "NOTHING" && s.Head == "" && s.Text == "",
