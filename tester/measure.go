@@ -3,7 +3,6 @@ package tester
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image"
@@ -154,23 +153,13 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Re
 	if err != nil {
 		return notCompared(previous.Session, r.reason(ctx, err))
 	}
-	// A tape that was never shown to repeat has to do so now.
-	first := map[int][sha256.Size]byte{}
+	replay := rec.replay
 	if !previous.Repeat.Available {
-		_, err = rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, _, after []byte) error {
-			first[pair.Picture] = sha256.Sum256(after)
-			return nil
-		})
+		replay = rec.replayTwice
 	}
-	var result store.Replay
-	if err == nil {
-		result, err = rec.replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
-			if !previous.Repeat.Available && first[pair.Picture] != sha256.Sum256(after) {
-				return errUnrepeatable
-			}
-			return r.savePair(ctx, pair, before, after)
-		})
-	}
+	result, err := replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
+		return r.savePair(ctx, pair, before, after)
+	})
 	if err != nil {
 		return notCompared(previous.Session, r.reason(ctx, err))
 	}

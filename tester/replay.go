@@ -2,6 +2,7 @@ package tester
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -120,6 +121,25 @@ func (rec record) replay(ctx context.Context, game adapter.GameAdapter, ignored 
 		return notCompared(rec.session, err), err
 	}
 	return c.result, nil
+}
+
+// replayTwice is replay for a tape that was never shown to repeat. A picture
+// that differs must do so in the same way both times.
+func (rec record) replayTwice(ctx context.Context, game adapter.GameAdapter, ignored []string, onPair pairFunc) (store.Replay, error) {
+	first := map[int][sha256.Size]byte{}
+	result, err := rec.replay(ctx, game, ignored, func(pair *store.Pair, _, after []byte) error {
+		first[pair.Picture] = sha256.Sum256(after)
+		return nil
+	})
+	if err != nil {
+		return result, err
+	}
+	return rec.replay(ctx, game, ignored, func(pair *store.Pair, before, after []byte) error {
+		if first[pair.Picture] != sha256.Sum256(after) {
+			return errUnrepeatable
+		}
+		return onPair(pair, before, after)
+	})
 }
 
 // comparer follows a replay, and builds its result.
