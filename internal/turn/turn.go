@@ -5,7 +5,6 @@ package turn
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -80,9 +79,6 @@ const (
 )
 
 var (
-	rightClick = regexp.MustCompile(`(?i)\b(right)[ _-](click[*_]*:)`)
-	// paired is a hold and a tap on one line, as the prompt lists them.
-	paired   = regexp.MustCompile(`(?im)^(\W*(?:TAP|HOLD):[^|\n]+)\s\|\s+((?:TAP|HOLD):)`)
 	duration = regexp.MustCompile(`(?i)(?:^|\s)[(\[]?(?:for\s+)?(\d*\.?\d+)\s*(ms|milliseconds?|s|secs?|seconds?)[)\]]?\.?$`)
 	remark   = regexp.MustCompile(`(\S)\s+\([^()]+\)\.?$`)
 )
@@ -113,49 +109,6 @@ func Read(reply string, offer Offer) Turn {
 	}
 	t.dropTapsOfHeld()
 	return t
-}
-
-// instructions returns the reply's instructions, and the lines that seem meant
-// as one. Those that may be only words before the real one go last: "Type: a
-// password", "Done." and "Wait."
-func instructions(reply string) (asked []honesty.Statement, unread []string) {
-	invented := []string{"PRESS", "RELEASE", "SCROLL"}
-	verbs := slices.Clone(invented)
-	for _, v := range []Verb{Tap, Hold, Click, RightClick, Move, Drag, Type, Enter, Wait, Done} {
-		verbs = append(verbs, string(v))
-	}
-	const marked, doubtful, bare, bareInline = 0, 1, 2, 3
-	var ranks [bareInline + 1][]honesty.Statement
-	reply = paired.ReplaceAllString(rightClick.ReplaceAllString(reply, "$1$2"), "$1\n$2")
-	statements := honesty.Statements(reply, verbs...)
-	// Beside a marker in capitals, "Move: arrow keys" is a quotation.
-	anyCapitals := slices.ContainsFunc(statements, inCapitals)
-	for _, s := range statements {
-		verb := Verb(s.Marker)
-		if verb == Wait {
-			s.Text = withoutRemark(strings.TrimSpace(s.Head + " " + s.Text))
-		}
-		rank := marked
-		switch alone := verb == Wait && duration.ReplaceAllString(s.Text, "") == "" || verb == Done && s.Head == ""; {
-		case alone && s.Inline && verb == Done:
-			rank = bareInline
-		case alone:
-			rank = bare
-		case verb == "" || verb == Wait || s.Head != "" || s.Raw == "" || slices.Contains(invented, s.Marker):
-			if inCapitals(s) && len(strings.Fields(s.Head)) <= 2 {
-				unread = append(unread, s.Source)
-			}
-			continue
-		case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type)):
-			rank = doubtful
-		}
-		ranks[rank] = append(ranks[rank], s)
-	}
-	return slices.Concat(ranks[:]...), unread
-}
-
-func inCapitals(s honesty.Statement) bool {
-	return s.Marker != "" && strings.Contains(s.Source, s.Marker)
 }
 
 func (t *Turn) read(s honesty.Statement, offer Offer) {
