@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/ignore"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/prompts"
-	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/prompts"
+	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
 // maxSilentTurns is how many turns in a row may go unanswered.

@@ -9,8 +9,8 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/internal/prompts"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/prompts"
 )
 
 // maxUnreadText bounds the copy of an unread line in the note. The transcript has it whole.

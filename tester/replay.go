@@ -10,11 +10,11 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/guard"
-	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/ignore"
 )
 
 // ReplayOptions configures [Replay]. The zero value works.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/prompts"
-	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/prompts"
+	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
 // table is the game in front of the tester. Of the pictures it keeps only the

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/internal/prompts"
+	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/prompts"
 )
 
 // maxReply is many times the longest answer that a question invites, in bytes.

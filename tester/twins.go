@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gamestate"
+	"github.com/playwitness/playwitness/adapter/internal/gamestate"
 )
 
 // senses is an adapter.Sense as the page's agent has it.

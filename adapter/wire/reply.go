@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gamestate"
+	"github.com/playwitness/playwitness/adapter/internal/gamestate"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 

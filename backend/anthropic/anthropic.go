@@ -15,7 +15,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/chat"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/chat"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 )
 
 // ErrOptions is wrapped by the errors that are a mistake in the [Options]

@@ -9,8 +9,8 @@ import (
 	"github.com/playwitness/playwitness/backend/anthropic"
 	"github.com/playwitness/playwitness/backend/claudecode"
 	"github.com/playwitness/playwitness/backend/codex"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 	"github.com/playwitness/playwitness/backend/openai"
-	"github.com/playwitness/playwitness/internal/chat"
 )
 
 // access is a key and the server that it is meant for. Either may be empty.

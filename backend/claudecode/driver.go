@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/agentcli"
-	"github.com/playwitness/playwitness/internal/chat"
+	"github.com/playwitness/playwitness/backend/internal/agentcli"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 )
 
 type object = map[string]any

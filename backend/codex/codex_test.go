@@ -15,7 +15,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/backendtest"
 	"github.com/playwitness/playwitness/backend/codex"
-	"github.com/playwitness/playwitness/internal/agentcli/agenttest"
+	"github.com/playwitness/playwitness/backend/internal/agentcli/agenttest"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/agentcli"
+	"github.com/playwitness/playwitness/backend/internal/agentcli"
 )
 
 type object = map[string]any

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/chat"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 )
 
 // maxCalls ends a model's attempts at tools that are not there, each of which

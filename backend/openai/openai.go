@@ -21,7 +21,7 @@ import (
 	sdk "github.com/sashabaranov/go-openai"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/chat"
+	"github.com/playwitness/playwitness/backend/internal/chat"
 )
 
 const (

@@ -16,7 +16,7 @@ const module = "github.com/playwitness/playwitness/"
 func TestImportDirections(t *testing.T) {
 	const (
 		drivers = `(adapter|backend|store)/\w+(/launch)?$` // not a port's internal packages
-		top     = `internal/(cli|mcp|workspace|config)$`
+		top     = `cmd/|(internal/)?config$`
 		sdks    = `github.com/(mxschmitt|sashabaranov|anthropics|modelcontextprotocol|spf13)/`
 	)
 	// What each kind of package may not depend on, however indirectly.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/playwitness/playwitness/internal/cli"
+	"github.com/playwitness/playwitness/cmd/playwitness/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/playwitness/playwitness/internal/eval"
+	"github.com/playwitness/playwitness/cmd/playwitness/internal/eval"
 	"github.com/playwitness/playwitness/internal/mockapi"
 	"github.com/playwitness/playwitness/tester/sweep"
 )

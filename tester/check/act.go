@@ -12,8 +12,8 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/internal/turn"
 	"github.com/playwitness/playwitness/keys"
+	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
 const (

@@ -23,9 +23,9 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/vars"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 // Options configures a run. The zero value works.

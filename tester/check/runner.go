@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/ignore"
+	"github.com/playwitness/playwitness/tester/internal/ignore"
 )
 
 const (

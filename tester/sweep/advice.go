@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/keys"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 const (

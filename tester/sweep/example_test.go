@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/playwitness/playwitness/internal/dungeon"
+	"github.com/playwitness/playwitness/examples/dungeon"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 

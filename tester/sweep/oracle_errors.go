@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/ignore"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/ignore"
 )
 
 // maxQuote is how much of a game's own words goes into a title.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/ignore"
+	"github.com/playwitness/playwitness/tester/internal/ignore"
 	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
 )
 

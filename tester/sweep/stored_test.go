@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/playwitness/playwitness/internal/dungeon"
+	"github.com/playwitness/playwitness/examples/dungeon"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 

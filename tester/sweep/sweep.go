@@ -12,7 +12,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/dungeon"
+	"github.com/playwitness/playwitness/examples/dungeon"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 

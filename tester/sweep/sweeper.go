@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 // sampledSeeds is how many seeds' runs are kept for twins and experiments.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 const (

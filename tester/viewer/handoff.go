@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/report"
 )
 

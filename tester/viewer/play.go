@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/playwitness/playwitness/internal/guard"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
 // patience is how long a form waits to hear how what it started went. After

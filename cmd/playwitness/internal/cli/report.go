@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwitness/playwitness/cmd/playwitness/internal/workspace"
+	"github.com/playwitness/playwitness/tester/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "report [SESSION]",
+		Short: "Print a session's report (default: the latest)",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			format = strings.ToLower(format)
+			a.json = a.json || format == "json"
+			ws, id, err := a.session(args)
+			if err != nil {
+				return err
+			}
+			rep, err := ws.Report(cmd.Context(), id)
+			if err != nil {
+				return err
+			}
+			switch format {
+			case "text", "json":
+				return a.result(rep, rep.Text())
+			case "markdown", "md":
+				return a.result(rep, rep.Markdown())
+			case "html":
+				files, err := ws.Store.Files(cmd.Context(), rep.Session)
+				if err != nil {
+					return err
+				}
+				return rep.WriteHTML(a.stdout, files)
+			}
+			return workspace.WrongCall("unknown format %q: use text, markdown, html or json", format)
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "text", "text, markdown, html or json")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// session reads SESSION, the first of args. With none, the id is zero.
+func (a *app) session(args []string) (ws *workspace.Workspace, id int, err error) {
+	if len(args) > 0 {
+		if id, err = workspace.ParseSession(args[0]); err != nil {
+			return nil, 0, err
+		}
+	}
+	ws, err = a.workspace()
+	return ws, id, err
+}
+
+func (a *app) historyCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "history",
+		Short: "List the sessions, newest first",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			rows, err := ws.History(cmd.Context(), all)
+			if err != nil {
+				return err
+			}
+			return a.result(rows, workspace.HistoryText(rows, all))
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every known project, Hearth's recent ones included")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) handoffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "handoff SESSION ITEM...",
+		Short:   "Print the message that carries the chosen items of a plan, and nothing else",
+		Example: "  playwitness handoff 2 s2-p0 s2-p3",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ws, id, err := a.session(args)
+			if err != nil {
+				return err
+			}
+			message, err := ws.Handoff(cmd.Context(), id, args[1:])
+			if err != nil {
+				return err
+			}
+			return a.result(nil, message)
+		},
+	}
+}
+
+func (a *app) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay SESSION",
+		Short: "Play a session's tape with no model, and compare the pictures",
+		Long: `Play a session's tape with no model, and compare the pictures with the session's.
+
+Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a.where.Project = cmp.Or(a.where.Project, workspace.ProjectWithSessions(a.where.Game))
+			ws, id, err := a.session(args)
+			if err != nil {
+				return err
+			}
+			replay, err := ws.Replay(cmd.Context(), id)
+			if err != nil {
+				return err
+			}
+			err = a.result(replay, report.ReplayText(replay))
+			switch {
+			case err != nil || replay.Identical():
+				return err
+			case replay.Available:
+				return exitGameFailed
+			}
+			return exitNotDone
+		},
+	}
+	cmd.Flags().StringVar(&a.where.Game, "game", "", "the `GAME` to play it on (default: the one that it was recorded on)")
+	a.gameFlags(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
