@@ -115,9 +115,12 @@ type Capabilities struct {
 	Pictures bool `json:"pictures,omitempty"`
 	// Viewport is the size of the pictures, and the pointer's range.
 	Viewport Size `json:"viewport,omitzero"`
-	// Renderer fingerprints whatever turns the game into pixels. Pictures
-	// from two renderers are not compared.
+	// Renderer names whatever turns the game into pixels, with its version.
 	Renderer string `json:"renderer,omitempty"`
+	// Rendering is a digest of how the renderer draws a fixed test pattern, if
+	// the adapter has one. The pictures of two runs are compared if they have
+	// the same Rendering or, where either has none, the same Renderer.
+	Rendering string `json:"rendering,omitempty"`
 }
 
 // Ticks returns the number of ticks nearest to d, and at least one.

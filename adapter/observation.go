@@ -46,7 +46,8 @@ const (
 
 	IncidentBlocked      IncidentKind = "blocked"      // a navigation, pop-up or request was stopped
 	IncidentEmulated     IncidentKind = "emulated"     // something was stood in for, such as pointer lock
-	IncidentUncontrolled IncidentKind = "uncontrolled" // part of the game keeps real time, such as a worker
+	IncidentUncontrolled IncidentKind = "uncontrolled" // part of the game keeps real time, such as a video
+	IncidentOverflow     IncidentKind = "overflow"     // more went wrong than the adapter can list, so an error may be missing
 )
 
 // Resource is the kind of thing that failed to load.
@@ -72,6 +73,10 @@ type Incident struct {
 	// Foreign is set if the source is someone else's, such as an advert's, or
 	// if an error only follows from something that the game was kept from.
 	Foreign bool `json:"foreign,omitempty"`
+	// Hinders is set on an incident of the adapter's doing if the game may not
+	// work as it does for a player because of it, as when it asks for WebGPU
+	// and gets none. A failure that follows is then not blamed on the game.
+	Hinders bool `json:"hinders,omitempty"`
 	// Resource is what failed to load.
 	Resource Resource `json:"resource,omitempty"`
 	// Status is the HTTP status of a failed load, if the game was given one.

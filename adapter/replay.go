@@ -29,12 +29,13 @@ func Record(ctx context.Context, a GameAdapter, opts OpenOptions) (*Recording, e
 	caps := game.Capabilities()
 	opts.Viewport, opts.Keys, opts.Answers = caps.Viewport, bindings(caps), slices.Clip(opts.Answers)
 	return &Recording{game: game, tape: Tape{
-		Version:  TapeVersion,
-		Game:     a.Traits().Location,
-		Open:     opts,
-		Tick:     caps.Tick,
-		RealTime: caps.RealTime,
-		Renderer: caps.Renderer,
+		Version:   TapeVersion,
+		Game:      a.Traits().Location,
+		Open:      opts,
+		Tick:      caps.Tick,
+		RealTime:  caps.RealTime,
+		Renderer:  caps.Renderer,
+		Rendering: caps.Rendering,
 	}}, nil
 }
 

@@ -30,10 +30,11 @@ type Tape struct {
 	// Open opens the game as it was opened, and answers dialogs as they were.
 	Open OpenOptions `json:"open"`
 
-	// Tick, RealTime and Renderer are the run's [Capabilities].
-	Tick     time.Duration `json:"tickNanoseconds"`
-	RealTime bool          `json:"realTime,omitempty"`
-	Renderer string        `json:"renderer,omitempty"`
+	// Tick, RealTime, Renderer and Rendering are the run's [Capabilities].
+	Tick      time.Duration `json:"tickNanoseconds"`
+	RealTime  bool          `json:"realTime,omitempty"`
+	Renderer  string        `json:"renderer,omitempty"`
+	Rendering string        `json:"rendering,omitempty"`
 	// Wrote is set if the run may have changed something on a server, which
 	// a replay would then do again.
 	Wrote bool `json:"wrote,omitempty"`
