@@ -62,6 +62,9 @@ type Traits struct {
 	Concurrent bool
 	// Remote is set if the game is served from beyond loopback.
 	Remote bool
+	// Warning is what every report on the game should say, such as that its
+	// build is older than its sources. It changes no verdict.
+	Warning string
 }
 
 // OpenOptions is everything besides the steps that decides how a run goes.

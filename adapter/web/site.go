@@ -10,8 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
+
+	"github.com/playwitness/playwitness/internal/disk"
 )
 
 // servedHost is where the browser finds a game on disk. The browser is told
@@ -36,6 +39,8 @@ type site struct {
 
 var entryPages = []string{"index.html", "game/index.html", "dist/index.html", "public/index.html"}
 
+var archive = regexp.MustCompile(`(?i)\.(zip|7z|rar|tar|tgz|gz|xz|bz2)$`)
+
 func locate(location string) (*site, error) {
 	if scheme, _, ok := strings.Cut(location, "://"); ok {
 		return locateURL(location, strings.ToLower(scheme))
@@ -55,6 +60,8 @@ func locate(location string) (*site, error) {
 		return nil, fmt.Errorf("%w at %s: %w", ErrNoGame, location, err)
 	case info.IsDir():
 		return locateFolder(abs)
+	case archive.MatchString(abs):
+		return nil, fmt.Errorf("%w at %s: it is an archive. Unpack it, and name the folder", ErrNoGame, location)
 	case !isPage(abs):
 		return nil, fmt.Errorf("%w at %s: it is not an HTML file. Name the game's page or its folder", ErrNoGame, location)
 	}
@@ -69,7 +76,7 @@ func missingHint(location string) string {
 	case strings.Contains(location, "?"):
 		return ". Only a URL can carry a query"
 	}
-	return ""
+	return disk.SlashHint(location)
 }
 
 func isPage(name string) bool {

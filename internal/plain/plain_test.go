@@ -3,6 +3,7 @@ package plain
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,4 +31,19 @@ func TestWording(t *testing.T) {
 	assert.Equal(t, "ééé", Clip("ééé", 3))
 	assert.Equal(t, "1 turn, 0 turns", Count(1, "turn")+", "+Count(0, "turn"))
 	assert.Equal(t, "1, 2 and 3", List([]int{1, 2, 3}))
+}
+
+func TestDuration(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"5 min": 5 * time.Minute, "5m": 5 * time.Minute, "1 Minute 30 seconds": 90 * time.Second, "2 secs": 2 * time.Second,
+		"250 milliseconds": 250 * time.Millisecond, "250 msec": 250 * time.Millisecond, "1.5 hours": 90 * time.Minute, "1hr": time.Hour,
+	} {
+		got, err := Duration(text)
+		assert.NoError(t, err, text)
+		assert.Equal(t, want, got, text)
+	}
+	for _, text := range []string{"", "5", "5 days", "1,5s", "min"} {
+		_, err := Duration(text)
+		assert.ErrorContains(t, err, "ms, s, m or h", text)
+	}
 }

@@ -28,24 +28,32 @@ func freePort() (int, error) {
 // checkFree fails if something already listens at target, since that would be
 // tested in place of the game.
 func checkFree(ctx context.Context, target *url.URL) error {
+	if err := knock(ctx, target); err != nil {
+		return ctx.Err()
+	}
+	return &Error{
+		Kind: ErrorPortTaken,
+		Text: fmt.Sprintf("the port of %s is already taken by another server: stop it, or use ${port} in the start command and the URL", target.Redacted()),
+	}
+}
+
+// knock connects to the target's port and hangs up.
+func knock(ctx context.Context, target *url.URL) error {
 	address := net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), target.Scheme))
 	dialer := net.Dialer{Timeout: dialTimeout}
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
-		return ctx.Err()
+		return err
 	}
-	return errors.Join(conn.Close(), &Error{
-		Kind: ErrorPortTaken,
-		Text: fmt.Sprintf("the port of %s is already taken by another server: stop it, or use ${port} in the start command and the URL", target.Redacted()),
-	})
+	return conn.Close()
 }
 
 // await polls the URL until it answers, the start command exits or time is up.
-func (s *Server) await(ctx context.Context, timeout time.Duration) error {
+func (s *Server) await(ctx context.Context, target *url.URL, timeout time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
-		unready := ask(limited, s.URL)
+		unready := ask(limited, target)
 		if err := cmp.Or(ctx.Err(), s.Err()); err != nil || unready == nil {
 			return err
 		}
@@ -59,9 +67,12 @@ func (s *Server) await(ctx context.Context, timeout time.Duration) error {
 	}
 }
 
-// ask returns nil once a server is up. What it serves is the browser's to judge.
-func ask(ctx context.Context, target string) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
+// ask returns nil once a server is up. What it serves is for the adapter to judge.
+func ask(ctx context.Context, target *url.URL) error {
+	if target.Scheme == "tcp" {
+		return knock(ctx, target)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return err
 	}

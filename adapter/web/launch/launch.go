@@ -1,5 +1,6 @@
 // Package launch installs and starts a game that needs a server of its own,
-// such as a Vite project, and gives the URL at which to open it.
+// such as a Vite project or an engine that listens at tcp://HOST:PORT, and gives
+// the URL at which to open it.
 //
 // The commands run in the system's shell. Every process that they start ends
 // with [Server.Close], or with this process.
@@ -40,7 +41,8 @@ type Options struct {
 	// runs and the server has no URL.
 	Start string
 	// URL is where the game is served. Empty means http://localhost:${port}.
-	// If it uses ${port}, the commands also get the port as $PORT.
+	// A tcp:// game is ready once it accepts a connection. If the URL uses
+	// ${port}, the commands also get the port as $PORT.
 	URL string
 	// Vars reach the commands as text, never as shell syntax.
 	Vars map[string]string
@@ -95,7 +97,7 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{URL: target.String(), Port: port, start: start}
-	if err := s.await(ctx, cmp.Or(opts.Timeout, defaultTimeout)); err != nil {
+	if err := s.await(ctx, target, cmp.Or(opts.Timeout, defaultTimeout)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -130,10 +132,14 @@ func (o Options) target() (*url.URL, error) {
 		return nil, fmt.Errorf("the launch URL: %w", err)
 	}
 	target, err := url.Parse(text)
-	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return nil, fmt.Errorf("the launch URL %q is not like %s", text, defaultURL)
+	if err != nil || target.Hostname() == "" || !isServed(target) {
+		return nil, fmt.Errorf("the launch URL %q is not like %s or tcp://127.0.0.1:${port}", text, defaultURL)
 	}
 	return target, nil
+}
+
+func isServed(target *url.URL) bool {
+	return target.Scheme == "http" || target.Scheme == "https" || target.Scheme == "tcp" && target.Port() != ""
 }
 
 func (o Options) install(ctx context.Context) error {

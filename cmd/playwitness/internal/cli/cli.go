@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/playwitness/playwitness/cmd/playwitness/internal/workspace"
 	"github.com/playwitness/playwitness/internal/plain"
@@ -124,7 +125,34 @@ Exit codes: 0 done, 1 the game failed, 2 wrong call, 3 the job could not be done
 		a.mcpCommand(),
 		a.doctorCommand(),
 	)
+	acceptSpeltTimes(root)
 	return root
+}
+
+// acceptSpeltTimes lets every flag that takes a time read it as the config
+// does, so that "5 min" works in both.
+func acceptSpeltTimes(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.Value.Type() == "duration" {
+			f.Value = speltTime{f.Value}
+			if f.DefValue == "0s" {
+				f.DefValue = "0" // which the help leaves out
+			}
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		acceptSpeltTimes(sub)
+	}
+}
+
+type speltTime struct{ pflag.Value }
+
+func (t speltTime) Set(text string) error {
+	d, err := plain.Duration(text)
+	if err != nil {
+		return err
+	}
+	return t.Value.Set(d.String())
 }
 
 func version() string {
@@ -148,6 +176,7 @@ func (a *app) workspace(args ...string) (*workspace.Workspace, error) {
 func (a *app) gameFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.where.Offline, "offline", false, "block the page's requests to everything but loopback")
 	cmd.Flags().BoolVar(&a.where.RealTime, "realtime", false, "leave the page's clock alone; such a run cannot be replayed")
+	cmd.Flags().DurationVar(&a.where.HangAfter, "hang-after", 0, "how long the game may take over one frame or request before it counts as hung (default 10s)")
 }
 
 // modelFlags adds the flags of a command that can call a model.

@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/auto"
+	"github.com/playwitness/playwitness/config"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check"
 )
@@ -32,10 +33,11 @@ func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error)
 	if err == nil {
 		checks, err = w.checks()
 	}
-	var game *Game
+	var game *config.Game
 	if err == nil {
-		w.Options.RealAutoplay = w.Options.RealAutoplay || w.Config.RealAutoplay
-		game, err = w.Game(ctx)
+		gameOpts := w.gameOptions()
+		gameOpts.ForCheck = true
+		game, err = w.open(ctx, gameOpts)
 	}
 	if err != nil {
 		report := check.NotRun(checks, launchCause(err), err.Error())
@@ -64,21 +66,18 @@ func launchCause(err error) check.Cause {
 	return check.CauseTest
 }
 
-func (w *Workspace) checkOptions(game *Game, seed int64) check.Options {
-	opts := w.Config.CheckOptions(0)
-	if game.Server != nil {
-		opts = w.Config.CheckOptions(game.Server.Port)
-		opts.ServerErr = game.Server.Err
-	}
-	model, judges := w.ModelOptions(), w.Config.Judges
+func (w *Workspace) checkOptions(game *config.Game, seed int64) check.Options {
+	model := w.ModelOptions()
+	cheap, strong := w.Config.Model.CheapJudge, w.Config.Model.StrongJudge
 	// The config's judges belong to the config's backend.
 	if configured := w.Config.Model.Backend; configured != "" && !strings.EqualFold(configured, model.Backend) {
-		judges.Cheap, judges.Strong = "", ""
+		cheap, strong = "", ""
 	}
-	opts.Project, opts.Seed, opts.MaxCalls, opts.MaxTokens = w.Dir, seed, model.MaxCalls, model.MaxTokens
-	opts.Judge = &lazyModel{w: w, name: judges.Cheap}
-	if cmp.Or(judges.Strong, model.Name) != cmp.Or(judges.Cheap, model.Name) {
-		opts.StrongJudge = &lazyModel{w: w, name: judges.Strong}
+	opts := game.CheckOptions()
+	opts.Seed, opts.MaxCalls, opts.MaxTokens = seed, model.MaxCalls, model.MaxTokens
+	opts.Judge = &lazyModel{w: w, name: cheap}
+	if cmp.Or(strong, model.Name) != cmp.Or(cheap, model.Name) {
+		opts.StrongJudge = &lazyModel{w: w, name: strong}
 	}
 	opts.OnCheck = func(c check.CheckResult) { w.Options.Progress(fmt.Sprintf("%s: %s", plain.Line(c.Name), c.Result)) }
 	return opts

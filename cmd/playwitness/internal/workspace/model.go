@@ -9,7 +9,6 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/auto"
 	"github.com/playwitness/playwitness/backend/scout"
-	"github.com/playwitness/playwitness/internal/config"
 )
 
 // Scout is the name of the backend that is no model.
@@ -32,7 +31,7 @@ func (w *Workspace) ModelOptions() ModelOptions {
 	if m.Backend == "" || cfg.Backend == "" || strings.EqualFold(m.Backend, cfg.Backend) {
 		m.Backend = cmp.Or(m.Backend, strings.ToLower(cfg.Backend))
 		m.Name, m.BaseURL = cmp.Or(m.Name, cfg.Name), cmp.Or(m.BaseURL, cfg.BaseURL)
-		m.Grid = m.Grid || cfg.Coordinates == config.Grid
+		m.Grid = m.Grid || cfg.Grid
 	}
 	m.MaxCalls, m.MaxTokens = cmp.Or(m.MaxCalls, cfg.MaxCalls), cmp.Or(m.MaxTokens, cfg.MaxTokens)
 	m.Timeout = cmp.Or(m.Timeout, cfg.Timeout)

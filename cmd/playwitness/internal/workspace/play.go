@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/config"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
-	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
 	"github.com/playwitness/playwitness/tester/report"
 )
@@ -30,7 +30,7 @@ type Play struct {
 }
 
 // Session prepares a session. The caller runs it, and then closes the game.
-func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *Game, error) {
+func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *config.Game, error) {
 	from, err := parseMoment(play.From)
 	if err != nil {
 		return nil, nil, err
@@ -47,19 +47,17 @@ func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *G
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := tester.Options{
-		Turns: play.Turns, Seed: play.Seed, From: from, Setup: game.Setup,
-		Change: play.Change, Changes: filestore.Changes(w.Dir), Focus: play.Focus,
-		MaxCalls: limits.MaxCalls, MaxTokens: limits.MaxTokens, Grid: limits.Grid,
-		Ignore: w.Config.Ignore, MeasureFor: w.Config.MeasureFor, ReplayWrites: w.Config.Allow.ServerWrites,
-		OnEvent: func(e tester.Event) {
-			if e.Kind == tester.EventPhase && e.Phase == tester.PhaseOpening {
-				w.remember()
-			}
-			if play.OnEvent != nil {
-				play.OnEvent(e)
-			}
-		},
+	w.warnOfUnread(testerFolder + "/memory.md")
+	opts := game.PlayOptions()
+	opts.Turns, opts.Seed, opts.From, opts.Change, opts.Focus = play.Turns, play.Seed, from, play.Change, play.Focus
+	opts.MaxCalls, opts.MaxTokens, opts.Grid = limits.MaxCalls, limits.MaxTokens, limits.Grid
+	opts.OnEvent = func(e tester.Event) {
+		if e.Kind == tester.EventPhase && e.Phase == tester.PhaseOpening {
+			w.remember()
+		}
+		if play.OnEvent != nil {
+			play.OnEvent(e)
+		}
 	}
 	return tester.New(game, play.Player, w.Store, opts), game, nil
 }
@@ -124,7 +122,7 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 		return store.Replay{}, err
 	}
 	defer w.Leave(game)
-	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: w.Config.Ignore})
+	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: game.PlayOptions().Ignore})
 }
 
 // Describe puts an event in words for a terminal. It is empty for one that the

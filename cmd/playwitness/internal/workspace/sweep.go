@@ -29,13 +29,14 @@ func (w *Workspace) Sweep(ctx context.Context, opts sweep.Options) (_ *sweep.Rep
 		return nil, err
 	}
 	defer w.Leave(game)
-	opts.AllowRemote = opts.AllowRemote || w.Config.Allow.Remote
-	opts.ReplayWrites = opts.ReplayWrites || w.Config.Allow.ServerWrites
+	configured := game.SweepOptions()
+	opts.AllowRemote = opts.AllowRemote || configured.AllowRemote
+	opts.ReplayWrites = opts.ReplayWrites || configured.ReplayWrites
 	if traits := game.Traits(); traits.Remote && !opts.AllowRemote {
 		return nil, WrongCall("%s is not on this machine, and bots press every button that they find: if it is yours, put allow: {remote: true} in playwitness.yaml", traits.Location)
 	}
-	opts.Profile, opts.Ignore, opts.Setup = w.Config.Profile, w.Config.Ignore, game.Setup
-	opts.Project, opts.Progress = w.Dir, w.Options.Progress
+	opts.Profile, opts.Ignore, opts.Setup = configured.Profile, configured.Ignore, configured.Setup
+	opts.Project, opts.Progress = configured.Project, w.Options.Progress
 	opts.MaxCalls, opts.MaxTokens = w.ModelOptions().MaxCalls, w.ModelOptions().MaxTokens
 	return sweep.Run(ctx, game, opts)
 }
@@ -102,7 +103,7 @@ func Verify(ctx context.Context, opts Options, path string) (_ Verified, err err
 	}
 	defer w.Leave(game)
 	// A tape is someone's file, and does not get to send input to any host that it likes.
-	allowed := opts.Game != "" || w.Config.Allow.Remote
+	allowed := opts.Game != "" || game.SweepOptions().AllowRemote
 	if game.Traits().Remote && !allowed {
 		return Verified{}, WrongCall("%s was made on %s, which is not on this machine: name it with --game if it is yours", path, tape.Game)
 	}

@@ -4,18 +4,18 @@
 package workspace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/backend/auto"
-	"github.com/playwitness/playwitness/internal/config"
+	"github.com/playwitness/playwitness/config"
+	"github.com/playwitness/playwitness/internal/disk"
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
 	"github.com/playwitness/playwitness/tester/check"
@@ -33,7 +33,9 @@ type Options struct {
 	Offline, RealTime bool
 	// RealAutoplay applies the browser's autoplay policy.
 	RealAutoplay bool
-	Model        ModelOptions
+	// HangAfter is how long the game may take over one frame or request.
+	HangAfter time.Duration
+	Model     ModelOptions
 
 	// Getenv reads the environment. Nil means an empty one.
 	Getenv func(string) string
@@ -57,16 +59,12 @@ func Open(opts Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := config.Load(cmp.Or(opts.Config, filepath.Join(dir, config.FileName)), opts.Vars)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && opts.Config == "" && has(dir, misnamedConfig):
-		return nil, WrongCall("%s is not read: rename it to %s", filepath.Join(dir, misnamedConfig), config.FileName)
-	case errors.Is(err, fs.ErrNotExist) && opts.Config == "":
-		cfg = &config.Config{Vars: opts.Vars}
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, WrongCall("there is no config file at %s", opts.Config)
-	case err != nil:
-		return nil, wrongCall{err}
+	cfg, err := config.Load(dir, config.Options{File: opts.Config, Vars: opts.Vars})
+	if err != nil {
+		return nil, err
+	}
+	if opts.HangAfter < 0 {
+		return nil, WrongCall("--hang-after is %v: give a time above zero", opts.HangAfter)
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = func(string) string { return "" }
@@ -74,14 +72,28 @@ func Open(opts Options) (*Workspace, error) {
 	if opts.Progress == nil {
 		opts.Progress = func(string) {}
 	}
-	return &Workspace{Dir: dir, Config: cfg, Store: filestore.New(dir), Options: opts}, nil
+	w := &Workspace{Dir: dir, Config: cfg, Store: filestore.New(dir), Options: opts}
+	if opts.Config == "" {
+		w.warnOfUnread(config.FileName)
+	}
+	return w, nil
+}
+
+// warnOfUnread names each file that looks like the project's file of that name,
+// and is passed over because the real one is there too.
+func (w *Workspace) warnOfUnread(name string) {
+	if !has(w.Dir, name) {
+		return
+	}
+	for _, other := range disk.Misnamed(w.Path(name)) {
+		w.Options.Progress(fmt.Sprintf("Warning: %s is not read. Move what it says into %s.", other, filepath.Base(name)))
+	}
 }
 
 const (
 	// buildFolder is erased by the next build, so it is never the project.
-	buildFolder    = "dist"
-	misnamedConfig = "playwitness.yml"
-	testerFolder   = ".hearth/tester"
+	buildFolder  = "dist"
+	testerFolder = ".hearth/tester"
 )
 
 // FindProject returns the project's folder: the one named, or the nearest at
@@ -89,7 +101,7 @@ const (
 func FindProject(opts Options) (string, error) {
 	if opts.Project != "" {
 		if info, err := os.Stat(opts.Project); err != nil || !info.IsDir() {
-			return "", WrongCall("there is no project folder at %s", opts.Project)
+			return "", WrongCall("there is no project folder at %s%s", opts.Project, disk.SlashHint(opts.Project))
 		}
 		return filepath.Abs(opts.Project)
 	}
@@ -139,8 +151,9 @@ func ProjectWithSessions(game string) string {
 }
 
 func isProject(dir string) bool {
-	markers := []string{config.FileName, misnamedConfig, testerFolder, "package.json"}
-	return filepath.Base(dir) != buildFolder && slices.ContainsFunc(markers, func(name string) bool { return has(dir, name) })
+	marked := has(dir, config.FileName) || has(dir, testerFolder) || has(dir, "package.json") ||
+		len(disk.Misnamed(filepath.Join(dir, config.FileName))) > 0
+	return marked && filepath.Base(dir) != buildFolder
 }
 
 func has(dir, name string) bool {
@@ -167,7 +180,6 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 // no game at the path, as opposed to a job that could not be done.
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
-	_, inConfig := errors.AsType[*config.Error](err)
-	refusals := []error{web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist}
-	return wrong || inConfig || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
+	refusals := []error{config.ErrInvalid, web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist}
+	return wrong || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
 }

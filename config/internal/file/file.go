@@ -1,16 +1,18 @@
-// Package config reads playwitness.yaml.
+// Package file parses playwitness.yaml.
 //
 // Variables are filled in after the YAML is parsed, so a value cannot add
 // structure. The parts that a command may have no use for are methods of
 // [Config], and only those fail on a variable that was not given.
-package config
+package file
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -50,6 +52,8 @@ type Config struct {
 	RealAutoplay bool `yaml:"real_autoplay"`
 	// Timeout is how long a step of a check or of the setup waits.
 	Timeout time.Duration
+	// HangAfter is how long the game may take over one frame or request.
+	HangAfter time.Duration `yaml:"hang_after"`
 	// MeasureFor is the time that a session may spend on replays. As in
 	// tester.Options, zero is the default and a negative one is no time at all.
 	MeasureFor time.Duration `yaml:"measure_for"`
@@ -100,15 +104,25 @@ type Allow struct {
 	ServerWrites bool `yaml:"server_writes"`
 }
 
-// Error is a mistake in a config file.
+// ErrInvalid matches every [*Error].
+var ErrInvalid = errors.New("the config is wrong")
+
+// Error is a mistake in a config.
 type Error struct {
+	// Path is empty if the mistake is not within a file.
 	Path string
 	// Line counts from 1, and is zero if the mistake is the whole file's.
 	Line int
 	Text string
 }
 
+// Is makes the error match [ErrInvalid].
+func (e *Error) Is(target error) bool { return target == ErrInvalid }
+
 func (e *Error) Error() string {
+	if e.Path == "" {
+		return e.Text
+	}
 	if e.Line == 0 {
 		return fmt.Sprintf("%s: %s", e.Path, plain.Line(e.Text))
 	}
@@ -119,8 +133,11 @@ func (e *Error) Error() string {
 // mistake in it is an [*Error], and a missing file is fs.ErrNotExist.
 func Load(path string, given map[string]string) (*Config, error) {
 	f, err := disk.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	if err != nil {
-		return nil, fmt.Errorf("read the config: %w", err)
+		return nil, &Error{Text: "read the config: " + err.Error()}
 	}
 	data, err := plain.Read(f, maxBytes)
 	if err := errors.Join(err, f.Close()); err != nil {
@@ -274,6 +291,9 @@ func (d *decoder) game(n *node) (game string, err error) {
 	return game, err
 }
 
+// launchURL matches the start of a URL that can be launched, or of a variable that may hold one.
+var launchURL = regexp.MustCompile(`(?i)^(\$\{|https?://|tcp://)`)
+
 func (d *decoder) launch(n *node) (*launch.Options, error) {
 	var l struct {
 		Install, Start, URL, Dir string
@@ -282,11 +302,11 @@ func (d *decoder) launch(n *node) (*launch.Options, error) {
 	if err := d.decode(n, &l); err != nil {
 		return nil, err
 	}
-	switch start := strings.ToLower(l.URL); {
+	switch {
 	case l.Start == "" && (l.Install == "" || l.URL != ""):
 		return nil, d.errorf(n, "launch needs start, the command that serves the game. For one that is already served, write game: URL")
-	case l.URL != "" && !strings.HasPrefix(start, "${") && !strings.HasPrefix(start, "http://") && !strings.HasPrefix(start, "https://"):
-		return nil, d.errorf(n.get("url"), `url has to be a whole URL, such as "http://localhost:${port}"`)
+	case l.URL != "" && !launchURL.MatchString(l.URL):
+		return nil, d.errorf(n.get("url"), `url has to be a whole URL, such as "http://localhost:${port}" or "tcp://127.0.0.1:${port}"`)
 	}
 	dir, _ := d.expand(n, l.Dir)
 	return &launch.Options{Install: l.Install, Start: l.Start, URL: l.URL, Dir: dir, Timeout: l.Timeout, Vars: d.vars}, nil

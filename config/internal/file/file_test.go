@@ -1,4 +1,4 @@
-package config
+package file
 
 import (
 	"fmt"
@@ -182,6 +182,8 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		"model: {backend: gemini}":                            `line 2: "gemini" is not one of the values here: use auto or`,
 		"model: {base_url: localhost}":                        "line 2: base_url has to be a whole URL",
 		"model: {name: '${m}'}":                               "line 2: ${m} is not defined",
+		"model.backend: openai":                               "a dot does not nest keys in YAML, so indent backend under model",
+		"timeout: 5 days":                                     `line 2: timeout is "5 days", but takes a time with its unit, which is ms, s, m or h`,
 		"model: claude":                                       "line 2: this takes keys, as in {backend: ...}",
 		"actions:\n  up: W\n  fire: jump":                     `line 4: fire is "jump", but takes a key`,
 		"viewport: {width: 960}":                              "line 2: viewport needs a width and a height",

@@ -1,4 +1,4 @@
-package config
+package file
 
 import (
 	"cmp"
@@ -155,8 +155,8 @@ func convert(text string, t reflect.Type) (value any, takes string) {
 		value, ok = keys.Parse(text)
 		takes = "a key: one character, or a name such as Space, Enter or ArrowLeft"
 	case t == reflect.TypeFor[time.Duration]():
-		d, err := time.ParseDuration(strings.ReplaceAll(word, " ", ""))
-		value, ok, takes = d, err == nil && d >= 0, "a time with its unit, such as 3s or 500ms"
+		d, err := plain.Duration(word)
+		value, ok, takes = d, err == nil && d >= 0, "a time with its unit, which is ms, s, m or h, such as 3s or 1.5m"
 	case t.Kind() == reflect.Bool:
 		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, word)
 		value, ok, takes = i%2 == 1, i >= 0, "true or false"
@@ -237,7 +237,10 @@ func (d *decoder) unknown(e entry, what string, names []string) error {
 	written := plain.Clip(e.key.text, 60)
 	fix := fmt.Sprintf("the %ss here are %s", what, plain.List(names))
 	near := slices.MinFunc(names, func(a, b string) int { return distance(a, written) - distance(b, written) })
-	if distance(near, written) <= min(2, len(written)/2) {
+	outer, inner, dotted := strings.Cut(written, ".")
+	if dotted && slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(outer) }) {
+		fix = fmt.Sprintf("a dot does not nest keys in YAML, so indent %s under %s, or write %[2]s: {%[1]s: ...}", inner, outer)
+	} else if distance(near, written) <= min(2, len(written)/2) {
 		fix = fmt.Sprintf("did you mean %s?", near)
 	} else if what == "key" && e.value.kind == null {
 		fix = "if it is the rest of a text that holds a comma, quote that text. Otherwise " + fix
