@@ -4,6 +4,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
@@ -43,31 +44,57 @@ func culprit() string {
 	}
 }
 
-// Adapter guards each call, so that whoever opened a run still gets to close
-// it, on whichever goroutine.
-func Adapter(a adapter.GameAdapter) adapter.GameAdapter { return guardedAdapter{a} }
+// Adapter guards each call to a game, so that whoever opened a run still gets
+// to close it, on whichever goroutine. Traits and Capabilities cannot return an
+// error, so a panic in either one fails Open.
+func Adapter(a adapter.GameAdapter) adapter.GameAdapter {
+	if _, guarded := a.(guardedAdapter); guarded {
+		return a
+	}
+	traits, err := Value(func() (adapter.Traits, error) { return a.Traits(), nil })
+	return guardedAdapter{a, traits, err}
+}
 
-type guardedAdapter struct{ adapter.GameAdapter }
+type guardedAdapter struct {
+	inner     adapter.GameAdapter
+	traits    adapter.Traits
+	traitsErr error
+}
+
+func (a guardedAdapter) Traits() adapter.Traits { return a.traits }
 
 func (a guardedAdapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
-	game, err := Value(func() (adapter.Game, error) { return a.GameAdapter.Open(ctx, opts) })
+	if a.traitsErr != nil {
+		return nil, a.traitsErr
+	}
+	game, err := Value(func() (adapter.Game, error) { return a.inner.Open(ctx, opts) })
 	if err != nil {
 		return nil, err
 	}
-	return guardedGame{game}, nil
+	// Capabilities are settled at open, so asking once is enough.
+	caps, err := Value(func() (adapter.Capabilities, error) { return game.Capabilities(), nil })
+	if err != nil {
+		return nil, errors.Join(err, Do(func() error { return game.Close() }))
+	}
+	return &guardedGame{game, caps}, nil
 }
 
-type guardedGame struct{ adapter.Game }
+type guardedGame struct {
+	adapter.Game
+	caps adapter.Capabilities
+}
 
-func (g guardedGame) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+func (g *guardedGame) Capabilities() adapter.Capabilities { return g.caps }
+
+func (g *guardedGame) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
 	if err := ctx.Err(); err != nil {
 		return adapter.Observation{}, err
 	}
 	return Value(func() (adapter.Observation, error) { return g.Game.Step(ctx, s) })
 }
 
-func (g guardedGame) Picture(ctx context.Context) ([]byte, error) {
+func (g *guardedGame) Picture(ctx context.Context) ([]byte, error) {
 	return Value(func() ([]byte, error) { return g.Game.Picture(ctx) })
 }
 
-func (g guardedGame) Close() error { return Do(g.Game.Close) }
+func (g *guardedGame) Close() error { return Do(g.Game.Close) }
