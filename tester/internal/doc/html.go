@@ -1,0 +1,71 @@
+package doc
+
+import (
+	_ "embed" // for the template
+	"html/template"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/theme"
+)
+
+//go:embed html.tmpl
+var htmlSource string
+
+// WriteHTML writes the document as one file that needs no script and no network.
+// Each of its pictures is inlined once, however often it is shown.
+func (d Document) WriteHTML(w io.Writer, opts Options) error {
+	opts.URL = nil
+	return d.execute(w, "file", opts)
+}
+
+// Fragment renders the document as an article for another page, which supplies
+// [theme.CSS]. It links to its pictures.
+func (d Document) Fragment(opts Options) (template.HTML, error) {
+	if opts.URL == nil {
+		opts.URL = func(name string) string { return name }
+	}
+	var b strings.Builder
+	err := d.execute(&b, "article", opts)
+	return template.HTML(b.String()), err
+}
+
+func (d Document) execute(w io.Writer, name string, opts Options) error {
+	pictures := newAlbum(opts)
+	t, err := template.New("").Funcs(template.FuncMap{
+		"album":    func() *album { return pictures },
+		"cards":    cards,
+		"cells":    func(t Table) [][]string { return t.cells(plain.Line) },
+		"code":     func(c Code) string { return strings.Join(c.lines(), "\n") },
+		"controls": func() template.HTML { return opts.Controls },
+		"heading":  heading,
+		"inList":   Line.inList,
+		"kind":     func(b Block) string { return reflect.Indirect(reflect.ValueOf(b)).Type().Name() },
+		"line":     plain.Line,
+		"style":    func() template.CSS { return template.CSS(theme.CSS) },
+	}).Parse(htmlSource)
+	if err != nil {
+		return err
+	}
+	return t.ExecuteTemplate(w, name, d)
+}
+
+// filledCard is a card with the sections that share it.
+type filledCard struct {
+	Card
+	Sections []Section
+}
+
+func cards(sections []Section) []filledCard {
+	var all []filledCard
+	for i, s := range sections {
+		if i == 0 || s.Card != sections[i-1].Card {
+			all = append(all, filledCard{Card: s.Card})
+		}
+		last := &all[len(all)-1]
+		last.Sections = append(last.Sections, s)
+	}
+	return all
+}
