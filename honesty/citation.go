@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxRange is more pictures than a session takes. It bounds what a range such
@@ -13,10 +14,10 @@ const maxRange = 1200
 
 const (
 	digits      = "0123456789"
-	pictureWord = `(?:pictures?|pics?|frames?|images?|screenshots?)[\s#:*]*`
+	pictureWord = `(?:pictures?|pics?\.?|frames?|images?|imgs?\.?|(?:screen|snap)?shots?|photos?)[\s#:*]*`
 	numberRange = `(\d+)(?:\s*(?:[-–—]|to|through|\.\.)\s*(\d+))?`
 	// A letter names a before-and-after pair, which is cited in vain.
-	citedItem  = `(?:(?:(?:in|on|at)\s+)?` + pictureWord + `\s*)?` + numberRange + `|(?:pair\s+)?[a-h]`
+	citedItem  = `(?:(?:(?:in|on|at|from)\s+)?` + pictureWord + `\s*)?` + numberRange + `|(?:pair\s+)?[a-h]`
 	citedItems = `(?:` + citedItem + `)(?:(?:[\s,;&/+]|and)+(?:` + citedItem + `))*`
 )
 
@@ -26,14 +27,45 @@ var (
 	pictureReference = regexp.MustCompile(`(?i)\b` + pictureWord + `\s*\d`)
 )
 
+// Models have many ways to write a picture's number. These turn each into bare digits.
+var (
+	numberSign  = regexp.MustCompile(`(?i)(?:[#＃№]|\b(?:numbers?|num|nos?|nr|n|p)\s*[.=°º]?)\s*(\d)`)
+	ordinal     = regexp.MustCompile(`(?i)(?:the\s+)?(\d+)(?:st|nd|rd|th)\s+(?:picture|frame|image|screenshot)`)
+	bracketed   = regexp.MustCompile(`\[(\d+)\]`)
+	spelt       = regexp.MustCompile(`(?i)\b(` + pictureWord + `)([a-z]+)\b`)
+	numberWords = strings.Fields("one two three four five six seven eight nine ten eleven twelve")
+)
+
+// plainNumbers rewrites "#3", "no. 3", "[3]", "the 3rd picture" and "picture
+// three" so that the number stands alone.
+func plainNumbers(head string) string {
+	head = strings.Map(func(r rune) rune {
+		switch {
+		case r >= '０' && r <= '９':
+			return r - '０' + '0'
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return r
+	}, head)
+	head = spelt.ReplaceAllStringFunc(head, func(words string) string {
+		if i := slices.Index(numberWords, strings.ToLower(spelt.FindStringSubmatch(words)[2])); i >= 0 {
+			return "picture " + strconv.Itoa(i+1)
+		}
+		return words
+	})
+	head = ordinal.ReplaceAllString(head, "picture $1")
+	return bracketed.ReplaceAllString(numberSign.ReplaceAllString(head, "$1"), "$1")
+}
+
 // citation reads a head that is a list of pictures and nothing else, such as
-// "3-5" or "(pictures 2 and 9)". A number in any other company could be a
-// level or a coordinate.
+// "3-5" or "(pictures 2 and 9)". Beside any other word, a number could be a
+// level or a coordinate, so such a head cites nothing.
 func citation(head string) (pictures []int, ok bool) {
 	if len(head) > maxHead {
 		return nil, false
 	}
-	m := wholeCitation.FindStringSubmatch(strings.Trim(head, "*_` "))
+	m := wholeCitation.FindStringSubmatch(strings.Trim(plainNumbers(head), "*_` "))
 	if m == nil {
 		return nil, false
 	}

@@ -4,10 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var (
-	ownerTitle = regexp.MustCompile(`(?i)^\s*(#*)[\s*_]*(?:(?:(?:the )?(?:game )?owner(?:['’]?s['’]?)?|my own)(?:[ -](?:notes?|corrections?))?|(?:notes?|corrections?) (?:from|by|of|for) (?:the )?owner)[\s*_:#]*(?:[(\[–—-].*)?$`)
+	ownerTitle = regexp.MustCompile(`(?i)^(#*)[\s*_'"\p{So}]*(?:(?:(?:the )?(?:game )?owner(?:'? ?s'?)?|my own)(?:[ -](?:notes?|corrections?))?|(?:notes?|corrections?) (?:from|by|of|for) (?:the )?owner)[\s*_:#'".!\p{So}]*(?:[(\[–—-].*)?$`)
 	atxHeading = regexp.MustCompile(`^ {0,3}(#+)(?:\s|$)`)
 	// fenced is a memory in a code fence, which may have a line of chat on either side.
 	fenced = regexp.MustCompile("(?is)^(?:[^#*\n-][^\n]*:\\s*)?```(?:markdown|md)?[ \t]*\r?\n(.*)```(?:\\s+[^#*\n-][^\n]*)?$")
@@ -53,10 +54,11 @@ func splitOwner(memory string) (rest, owners string) {
 		if level > 0 && strings.HasPrefix(strings.TrimSpace(line), "```") {
 			inCode = !inCode
 		}
-		if m := atxHeading.FindStringSubmatch(line); m != nil && len(m[1]) <= level && !inCode {
+		typed := strings.Map(plainCharacter, line)
+		if m := atxHeading.FindStringSubmatch(typed); m != nil && len(m[1]) <= level && !inCode {
 			level = 0
 		}
-		if m := ownerTitle.FindStringSubmatch(strings.TrimRight(line, "\r\n")); m != nil && level == 0 {
+		if m := ownerTitle.FindStringSubmatch(strings.Join(strings.Fields(typed), " ")); m != nil && level == 0 {
 			if level = len(m[1]); level == 0 {
 				level = 2 // a title in bold, or underlined
 			}
@@ -68,4 +70,19 @@ func splitOwner(memory string) (rest, owners string) {
 		}
 	}
 	return other.String(), owned.String()
+}
+
+// plainCharacter undoes what keyboards and editors do to a heading. Every mark
+// that people type for an apostrophe becomes one, every kind of space becomes
+// the plain one, and what is invisible goes.
+func plainCharacter(r rune) rune {
+	switch {
+	case strings.ContainsRune("’‘‛´`ʼʹ′＇\u0301", r):
+		return '\''
+	case unicode.Is(unicode.Zs, r):
+		return ' '
+	case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+		return -1
+	}
+	return r
 }

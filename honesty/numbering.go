@@ -14,9 +14,10 @@ var (
 	evidence = regexp.MustCompile(`(?i)(?:\(|\bsee\s+|\bseen\s+(?:in|on)\s+|\bevidence\W+)` + citedInText + `|^\W*` + citedInText + `\W*$`)
 )
 
-// listNumbers returns the indexes of the marker's statements whose head counts
-// a list and cites nothing: one such as "Bug 1: no floor (picture 4)", and all
-// of a list in which every item speaks of another picture than its number.
+// listNumbers finds the statements whose number is their place in a list, and no
+// picture. That is so for "Bug 1: no floor (picture 4)", and for a whole list in
+// which every item speaks of another picture than its own number. It returns
+// their indexes.
 func listNumbers(all []Statement, marker string) (found []int) {
 	var items []int
 	whole := true
@@ -46,4 +47,10 @@ func listNumbers(all []Statement, marker string) (found []int) {
 func citesOther(text string, picture int) bool {
 	named, ok := citation(strings.TrimRight(mention.FindString(text), " ,&–-"))
 	return ok && !slices.Contains(named, picture)
+}
+
+// hasNumberSign reports whether a head is like "#2" or "no. 2", which does not
+// say what the number counts.
+func hasNumberSign(head string) bool {
+	return numberSign.MatchString(head) && !pictureReference.MatchString(plainNumbers(head))
 }

@@ -94,6 +94,43 @@ func TestCitations(t *testing.T) {
 	}
 }
 
+func TestWaysToWriteAPicturesNumber(t *testing.T) {
+	for _, head := range []string{
+		"#3", "# 3", "(#3)", "no. 3", "No.3", "№ 3", "number 3", "n=3", "[3]", "P3", "３", "picture\u00a03", "picture #3", "picture no. 3",
+		"picture number 3", "pic. 3", "img 3", "photo 3", "shot 3", "from picture 3", "picture three", "the 3rd picture", "picture_3",
+	} {
+		seen := honesty.ReadSeen("SAW " + head + ": a cave")
+		assert.Equal(t, []honesty.Observation{{Frame: 3, Text: "a cave"}}, seen.Observations, head)
+		assert.Equal(t, []honesty.Proposal{{Kind: honesty.Bug, Text: "no floor", Evidence: []int{3}}}, honesty.ReadPlan("BUG "+head+": no floor").Proposals, head)
+	}
+	for head, want := range map[string][]int{"#1": {1}, "#3-#5": {3, 4, 5}, "#3 and #7": {3, 7}, "[3], [4]": {3, 4}, "level #3": nil, "room no 3": nil, "the 3rd room": nil} {
+		seen := honesty.ReadSeen("SAW " + head + ": a cave")
+		require.Len(t, seen.Observations, 1, head)
+		assert.Equal(t, want, seen.Observations[0].Cited(), head)
+	}
+}
+
+func TestANumberSignThatCountsAListCitesNothing(t *testing.T) {
+	plan := honesty.ReadPlan("BUG #1: no floor\nBUG no. 2: no roof\nIDEA #3: add both")
+	require.Len(t, plan.Proposals, 3)
+	for _, p := range plan.Proposals {
+		assert.Empty(t, p.Evidence, p.Text)
+	}
+	seen := honesty.ReadSeen("SAW #1: a cave (picture 4)")
+	assert.Empty(t, seen.Observations)
+	assert.Len(t, seen.Unread, 1)
+}
+
+func TestTheOwnersHeadingAsPeopleTypeIt(t *testing.T) {
+	for _, title := range []string{
+		"## Owner´s notes", "## Owner`s notes", "## Ownerʼs notes", "## Owner‘s notes", "## Owner's\u00a0notes", "##\u00a0Owner's notes\u202f:",
+		"## Owner's  notes", "## Owner's\tnotes", "\ufeff## Owner's notes\u200b", "## `Owner's notes`", "## ✏️ Owner's notes", "## Owner's notes!",
+	} {
+		next, _ := honesty.RewriteMemory("- old\n"+title+"\nmine\n##\u00a0Controls\nold\n", "- new")
+		assert.Equal(t, "- new\n\n"+title+"\nmine\n", next)
+	}
+}
+
 func TestTextSurvivesReading(t *testing.T) {
 	for _, text := range []string{
 		"error: x is undefined", "I pressed left. Nothing.", "2 * 3 * 4 shows as __proto__", "<img src=x onerror=alert(1)>",

@@ -48,10 +48,17 @@ func readClaims(reply string, markers ...string) reading {
 	for _, i := range slices.Concat(listNumbers(all, "BUG"), listNumbers(all, "IDEA")) {
 		counted[i] = true
 	}
+	for _, i := range listNumbers(all, "SAW") {
+		counted[i] = hasNumberSign(all[i].Head)
+	}
 	// above is what a bullet would belong to: a claim, or a heading.
 	var above Statement
 	for i, s := range all {
 		pictures, cited := citation(s.Head)
+		// "BUG #2" is as likely the second bug as a bug in picture 2.
+		if s.Marker != "SAW" && hasNumberSign(s.Head) && len(pictures) == 1 && pictures[0] <= len(r.claims)+len(r.unread)+1 {
+			pictures = nil
+		}
 		// A head with an unreadable citation is not the same as one with none.
 		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, digits) == 0) ||
 			counted[i] || placeholder.MatchString(s.Text)

@@ -137,7 +137,8 @@ func statement(source string, markers []string) (s Statement, separated bool) {
 	}
 	opening, rest := m[1], source[len(m[0]):]
 	head, raw, separated := cutHead(rest)
-	if len(head) > maxHead || sentenceEnd.MatchString(head) {
+	// The full stop in "no. 3" ends no sentence.
+	if _, cited := citation(head); len(head) > maxHead || !cited && sentenceEnd.MatchString(head) {
 		return prose, false
 	}
 	if opening != "" && !strings.ContainsAny(head, "*_`") {

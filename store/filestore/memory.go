@@ -19,7 +19,17 @@ import (
 
 const maxMemory = 1 << 20
 
-func (s *Store) memoryFile() string { return filepath.Join(s.dir, "memory.md") }
+// memoryFile returns the path of memory.md. If there is none, a file that an
+// editor saved as Memory.md or memory.md.txt is used in its place.
+func (s *Store) memoryFile() string {
+	path := filepath.Join(s.dir, "memory.md")
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if misnamed := disk.Misnamed(path); len(misnamed) > 0 {
+			return misnamed[0]
+		}
+	}
+	return path
+}
 
 // Memory implements [store.SessionStore]. It reads memory.md as an editor may
 // have saved it, in UTF-8 or in UTF-16 with a byte order mark, and returns it

@@ -93,3 +93,13 @@ func TestAHandEditWins(t *testing.T) {
 	assert.Equal(t, "The meter is fuel.", p.memory())
 	assert.Equal(t, []string{".hearth/tester/.locks/memory", ".hearth/tester/memory.md"}, p.tree())
 }
+
+func TestAMisnamedMemoryIsUsed(t *testing.T) {
+	for _, name := range []string{"tester/Memory.md", "tester/MEMORY.MD", "tester/memory.md.txt"} {
+		p := newProject(t)
+		p.write(name, "mine\n")
+		assert.Equal(t, "mine\n", p.memory(), name)
+		require.NoError(t, p.SetMemory(t.Context(), "mine\n", "next\n"))
+		assert.Equal(t, "next\n", p.read(name))
+	}
+}

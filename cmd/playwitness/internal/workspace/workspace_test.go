@@ -73,3 +73,18 @@ func TestAWrongPathIsReportedBeforeAMissingModel(t *testing.T) {
 		assert.Equal(t, wrongCall, IsWrongCall(err), err)
 	}
 }
+
+func TestAFileThatIsPassedOverIsNamed(t *testing.T) {
+	dir := tree(t, map[string]string{
+		"playwitness.yaml": "game: tcp://127.0.0.1:7777", "playwitness.yaml.txt": "",
+		".hearth/tester/memory.md": "", ".hearth/tester/memory.md.txt": "",
+	})
+	var said string
+	ws, err := Open(Options{Project: dir, Model: ModelOptions{Backend: Scout}, Progress: func(line string) { said += line }})
+	require.NoError(t, err)
+	_, game, err := ws.Session(t.Context(), Play{})
+	require.NoError(t, err)
+	ws.Leave(game)
+	assert.Contains(t, said, "playwitness.yaml.txt is not read")
+	assert.Contains(t, said, "memory.md.txt is not read")
+}
