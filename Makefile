@@ -1,18 +1,24 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+APIDIFF := .tools/apidiff-$(APIDIFF_VERSION)/apidiff
+# The release whose exported API has to keep working.
+RELEASE := a5d9b4a
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 # Installs Debian packages, for whatever the machine lacks.
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 APT = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
 
-.PHONY: build browser setup demo test lint race fuzz bench drills release
+.PHONY: build browser setup demo test lint api race fuzz bench drills release
 
 build:
 	go build -o bin/ ./cmd/playwitness
 
-browser:
-	@go run ./internal/setup || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && go run ./internal/setup; }
+# doctor installs the browser's driver, and fails unless a browser starts.
+DOCTOR := bin/playwitness doctor --backend scout
+browser: build
+	@$(DOCTOR) || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && $(DOCTOR); }
 
 setup: browser
 	@command -v love >/dev/null && command -v Xvfb >/dev/null || { $(APT) love xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1; }
@@ -21,7 +27,7 @@ setup: browser
 	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 
 # Plays a copy of the bundled game, changes one line of it, and plays again.
-demo: build browser
+demo: browser
 	rm -rf .demo && mkdir .demo && cp examples/lantern/*.html examples/lantern/*.js examples/lantern/*.yaml .demo
 	bin/playwitness play .demo --backend scout --turns 12
 	sed 's/lanternRadius: 150/lanternRadius: 260/' examples/lantern/settings.js > .demo/settings.js
@@ -32,7 +38,8 @@ test: setup
 	go test -timeout 15m ./...
 
 race: setup
-	go test -race ./tester ./tester/viewer ./store/... ./examples/host
+	go test -race -timeout 30m ./tester ./tester/viewer ./tester/sweep/... ./adapter/web/... ./store/... ./examples/host ./cmd/playwitness/internal/mcp
+	go test -race ./cmd/playwitness -run MCP
 
 lint: setup $(LINT)
 	go vet -tags drills ./...
@@ -41,6 +48,12 @@ lint: setup $(LINT)
 
 $(LINT):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+api: $(APIDIFF)
+	bash .ci/api $(abspath $(APIDIFF)) $(RELEASE)
+
+$(APIDIFF):
+	GOBIN=$(abspath $(dir $@)) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 # A count, since Go 1.26 may fail a run at the end of a duration (go.dev/issue/75804).
 FUZZTIME := 50000x

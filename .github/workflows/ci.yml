@@ -11,9 +11,11 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # make api compares with an earlier commit
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
