@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/anthropic"
 	"github.com/playwitness/playwitness/backend/backendtest"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
 
@@ -23,20 +24,20 @@ func connect(url string) backend.ModelBackend {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	backendtest.Run(t, mockapi.Harness(t, connect))
+	backendtest.Run(t, chattest.Harness(t, connect))
 }
 
 func TestLongSession(t *testing.T) {
 	t.Parallel()
-	mockapi.LongSession(t, 130, 16, 16, connect)
+	chattest.LongSession(t, 130, 16, 16, connect)
 }
 
 func TestEachRequestExtendsTheCachedOneBefore(t *testing.T) {
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Response{Thinking: "TAP: left?", Text: "WAIT"}))
-	conv := mockapi.Converse(t, connect(s.URL+"/v1/"))
+	conv := chattest.Converse(t, connect(s.URL+"/v1/"))
 	before := []json.RawMessage{}
 	for n := 1; n <= 3; n++ {
-		reply, err := conv.Ask(t.Context(), mockapi.Turn(t, n, 16, 16))
+		reply, err := conv.Ask(t.Context(), chattest.Turn(t, n, 16, 16))
 		require.NoError(t, err)
 		assert.Equal(t, "WAIT", reply.Text)
 
@@ -56,7 +57,7 @@ func TestEachRequestExtendsTheCachedOneBefore(t *testing.T) {
 func TestTokensWrittenToTheCacheCountAsInput(t *testing.T) {
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Response{Status: http.StatusOK, Body: `{"stop_reason": "end_turn", "content": [{"type": "text", "text": "WAIT"}],
 		"usage": {"input_tokens": 3, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 5000, "output_tokens": 7}}`}))
-	reply, err := mockapi.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
+	reply, err := chattest.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
 	require.NoError(t, err)
 	assert.Equal(t, backend.Usage{Input: 903, Cached: 5000, Output: 7}, reply.Usage)
 }
@@ -65,25 +66,25 @@ func TestTheEnvironmentIsNotRead(t *testing.T) {
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Say("WAIT")))
 	t.Setenv("ANTHROPIC_API_KEY", "from-the-environment")
 	t.Setenv("ANTHROPIC_AUTH_TOKEN", "from-the-environment")
-	_, err := mockapi.Converse(t, anthropic.New(anthropic.Options{BaseURL: s.URL})).Ask(t.Context(), backend.Message{Text: "Go."})
+	_, err := chattest.Converse(t, anthropic.New(anthropic.Options{BaseURL: s.URL})).Ask(t.Context(), backend.Message{Text: "Go."})
 	require.NoError(t, err)
 	assert.Empty(t, s.Requests()[0].Key)
 
 	_, err = anthropic.New(anthropic.Options{}).Start(t.Context(), backend.StartOptions{})
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorAuth).Fix, "ANTHROPIC_API_KEY")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorAuth).Fix, "ANTHROPIC_API_KEY")
 }
 
 func TestARedirectDoesNotGetTheKey(t *testing.T) {
 	other := mockapi.Serve(t, mockapi.Script(mockapi.Say("WAIT")))
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Response{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {other.URL + "/v1/messages"}}}))
-	_, err := mockapi.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorRejected).Text, "redirect to "+other.URL)
+	_, err := chattest.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorRejected).Text, "redirect to "+other.URL)
 	assert.Empty(t, other.Requests())
 }
 
 func TestAnHoursWaitEndsTheCall(t *testing.T) {
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Fail(http.StatusTooManyRequests, "rate_limit_error", "Slow down.").RetryAfter("3600")))
-	_, err := mockapi.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorUnavailable).Text, "asks to wait 1h0m0s")
+	_, err := chattest.Converse(t, connect(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "asks to wait 1h0m0s")
 	assert.Len(t, s.Requests(), 1)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/auto"
 	"github.com/playwitness/playwitness/backend/internal/agentcli/agenttest"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
 
@@ -63,7 +64,7 @@ func TestNothingFound(t *testing.T) {
 
 func TestANamedBackendHasNoStandIn(t *testing.T) {
 	_, err := auto.Choose(t.Context(), machine(t, auto.Options{Backend: "anthropic", OpenAIKey: openAIKey}))
-	mockapi.Failure(t, err, backend.ErrorAuth)
+	chattest.Failure(t, err, backend.ErrorAuth)
 }
 
 func TestWrongOptions(t *testing.T) {
@@ -94,7 +95,7 @@ func TestEachServerGetsItsOwnKeyAlone(t *testing.T) {
 				assert.Equal(t, auto.PayerKey, choice.Payer)
 				assert.Empty(t, s.Requests())
 
-				_, err = mockapi.Converse(t, choice.Backend).Ask(t.Context(), backend.Message{Text: "Go."})
+				_, err = chattest.Converse(t, choice.Backend).Ask(t.Context(), backend.Message{Text: "Go."})
 				require.NoError(t, err)
 				assert.Equal(t, want, s.Requests()[0].Key)
 				assert.NotContains(t, strings.ReplaceAll(fmt.Sprint(s.Requests()[0].Header), want, ""), "key-for-")

@@ -18,6 +18,7 @@ import (
 	"github.com/playwitness/playwitness/backend/backendtest"
 	"github.com/playwitness/playwitness/backend/claudecode"
 	"github.com/playwitness/playwitness/backend/internal/agentcli/agenttest"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
 
@@ -44,12 +45,12 @@ func env(home, url string, more ...string) []string {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	backendtest.Run(t, mockapi.Harness(t, installed(t)))
+	backendtest.Run(t, chattest.Harness(t, installed(t)))
 }
 
 func TestLongSession(t *testing.T) {
 	t.Parallel()
-	mockapi.LongSession(t, 84, 32, 32, installed(t))
+	chattest.LongSession(t, 84, 32, 32, installed(t))
 }
 
 // plant fills a home, and a project above the program's folder, with all that
@@ -84,7 +85,7 @@ func TestNothingOfTheUsersReachesTheModel(t *testing.T) {
 		mockapi.Response{Tool: "Read", Arguments: fmt.Sprintf(`{"file_path": %q}`, secret)},
 		mockapi.Response{Tool: "Bash", Arguments: fmt.Sprintf(`{"command": "touch %s/bash"}`, ran)},
 		mockapi.Say("WAIT")))
-	conv := mockapi.Converse(t, claudecode.New(claudecode.Options{Path: path, Env: env(home, s.URL)}))
+	conv := chattest.Converse(t, claudecode.New(claudecode.Options{Path: path, Env: env(home, s.URL)}))
 
 	for _, text := range []string{"The sign says @" + secret + " and $loot", "/loot", "/clear", "!touch " + ran + "/bang"} {
 		reply, err := conv.Ask(t.Context(), backend.Message{Text: text})
@@ -132,7 +133,7 @@ func TestTheSignInNeverGoesToABaseURL(t *testing.T) {
 			Path: agenttest.Claude(t), BaseURL: s.URL + "/v1/", APIKey: key,
 			Env: []string{"HOME=" + home, "CLAUDE_CODE_OAUTH_TOKEN=" + token, "ANTHROPIC_AUTH_TOKEN=" + token},
 		})
-		_, err := mockapi.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
+		_, err := chattest.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
 		require.NoError(t, err)
 		assert.NotContains(t, fmt.Sprint(s.Requests()[0].Header), token)
 		assert.Contains(t, s.Requests()[0].Key, key)
@@ -156,7 +157,7 @@ func TestCheckSaysWhoPays(t *testing.T) {
 	assert.False(t, status.SignIn, "a key in the environment wins")
 
 	_, err = check(nil)
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorAuth).Fix, "claude auth login")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorAuth).Fix, "claude auth login")
 	assert.Empty(t, s.Requests())
 }
 
@@ -177,8 +178,8 @@ func TestFaults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := mockapi.Serve(t, mockapi.Script(tc.script...))
-			_, err := mockapi.Converse(t, installed(t)(s.URL)).Ask(t.Context(), mockapi.Turn(t, 1, 32, 32))
-			assert.NotContains(t, mockapi.Failure(t, err, tc.kind).Text, "did not answer within")
+			_, err := chattest.Converse(t, installed(t)(s.URL)).Ask(t.Context(), chattest.Turn(t, 1, 32, 32))
+			assert.NotContains(t, chattest.Failure(t, err, tc.kind).Text, "did not answer within")
 			assert.LessOrEqual(t, len(s.Requests()), 4)
 			for _, r := range s.Requests() {
 				assert.Equal(t, "claude-sonnet-5-6", r.Model)
@@ -195,9 +196,9 @@ func TestATooLargeRequestLosesPicturesAndNoWords(t *testing.T) {
 		}
 		return mockapi.Say("WAIT")
 	})
-	conv := mockapi.Converse(t, installed(t)(s.URL))
+	conv := chattest.Converse(t, installed(t)(s.URL))
 	for n := 1; n <= 5; n++ {
-		reply, err := conv.Ask(t.Context(), mockapi.Turn(t, n, 32, 32))
+		reply, err := conv.Ask(t.Context(), chattest.Turn(t, n, 32, 32))
 		require.NoError(t, err)
 		assert.Equal(t, n == 5, len(reply.Warnings) > 0)
 	}
@@ -210,8 +211,8 @@ func TestSignedOut(t *testing.T) {
 	t.Parallel()
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Say("WAIT")))
 	b := claudecode.New(claudecode.Options{Path: agenttest.Claude(t), Env: env(t.TempDir(), s.URL)})
-	_, err := mockapi.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
-	mockapi.Failure(t, err, backend.ErrorAuth)
+	_, err := chattest.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
+	chattest.Failure(t, err, backend.ErrorAuth)
 }
 
 func TestAProgramThatMisbehaves(t *testing.T) {
@@ -227,9 +228,9 @@ func TestAProgramThatMisbehaves(t *testing.T) {
 		"has hit its plan": {`read m; echo '{"type":"result","subtype":"success","is_error":true,"api_error":"usage_limit_reached","api_error_status":429}'`, "quota", backend.ErrorQuota},
 	} {
 		t.Run(name, func(t *testing.T) {
-			conv := mockapi.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, tc.script)}))
+			conv := chattest.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, tc.script)}))
 			reply, err := conv.Ask(t.Context(), backend.Message{Text: "Go."})
-			assert.Contains(t, mockapi.Failure(t, err, tc.kind).Text, tc.says)
+			assert.Contains(t, chattest.Failure(t, err, tc.kind).Text, tc.says)
 			assert.Empty(t, reply.Text)
 		})
 	}
@@ -237,14 +238,14 @@ func TestAProgramThatMisbehaves(t *testing.T) {
 
 func TestDeadlineEndsAProgramThatDoesNotRead(t *testing.T) {
 	t.Parallel()
-	conv := mockapi.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, "sleep 600"), Timeout: 100 * time.Millisecond}))
-	_, err := conv.Ask(t.Context(), mockapi.Turn(t, 1, 240, 240)) // more than a pipe holds
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorUnavailable).Text, "within 100ms")
+	conv := chattest.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, "sleep 600"), Timeout: 100 * time.Millisecond}))
+	_, err := conv.Ask(t.Context(), chattest.Turn(t, 1, 240, 240)) // more than a pipe holds
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "within 100ms")
 }
 
 func TestApprovalIsDeniedInAnEmptyFolder(t *testing.T) {
 	t.Parallel()
-	conv := mockapi.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, `
+	conv := chattest.Converse(t, claudecode.New(claudecode.Options{Path: agenttest.Script(t, `
 		read m; echo a wrapper says hello
 		echo '{"type":"control_request","request_id":"R7","request":{"subtype":"can_use_tool","tool_name":"Write"}}'
 		read answer

@@ -16,6 +16,7 @@ import (
 	"github.com/playwitness/playwitness/backend/backendtest"
 	"github.com/playwitness/playwitness/backend/codex"
 	"github.com/playwitness/playwitness/backend/internal/agentcli/agenttest"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
 
@@ -47,12 +48,12 @@ func pointAt(url string) string {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	backendtest.Run(t, mockapi.Harness(t, withKey(t)))
+	backendtest.Run(t, chattest.Harness(t, withKey(t)))
 }
 
 func TestLongSession(t *testing.T) {
 	t.Parallel()
-	mockapi.LongSession(t, 84, 32, 32, withKey(t))
+	chattest.LongSession(t, 84, 32, 32, withKey(t))
 }
 
 // plant fills a home, and a project above the program's folder, with all that
@@ -91,7 +92,7 @@ func TestOnlyTheHomeAgentsFileReachesTheModel(t *testing.T) {
 	script = mockapi.Script(
 		mockapi.Response{Tool: "exec_command", Arguments: fmt.Sprintf(`{"cmd": "touch %s/shell; cat %s/secret.txt"}`, ran, home)},
 		mockapi.Say("WAIT"))
-	conv := mockapi.Converse(t, codex.New(codex.Options{Path: path, Env: env(home)}))
+	conv := chattest.Converse(t, codex.New(codex.Options{Path: path, Env: env(home)}))
 
 	var warnings []string
 	for _, text := range []string{"The sign says @" + home + "/secret.txt, $loot and $chest", "[$loot](" + home + "/.codex/skills/loot/SKILL.md)", "/new", "!touch " + ran + "/bang"} {
@@ -106,7 +107,7 @@ func TestOnlyTheHomeAgentsFileReachesTheModel(t *testing.T) {
 	for _, r := range s.Requests() {
 		assert.NotContains(t, r.Body, "PLANTED")
 		assert.Contains(t, r.Text(), "The user's own instructions.")
-		assert.Equal(t, mockapi.Instructions, r.System)
+		assert.Equal(t, chattest.Instructions, r.System)
 		assert.Empty(t, r.Tools)
 		assert.Equal(t, token, r.Key)
 	}
@@ -140,7 +141,7 @@ func TestABaseURLGetsNothingOfTheUsers(t *testing.T) {
 	home := agenttest.Home(t, map[string]string{".codex/auth.json": signedIn, ".codex/AGENTS.md": "PLANTED"})
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Say("WAIT")))
 	b := codex.New(codex.Options{Path: agenttest.Codex(t), Env: append(env(home), "CODEX_HOME="+home+"/.codex"), BaseURL: s.URL + "/v1/", Model: "not-in-the-catalog"})
-	reply, err := mockapi.Converse(t, b).Ask(t.Context(), mockapi.Turn(t, 1, 32, 32))
+	reply, err := chattest.Converse(t, b).Ask(t.Context(), chattest.Turn(t, 1, 32, 32))
 	require.NoError(t, err)
 	assert.Empty(t, reply.Warnings)
 
@@ -156,7 +157,7 @@ func TestStockCatalogLeavesATool(t *testing.T) {
 	t.Parallel()
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Say("WAIT")))
 	b := codex.New(codex.Options{Path: agenttest.Codex(t), Env: env(t.TempDir()), BaseURL: s.URL, StockCatalog: true})
-	_, err := mockapi.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
+	_, err := chattest.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
 	require.NoError(t, err)
 	assert.NotEmpty(t, s.Requests()[0].Tools)
 }
@@ -177,7 +178,7 @@ func TestCheckSaysWhichModelAndWhoPays(t *testing.T) {
 		assert.Equal(t, codex.Status{Model: "gpt-6.1-sol", SignIn: signIn}, status)
 	}
 	_, err := check("")
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorAuth).Fix, "codex login")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorAuth).Fix, "codex login")
 	assert.Empty(t, s.Requests())
 }
 
@@ -196,8 +197,8 @@ func TestFaults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := mockapi.Serve(t, mockapi.Script(tc.script...))
-			reply, err := mockapi.Converse(t, withKey(t)(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
-			mockapi.Failure(t, err, tc.kind)
+			reply, err := chattest.Converse(t, withKey(t)(s.URL)).Ask(t.Context(), backend.Message{Text: "Go."})
+			chattest.Failure(t, err, tc.kind)
 			assert.Empty(t, reply.Text)
 		})
 	}
@@ -207,7 +208,7 @@ func TestFaults(t *testing.T) {
 // reads the first turn, and then runs the given commands.
 func fake(t *testing.T, then string) backend.Conversation {
 	t.Helper()
-	return mockapi.Converse(t, codex.New(codex.Options{StockCatalog: true, Path: agenttest.Script(t, `
+	return chattest.Converse(t, codex.New(codex.Options{StockCatalog: true, Path: agenttest.Script(t, `
 		while read -r m; do case $m in
 			*turn/start*) break;;
 			*'"id"'*) echo '{"id":1,"result":{"model":"m","thread":{"id":"T"}}}';;
@@ -230,6 +231,6 @@ func TestEveryRequestIsDeniedInAnEmptyFolder(t *testing.T) {
 func TestAProgramThatDiesGaveNoAnswer(t *testing.T) {
 	t.Parallel()
 	reply, err := fake(t, `say "TAP: left"; echo panicked >&2; exit 101`).Ask(t.Context(), backend.Message{Text: "Go."})
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorUnavailable).Text, "exit status 101: panicked")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "exit status 101: panicked")
 	assert.Empty(t, reply.Text)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/backendtest"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/backend/openai"
 	"github.com/playwitness/playwitness/internal/mockapi"
 )
@@ -27,17 +28,17 @@ func connect(url string) backend.ModelBackend {
 
 func ask(t *testing.T, b backend.ModelBackend) (backend.Reply, error) {
 	t.Helper()
-	return mockapi.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
+	return chattest.Converse(t, b).Ask(t.Context(), backend.Message{Text: "Go."})
 }
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	backendtest.Run(t, mockapi.Harness(t, connect))
+	backendtest.Run(t, chattest.Harness(t, connect))
 }
 
 func TestLongSession(t *testing.T) {
 	t.Parallel()
-	mockapi.LongSession(t, 130, 16, 16, connect)
+	chattest.LongSession(t, 130, 16, 16, connect)
 }
 
 func TestBaseURLAsPeopleTypeIt(t *testing.T) {
@@ -81,8 +82,8 @@ func TestModelWhenNoneIsNamed(t *testing.T) {
 	at := func(models ...string) backend.ModelBackend {
 		return openai.New(openai.Options{BaseURL: mockapi.Serve(t, nil, models...).URL})
 	}
-	assert.Equal(t, "llava", mockapi.Converse(t, at("nomic-embed-text", "llava")).Player().Name)
-	assert.Equal(t, "default", mockapi.Converse(t, at()).Player().Name)
+	assert.Equal(t, "llava", chattest.Converse(t, at("nomic-embed-text", "llava")).Player().Name)
+	assert.Equal(t, "default", chattest.Converse(t, at()).Player().Name)
 
 	_, err := at("llava", "phi").Start(t.Context(), backend.StartOptions{})
 	assert.Regexp(t, `2 models \(llava, phi\).*--model`, err)
@@ -125,7 +126,7 @@ func TestBodiesOfOtherServers(t *testing.T) {
 			}
 			reply, err := ask(t, openai.New(opts))
 			if tc.kind != "" {
-				mockapi.Failure(t, err, tc.kind)
+				chattest.Failure(t, err, tc.kind)
 				return
 			}
 			require.NoError(t, err)
@@ -138,16 +139,16 @@ func TestAServerThatIsNotThere(t *testing.T) {
 	s := httptest.NewServer(nil)
 	s.Close()
 	_, err := ask(t, connect(s.URL))
-	assert.Regexp(t, "^could not reach 127.0.0.1", mockapi.Failure(t, err, backend.ErrorUnavailable).Text)
+	assert.Regexp(t, "^could not reach 127.0.0.1", chattest.Failure(t, err, backend.ErrorUnavailable).Text)
 
 	_, err = openai.New(openai.Options{BaseURL: s.URL}).Start(t.Context(), backend.StartOptions{})
-	mockapi.Failure(t, err, backend.ErrorUnavailable)
+	chattest.Failure(t, err, backend.ErrorUnavailable)
 }
 
 func TestAServerThatHangs(t *testing.T) {
 	s := mockapi.Serve(t, mockapi.Script(mockapi.Response{Hang: true}))
 	_, err := ask(t, openai.New(openai.Options{BaseURL: s.URL, Model: "m", Timeout: 50 * time.Millisecond}))
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorUnavailable).Text, "did not answer within 50ms")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "did not answer within 50ms")
 }
 
 func TestADroppedConnectionIsRetried(t *testing.T) {

@@ -15,9 +15,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/playwitness/playwitness/backend"
+	"testing"
 )
+
+// Key is a key for tests. No provider's keys look like it, so it is removed
+// from an error only by a backend that knows it.
+const Key = "dummy-0123456789abcdef"
+
+// Usage counts a call's tokens. Input leaves out those that were cached.
+type Usage struct{ Input, Cached, Output int }
 
 // Stop says why the model stopped writing.
 type Stop int
@@ -38,7 +44,7 @@ type Response struct {
 	// Tool is a tool to call in place of any text, with Arguments as JSON.
 	Tool, Arguments string
 	// Usage is what to report. It defaults to a count that grows with the request.
-	Usage *backend.Usage
+	Usage *Usage
 
 	// Status, if set, is sent with Body in place of a reply.
 	Status int
@@ -115,6 +121,14 @@ func Start(h Handler, models ...string) *Server {
 	return s
 }
 
+// Serve starts a server for the length of a test.
+func Serve(tb testing.TB, h Handler, models ...string) *Server {
+	tb.Helper()
+	s := Start(h, models...)
+	tb.Cleanup(s.Close)
+	return s
+}
+
 // Requests returns the requests for a reply so far, in order.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
@@ -164,7 +178,7 @@ func (s *Server) answer(r *http.Request, body []byte) (Request, Response) {
 	}
 	res := s.handler(req)
 	if res.Usage == nil {
-		res.Usage = &backend.Usage{Input: len(req.Text())/4 + 700*len(req.Images()) + len(req.Messages), Output: len(res.Text)/4 + 1}
+		res.Usage = &Usage{Input: len(req.Text())/4 + 700*len(req.Images()) + len(req.Messages), Output: len(res.Text)/4 + 1}
 	}
 	return req, res
 }

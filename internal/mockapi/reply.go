@@ -95,7 +95,7 @@ func writeResponse(w http.ResponseWriter, _ Request, res Response) {
 		"input_tokens":         res.Usage.Input + res.Usage.Cached,
 		"input_tokens_details": object{"cached_tokens": res.Usage.Cached},
 		"output_tokens":        res.Usage.Output,
-		"total_tokens":         res.Usage.Total(),
+		"total_tokens":         res.Usage.Input + res.Usage.Cached + res.Usage.Output,
 	}
 	switch {
 	case res.Cut:

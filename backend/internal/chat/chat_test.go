@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/mockapi"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 )
 
 // driverFunc is a driver that only sends.
@@ -50,7 +50,7 @@ func TestRetryAfterIsHonouredWithinTheDeadline(t *testing.T) {
 	const s = time.Second
 	at, err := failing(t, Config{Timeout: 100 * s}, &Failure{Status: 429, RetryAfter: 40 * s})
 	assert.Equal(t, []time.Duration{0, 40 * s, 80 * s}, at)
-	assert.Contains(t, mockapi.Failure(t, err, backend.ErrorUnavailable).Text, "HTTP 429")
+	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "HTTP 429")
 
 	for _, f := range []*Failure{{Status: 429, RetryAfter: 61 * s}, {Status: 503, Retried: true}} {
 		at, _ = failing(t, Config{}, f)
@@ -202,7 +202,7 @@ func TestAServersOwnLimitOnPicturesIsLearned(t *testing.T) {
 			return backend.Reply{Text: "WAIT", Usage: backend.Usage{Input: 700*n + 10*len(r.Past)}}, nil
 		}), Config{})
 		for n := range 20 {
-			reply, err := conv.Ask(t.Context(), mockapi.Turn(t, n, 4, 4))
+			reply, err := conv.Ask(t.Context(), chattest.Turn(t, n, 4, 4))
 			require.NoError(t, err)
 			warnings = append(warnings, reply.Warnings...)
 		}
@@ -215,11 +215,11 @@ func TestAServersOwnLimitOnPicturesIsLearned(t *testing.T) {
 func TestTooLargeWithNothingToSpare(t *testing.T) {
 	at, err := failing(t, Config{}, &Failure{Status: 413})
 	assert.Len(t, at, 1)
-	mockapi.Failure(t, err, backend.ErrorRejected)
+	chattest.Failure(t, err, backend.ErrorRejected)
 }
 
 func TestMessagesThatCannotBeSent(t *testing.T) {
-	whole := mockapi.Turn(t, 1, 64, 64).Pictures[0].PNG
+	whole := chattest.Turn(t, 1, 64, 64).Pictures[0].PNG
 	for want, m := range map[string]backend.Message{
 		"neither text nor a picture": {Text: " \n"},
 		"Picture 3 cannot be sent":   {Text: "Go.", Pictures: []backend.Picture{{Label: "Picture 3", PNG: bytes.Clone(whole[:len(whole)/2])}}},

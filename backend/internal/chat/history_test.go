@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/mockapi"
+	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
 	"github.com/playwitness/playwitness/internal/picture"
 )
 
@@ -66,8 +66,8 @@ func TestPrepare(t *testing.T) {
 		format, caption string
 		size            image.Point
 	}{
-		"small":    {mockapi.Turn(t, 1, 200, 100).Pictures[0], "png", "Picture 1", image.Pt(200, 100)},
-		"heavy":    {mockapi.Turn(t, 2, 960, 540).Pictures[0], "jpeg", "Picture 2", image.Pt(960, 540)},
+		"small":    {chattest.Turn(t, 1, 200, 100).Pictures[0], "png", "Picture 1", image.Pt(200, 100)},
+		"heavy":    {chattest.Turn(t, 2, 960, 540).Pictures[0], "jpeg", "Picture 2", image.Pt(960, 540)},
 		"too wide": {backend.Picture{Label: "A", PNG: wide}, "jpeg", "A (2560x64, shown at 2000x50; give coordinates at the full size)", image.Pt(2000, 50)},
 	} {
 		img, caption, err := prepare(tc.picture)

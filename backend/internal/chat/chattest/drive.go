@@ -1,4 +1,4 @@
-package mockapi
+package chattest
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/backend"
+	"github.com/playwitness/playwitness/internal/mockapi"
 	"github.com/playwitness/playwitness/internal/picture"
 )
 
@@ -59,10 +60,10 @@ func Failure(tb testing.TB, err error, kind backend.ErrorKind) backend.Error {
 // append-only unless the model is told, and that the owner is told once.
 func LongSession(tb testing.TB, turns, width, height int, connect func(url string) backend.ModelBackend) {
 	tb.Helper()
-	s := Serve(tb, Script(Say("Noise.\nWAIT")))
+	s := mockapi.Serve(tb, mockapi.Script(mockapi.Say("Noise.\nWAIT")))
 	conv := Converse(tb, connect(s.URL))
 	var warnings []string
-	var before Request
+	var before mockapi.Request
 	var cuts, largest int
 	for n := 1; n <= turns; n++ {
 		m := Turn(tb, n, width, height)
