@@ -40,18 +40,27 @@ type Past struct {
 	Scout bool
 	// Anchored counts its observations that survived anchoring.
 	Anchored int
+	// CutShort is set if it was stopped almost at once, or failed through no
+	// fault of the game. Whoever plays next is probably trying it again.
+	CutShort bool
 }
 
 // Baseline returns the session that a verdict is against: the latest that is
-// readable, is not the scout's, and saw something. The history is oldest
-// first. It returns zero if there is none.
+// readable, is not the scout's, and saw something. One that was cut short counts
+// only if no other does, since a retry would be compared with its own build.
+// The history is oldest first. It returns zero if there is no baseline.
 func Baseline(history []Past) int {
+	fallback := 0
 	for _, p := range slices.Backward(history) {
-		if p.Readable && !p.Scout && p.Anchored > 0 {
+		switch {
+		case !p.Readable || p.Scout || p.Anchored == 0:
+		case !p.CutShort:
 			return p.Session
+		case fallback == 0:
+			fallback = p.Session
 		}
 	}
-	return 0
+	return fallback
 }
 
 // Reversals reports, for each of a project's verdicts from the oldest, whether

@@ -27,6 +27,9 @@ type Fact struct {
 	Source string `json:"source,omitempty"`
 	// Foreign is set if it came from code or a server that is not the game's.
 	Foreign bool `json:"foreign,omitempty"`
+	// Hinders is set if the tool did this, and the game may not work as it does
+	// for a player because of it.
+	Hinders bool `json:"hinders,omitempty"`
 	// Count is how often it happened, Frame being the first time.
 	Count int `json:"count"`
 }
@@ -53,6 +56,12 @@ type Replay struct {
 	// Differing are those that did not come out the same, by their numbers in
 	// that session. It includes any that the replay did not get to.
 	Differing []int `json:"differing"`
+	// Unsteady are the pictures that could not be compared, because they also
+	// differ between two runs of one build.
+	Unsteady []int `json:"unsteady,omitempty"`
+	// Noise is set if a few pixels vary from run to run. It is the largest share
+	// of a picture that was put down to that, and not counted as a difference.
+	Noise float64 `json:"noise,omitempty"`
 	// Pairs show the differences, in order.
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Fault is the failure of the game that cut the replay short, if any,
@@ -76,8 +85,11 @@ type Replay struct {
 	ChangedFiles []string     `json:"changedFiles,omitempty"`
 }
 
-// Identical reports whether the tape played to its end, and no picture differed.
-func (r Replay) Identical() bool { return r.Available && len(r.Differing) == 0 && r.Fault == "" }
+// Identical reports whether the tape played to its end, every picture could be
+// compared, and none differed by more than the Noise.
+func (r Replay) Identical() bool {
+	return r.Available && len(r.Differing) == 0 && len(r.Unsteady) == 0 && r.Fault == ""
+}
 
 // FilesOutcome says whether a game's files changed. The zero value is "not known".
 type FilesOutcome string

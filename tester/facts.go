@@ -1,7 +1,6 @@
 package tester
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,75 +8,49 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
-	"github.com/playwitness/playwitness/tester/internal/ignore"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
-const (
-	// maxFacts bounds the distinct facts of one kind, since a game can fail
-	// differently on every frame.
-	maxFacts    = 40
-	maxFactText = 1000
-	maxNotices  = 8
-)
+// maxNotices bounds the harmless things that the tester is told of in one turn.
+const maxNotices = 8
 
-// noteIncidents records what happened in the game, and queues for the tester
-// whatever it would misread without being told.
-func (r *run) noteIncidents(ctx context.Context, incidents []adapter.Incident) {
-	for _, in := range incidents {
-		if ignore.Matches(r.opts.Ignore, in) {
-			r.note.Ignored++
-			continue
-		}
-		r.noteFact(ctx, store.Fact{Kind: string(in.Kind), Text: in.Text, Source: in.Source, Foreign: in.Foreign})
-		if notice := notice(in); notice != "" && len(r.news.Notices) < maxNotices && !slices.Contains(r.news.Notices, notice) {
-			r.news.Notices = append(r.news.Notices, notice)
-		}
+// onFact is told of each incident the first time that it happens.
+func (r *run) onFact(e kept.Entry) {
+	r.journal.emit(Event{Kind: EventFact, Text: string(e.Kind) + ": " + e.Text})
+	if kept.ByTool(e.Incident) && e.Kind != adapter.IncidentOverflow && (e.Hinders || len(r.news.Tool) < maxNotices) {
+		r.news.Tool = append(r.news.Tool, e.Incident)
 	}
 }
 
-func notice(in adapter.Incident) string {
-	switch in.Kind {
-	case adapter.IncidentDialog:
-		return fmt.Sprintf("The game opened a dialog, which no picture shows and which was answered for you: %q", plain.Clip(in.Text, 400))
-	case adapter.IncidentBlocked:
-		return "The testing tool, not the game, blocked this: " + in.Text
-	case adapter.IncidentEmulated:
-		return "The testing tool stands in for this: " + in.Text
+// onIncident tells the tester of a dialog each time, since no picture shows one.
+func (r *run) onIncident(in adapter.Incident) {
+	if in.Kind == adapter.IncidentDialog && len(r.news.Dialogs) < maxNotices && !slices.Contains(r.news.Dialogs, in.Text) {
+		r.news.Dialogs = append(r.news.Dialogs, in.Text)
 	}
-	return ""
 }
 
-// noteFault records err as a fact if it is the game's, and returns it.
-func (r *run) noteFault(ctx context.Context, err error) error {
+// noteFault returns the error that ended play, and records it as a fact if it
+// is the game's.
+func (r *run) noteFault(err error) error {
+	err = r.log.Excuse(err)
 	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
-		r.noteFact(ctx, store.Fact{Kind: string(fault.Kind), Text: fault.Error()})
+		// A fact's kind is an incident's or a fault's.
+		r.log.Add(adapter.Incident{Kind: adapter.IncidentKind(fault.Kind), Text: fault.Error()}, r.note.Frames+1)
 	}
 	return err
 }
 
-func (r *run) noteFact(ctx context.Context, f store.Fact) {
-	f.Text, f.Frame, f.Count = plain.Clip(f.Text, maxFactText), r.note.Frames+1, 1
-	ofKind := 0
-	for i, known := range r.note.Measured {
-		if known.Kind != f.Kind {
-			continue
-		}
-		if ofKind++; known.Text == f.Text && known.Source == f.Source {
-			r.note.Measured[i].Count++
-			return
-		}
+// noteFacts copies the log into the note. A fact that no picture followed
+// belongs to the last one taken.
+func (r *run) noteFacts() {
+	for _, e := range r.log.Entries() {
+		r.note.Measured = append(r.note.Measured, store.Fact{
+			Kind: string(e.Kind), Frame: min(e.Picture, r.note.Frames), Text: e.Text, Source: e.Source,
+			Foreign: e.Foreign, Hinders: e.Hinders, Count: e.Count,
+		})
 	}
-	if ofKind == maxFacts {
-		r.warn(ctx, fmt.Sprintf("only the first %d different facts of the kind %q are kept", maxFacts, f.Kind))
-		return
-	}
-	r.note.Measured = append(r.note.Measured, f)
-	r.journal.emit(ctx, Event{Kind: EventFact, Text: f.Kind + ": " + f.Text})
-}
-
-// settleFacts moves facts that no picture followed to the last one taken.
-func (r *run) settleFacts() {
-	for i := range r.note.Measured {
-		r.note.Measured[i].Frame = min(r.note.Measured[i].Frame, r.note.Frames)
+	r.note.Ignored = r.log.Ignored()
+	for _, kind := range r.log.Full() {
+		r.warn(fmt.Sprintf("only the first %s of the kind %q are kept", plain.Count(kept.MaxAlike, "different fact"), kind))
 	}
 }

@@ -14,17 +14,17 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/report"
 )
 
 // The reasons for not measuring. Each completes "not measured, because".
 const (
-	errStopped      = incomparable("the session was stopped")
-	errOutOfTime    = incomparable("the time for replays ran out")
-	errSwitchedOff  = incomparable("replays are switched off")
-	errRealTime     = incomparable("the game ran in real time")
-	errWrote        = incomparable("the game wrote to a server, and a replay would do so again (to allow that, set allow.server_writes)")
-	errUnrepeatable = incomparable("the game does not repeat, so a difference would prove nothing")
+	errStopped     = replay.Incomparable("the session was stopped")
+	errOutOfTime   = replay.Incomparable("the time for replays ran out")
+	errSwitchedOff = replay.Incomparable("replays are switched off")
+	errRealTime    = replay.Incomparable("the game ran in real time")
+	errWrote       = replay.Incomparable("the game wrote to a server, and a replay would do so again (to allow that, set allow.server_writes)")
 )
 
 // pairsShown is how many before-and-after pairs the tester gets to see.
@@ -38,25 +38,24 @@ func (r *run) measure(ctx context.Context) {
 		r.skipMeasuring(err)
 		return
 	}
-	r.journal.phase(ctx, PhaseMeasuring)
-	files, err := r.sessions.Files(ctx, r.note.Session)
+	r.journal.phase(PhaseMeasuring)
+	own, err := replay.Load(ctx, r.sessions, r.note.Session)
 	if err != nil {
 		r.skipMeasuring(err)
 		return
 	}
-	own := record{session: r.note.Session, tape: r.tape, files: files}
 
 	ctx, stop := r.untilStopped(ctx)
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(r.opts.MeasureFor, 30*time.Second+3*r.gameTime), errOutOfTime)
 	defer cancel()
 
-	repeat, err := own.replay(ctx, r.game, r.opts.Ignore, nil)
+	repeat, err := own.Compare(ctx, r.game, replay.Options{Ignore: r.opts.Ignore})
 	switch {
 	case err != nil:
 		r.skipMeasuring(r.reason(ctx, err))
-	case !repeat.Identical():
-		r.skipMeasuring(errUnrepeatable)
+	case replay.Hopeless(repeat):
+		r.skipMeasuring(replay.ErrUnrepeatable)
 		r.note.Repeat = repeat
 	default:
 		r.note.Repeat = repeat
@@ -81,9 +80,8 @@ func (r *run) whyNotReplay() error {
 
 // reason says why a replay was cut short, given the error that it ended in.
 func (r *run) reason(ctx context.Context, err error) error {
-	_, explained := errors.AsType[incomparable](err)
 	switch {
-	case ctx.Err() == nil && explained:
+	case ctx.Err() == nil && replay.IsIncomparable(err):
 		return err
 	case ctx.Err() == nil:
 		return fmt.Errorf("a replay after play failed (%w)", err)
@@ -100,22 +98,22 @@ func (r *run) compareFiles(ctx context.Context) {
 	if r.note.Comparison.Files != "" || r.past.previous == nil || r.tape == nil {
 		return
 	}
-	rec, err := loadRecord(ctx, r.sessions, cmp.Or(r.note.Comparison.Session, r.past.previous.Session))
+	rec, err := replay.Load(ctx, r.sessions, cmp.Or(r.note.Comparison.Session, r.past.previous.Session))
 	if err != nil {
 		return // the report says that it is not known
 	}
-	then, now := maps.Clone(rec.tape.Files), maps.Clone(r.tape.Files)
+	then, now := maps.Clone(rec.Tape.Files), maps.Clone(r.tape.Files)
 	maps.DeleteFunc(then, func(name, _ string) bool { _, both := now[name]; return !both })
 	maps.DeleteFunc(now, func(name, _ string) bool { _, both := then[name]; return !both })
 	if len(then) > 0 {
-		r.note.Comparison.Session = rec.session
-		r.note.Comparison.Files, r.note.Comparison.ChangedFiles = changedFiles(then, now)
+		r.note.Comparison.Session = rec.Session
+		r.note.Comparison.Files, r.note.Comparison.ChangedFiles = replay.ChangedFiles(then, now)
 	}
 }
 
 // skipMeasuring notes why nothing is replayed.
 func (r *run) skipMeasuring(why error) {
-	r.note.Repeat, r.note.Comparison = notCompared(0, why), notCompared(0, why)
+	r.note.Repeat, r.note.Comparison = replay.NotCompared(0, why), replay.NotCompared(0, why)
 	for _, t := range r.twins() {
 		t.effect.Outcome, t.effect.Reason = store.EffectUnmeasured, why.Error()
 		r.note.Effects = append(r.note.Effects, t.effect)
@@ -128,7 +126,7 @@ func (r *run) skipMeasuring(why error) {
 func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 	previous, baseline := r.past.previous, r.past.baseline
 	if previous == nil {
-		return notCompared(0, errors.New("there is no earlier session"))
+		return replay.NotCompared(0, errors.New("there is no earlier session"))
 	}
 	result := r.compareWith(ctx, previous)
 	if result.Identical() && baseline != nil && baseline != previous && r.note.Player != backend.PlayerScout {
@@ -142,26 +140,25 @@ func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 }
 
 func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Replay {
-	rec, err := loadRecord(ctx, r.sessions, previous.Session)
+	rec, err := replay.Load(ctx, r.sessions, previous.Session)
 	switch {
 	case err != nil:
-	case rec.tape.Wrote && !r.opts.ReplayWrites:
+	case rec.Tape.Wrote && !r.opts.ReplayWrites:
 		err = errWrote
-	case previous.Repeat.Available && !previous.Repeat.Identical():
-		err = incomparable(fmt.Sprintf("session %d did not repeat on its own build, so a difference would prove nothing", previous.Session))
+	case replay.Hopeless(previous.Repeat):
+		err = replay.Incomparable(fmt.Sprintf("session %d did not repeat on its own build, so a difference would prove nothing", previous.Session))
 	}
 	if err != nil {
-		return notCompared(previous.Session, r.reason(ctx, err))
+		return replay.NotCompared(previous.Session, r.reason(ctx, err))
 	}
-	replay := rec.replay
-	if !previous.Repeat.Available {
-		replay = rec.replayTwice
-	}
-	result, err := replay(ctx, r.game, r.opts.Ignore, func(pair *store.Pair, before, after []byte) error {
-		return r.savePair(ctx, pair, before, after)
+	result, err := rec.Compare(ctx, r.game, replay.Options{
+		Ignore: r.opts.Ignore,
+		Twice:  !previous.Repeat.Identical() || !r.note.Repeat.Identical(),
+		Noise:  replay.NoiseOf(previous.Repeat),
+		OnPair: r.savePair,
 	})
 	if err != nil {
-		return notCompared(previous.Session, r.reason(ctx, err))
+		return replay.NotCompared(previous.Session, r.reason(ctx, err))
 	}
 	if f := previous.Failure; f != nil && f.Cause == store.CauseGame && result.Fault == "" && result.Undelivered == 0 {
 		result.Outlived = f.Text
@@ -170,7 +167,7 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Re
 }
 
 // savePair keeps both pictures with this session, so that its folder stands alone.
-func (r *run) savePair(ctx context.Context, pair *store.Pair, before, after []byte) error {
+func (r *run) savePair(pair *store.Pair, before, after []byte) error {
 	left, top, width, height := pair.Region[0], pair.Region[1], pair.Region[2], pair.Region[3]
 	marked, err := picture.Outline(after, image.Rect(left, top, left+width, top+height))
 	if err != nil {
@@ -178,9 +175,9 @@ func (r *run) savePair(ctx context.Context, pair *store.Pair, before, after []by
 	}
 	pair.Before = fmt.Sprintf("compare/%04d-before.png", pair.Picture)
 	pair.After = fmt.Sprintf("compare/%04d-after.png", pair.Picture)
-	r.journal.put(ctx, pair.Before, before)
-	r.journal.put(ctx, pair.After, marked)
-	return r.journal.err
+	r.journal.Put(pair.Before, before)
+	r.journal.Put(pair.After, marked)
+	return r.journal.Err()
 }
 
 // showPairs letters the pairs that differ most, as far as the budget allows,
@@ -194,14 +191,14 @@ func (r *run) showPairs(ctx context.Context) (letters []string, pictures []backe
 	// A still screen gives one difference many times over.
 	pairs = slices.CompactFunc(pairs, func(a, b *store.Pair) bool { return a.Share == b.Share && a.Region == b.Region })
 	for i, pair := range pairs[:min(len(pairs), pairsShown)] {
-		if !r.talk.budget.canShow(len(pictures)+2, 3) {
+		if !r.talk.Affords(3, len(pictures)+2) {
 			break
 		}
 		letter := string(rune('A' + i))
 		before, beforeErr := r.readFile(ctx, pair.Before)
 		after, afterErr := r.readFile(ctx, pair.After)
 		if err := errors.Join(beforeErr, afterErr); err != nil {
-			r.warn(ctx, "a before-and-after pair could not be shown: "+err.Error())
+			r.warn("a before-and-after pair could not be shown: " + err.Error())
 			break
 		}
 		pair.Letter, letters = letter, append(letters, letter)

@@ -8,6 +8,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/model"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
@@ -21,12 +22,12 @@ func (r *run) play(ctx context.Context) error {
 		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.stopped.Err() != nil {
 			r.note.Stopped = store.EndedUser
 			r.skipMeasuring(errStopped)
-			r.leaveGame(ctx) // after an error, a game is only closed
-			return nil       //nolint:nilerr // Stop is no failure
+			r.leaveGame() // after an error, a game is only closed
+			return nil    //nolint:nilerr // Stop is no failure
 		}
 		return err
 	}
-	r.journal.phase(ctx, PhasePlaying)
+	r.journal.phase(PhasePlaying)
 	for silent := 0; silent < maxSilentTurns; {
 		if err := r.look(ctx); err != nil {
 			return err
@@ -38,23 +39,20 @@ func (r *run) play(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if silent++; reply != "" {
+		silent++
+		if reply != "" {
 			silent = 0
 		}
 		if over, err := r.takeTurn(ctx, reply); over || err != nil {
 			return err
 		}
 	}
-	r.talk.broken = true
-	return modelError{fmt.Errorf("the model gave no answer to %d turns in a row", maxSilentTurns)}
+	return model.Error{Err: fmt.Errorf("the model gave no answer to %d turns in a row", maxSilentTurns)}
 }
 
 // outOfTurns reports whether play must end before another turn, and notes why.
 func (r *run) outOfTurns() bool {
-	limit := r.talk.budget.turnLimit()
-	if r.note.Steps >= r.opts.Turns {
-		limit = store.LimitTurns
-	}
+	limit := r.turnLimit()
 	switch {
 	case r.stopped.Err() != nil:
 		r.note.Stopped = store.EndedUser
@@ -67,7 +65,7 @@ func (r *run) outOfTurns() bool {
 }
 
 func (r *run) askTurn(ctx context.Context) (string, error) {
-	left := r.talk.budget.turnsLeft(r.opts.Turns - r.note.Steps)
+	left := r.turnsLeft()
 	r.journal.now.Turn, r.journal.now.TurnsLeft = r.note.Steps+1, left-1
 
 	screen, pictures := r.takeNews()
@@ -90,22 +88,24 @@ func (r *run) askTurn(ctx context.Context) (string, error) {
 func (r *run) takeTurn(ctx context.Context, reply string) (over bool, err error) {
 	r.note.Steps++
 	t := turn.Read(reply, r.offer)
+	from := r.live.Steps()
 	switch {
 	case t.Verb == turn.Done:
 		r.note.Stopped, over = store.EndedDone, true
 	case r.stopped.Err() != nil:
 		r.note.Stopped, over = store.EndedUser, true
 		t = turn.Turn{}
-		r.journal.remark(ctx, "Stop was pressed, so this was not played.")
+		r.journal.remark("Stop was pressed, so this was not played.")
 	default:
 		var lost []adapter.Undelivered
 		lost, err = r.advance(ctx, t.Steps(r.offer.Capabilities))
 		r.held = t.Releases()
 		t = t.Arrived(lost)
 	}
-	r.noteTurn(ctx, t)
+	r.noteTurn(t)
+	r.played = append(r.played, playedTurn{Turn: t, after: r.note.Frames, from: from, to: r.live.Steps()})
 	if t.Verb == turn.Enter && err == nil {
-		r.news.Placed = r.place(ctx, r.stateLabel(t.Text))
+		r.news.Placed = r.place(r.stateLabel(t.Text))
 	}
 	return over, err
 }
@@ -118,7 +118,7 @@ func (r *run) endPlay(ctx context.Context) error {
 }
 
 // noteTurn writes down what was played, and what never arrived.
-func (r *run) noteTurn(ctx context.Context, t turn.Turn) {
+func (r *run) noteTurn(t turn.Turn) {
 	played := store.Turn{Picture: r.note.Frames, Played: t.String()}
 	event := Event{Kind: EventInput, Text: played.Played}
 	switch t.Verb {
@@ -127,15 +127,14 @@ func (r *run) noteTurn(ctx context.Context, t turn.Turn) {
 	case turn.Drag:
 		event.Points = [][2]int{{t.At.X, t.At.Y}, {t.To.X, t.To.Y}}
 	}
-	r.journal.emit(ctx, event)
+	r.journal.emit(event)
 	for _, miss := range t.Missed {
 		played.Undelivered = append(played.Undelivered, miss.String())
-		r.journal.remark(ctx, "Never arrived: "+miss.String()+". This is not the game failing to respond.")
-		r.journal.emit(ctx, Event{Kind: EventUndelivered, Text: miss.String()})
+		r.journal.remark("Never arrived: " + miss.String() + ". This is not the game failing to respond.")
+		r.journal.emit(Event{Kind: EventUndelivered, Text: miss.String()})
 	}
 	r.note.Turns = append(r.note.Turns, played)
 	r.news.Missed = t.Missed
-	r.played = append(r.played, playedTurn{Turn: t, after: r.note.Frames})
 }
 
 func (r *run) stateLabel(id string) string {
@@ -148,13 +147,13 @@ func (r *run) stateLabel(id string) string {
 }
 
 // place notes that from the next picture on, the tester was put where it is.
-func (r *run) place(ctx context.Context, where string) string {
+func (r *run) place(where string) string {
 	if r.note.PlacedFrom == 0 {
 		r.note.PlacedFrom = r.note.Frames + 1
 		r.note.Placement.Entered = where
 	} else {
 		r.note.Placement.Entered += "; " + where
 	}
-	r.journal.remark(ctx, "It was put in: "+where+".")
+	r.journal.remark("It was put in: " + where + ".")
 	return where
 }

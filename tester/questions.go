@@ -20,21 +20,21 @@ const maxUnreadText = 300
 // the budget cannot pay for, beside the questions to come, gets no reply.
 func (r *run) asker(ctx context.Context, toCome int, question func(again bool) (prompts.Prompt, backend.Message)) honesty.Asker {
 	return func(again bool) (string, error) {
-		if again && !r.talk.budget.canReask(toCome) {
-			r.warn(ctx, "an incomplete answer was not asked for again, to stay within the budget")
+		if again && !r.talk.Affords(1+toCome, 0) {
+			r.warn("an incomplete answer was not asked for again, to stay within the budget")
 			return "", nil
 		}
 		if again {
-			r.journal.remark(ctx, "It was asked again.")
+			r.journal.remark("It was asked again.")
 		}
 		prompt, message := question(again)
 		return r.ask(ctx, prompt, message)
 	}
 }
 
-func (r *run) begin(ctx context.Context, phase Phase, heading string) {
-	r.journal.phase(ctx, phase)
-	r.journal.heading(ctx, heading)
+func (r *run) begin(phase Phase, heading string) {
+	r.journal.phase(phase)
+	r.journal.heading(heading)
 }
 
 func (r *run) noteUnread(lines []string) {
@@ -44,7 +44,7 @@ func (r *run) noteUnread(lines []string) {
 }
 
 func (r *run) askSaw(ctx context.Context, playErr error) error {
-	r.begin(ctx, PhaseObserving, "What it saw")
+	r.begin(PhaseObserving, "What it saw")
 	seen, err := honesty.AskSeen(r.asker(ctx, 3, func(again bool) (prompts.Prompt, backend.Message) {
 		screen, pictures := r.takeNews()
 		prompt := prompts.Saw{Screen: screen, Pictures: r.note.Frames, Again: again}
@@ -60,7 +60,7 @@ func (r *run) askSaw(ctx context.Context, playErr error) error {
 }
 
 func (r *run) askChange(ctx context.Context) error {
-	r.begin(ctx, PhaseJudging, "Its verdict")
+	r.begin(PhaseJudging, "Its verdict")
 	letters, pictures := r.showPairs(ctx)
 	prompt := prompts.Change{Described: len(r.note.Changes) > 0, Comparison: r.note.Comparison, Letters: letters}
 	if b := r.past.baseline; b != nil {
@@ -82,7 +82,7 @@ func (r *run) askChange(ctx context.Context) error {
 }
 
 func (r *run) askPlan(ctx context.Context) error {
-	r.begin(ctx, PhasePlanning, "What it would change")
+	r.begin(PhasePlanning, "What it would change")
 	prompt := prompts.Plan{Pictures: r.note.Frames, HeldOnly: honesty.HeldOnly(r.presses()), Missed: r.missedNames()}
 	for _, e := range r.note.Effects {
 		if e.Outcome == store.EffectUnmeasured {
@@ -129,7 +129,7 @@ func (r *run) missedNames() []string {
 }
 
 func (r *run) askMemory(ctx context.Context) error {
-	r.begin(ctx, PhaseLearning, "What it would remember")
+	r.begin(PhaseLearning, "What it would remember")
 	_, planDrops := r.pictures().Plan(r.note.Proposals)
 	prompt := prompts.Memory{
 		PlacedFrom: r.note.PlacedFrom,
@@ -146,10 +146,10 @@ func (r *run) askMemory(ctx context.Context) error {
 		return nil
 	}
 	if old != "" {
-		r.journal.put(ctx, store.MemoryBeforeFile, []byte(old))
+		r.journal.Put(store.MemoryBeforeFile, []byte(old))
 	}
-	if r.journal.err != nil {
-		return r.journal.err // nothing is replaced without its copy
+	if r.journal.Err() != nil {
+		return r.journal.Err() // nothing is replaced without its copy
 	}
 	switch err := r.sessions.SetMemory(ctx, old, next); {
 	case err == nil:

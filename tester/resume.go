@@ -11,6 +11,8 @@ import (
 	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/replay"
 )
 
 // resumption is the moment of an earlier session from which play goes on.
@@ -27,13 +29,13 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	if from == (Moment{}) {
 		return nil, nil
 	}
-	earlier, err := loadRecord(ctx, s.sessions, from.Session)
-	if _, ok := errors.AsType[incomparable](err); ok || errors.Is(err, fs.ErrNotExist) {
+	earlier, err := replay.Load(ctx, s.sessions, from.Session)
+	if replay.IsIncomparable(err) || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	marks := earlier.tape.Marks
+	marks := earlier.Tape.Marks
 	if from.Picture == 0 {
 		from.Picture = marks[len(marks)-1].Picture
 	}
@@ -41,11 +43,11 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("%w from picture %d of session %d: its pictures are 1 to %d", ErrOptions, from.Picture, from.Session, len(marks))
 	}
-	png, err := fs.ReadFile(earlier.files, store.FrameFile(from.Picture))
+	png, err := earlier.Picture(from.Picture)
 	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	return &resumption{Moment: from, tape: earlier.tape.Head(marks[i].Steps), png: png}, nil
+	return &resumption{Moment: from, tape: earlier.Tape.Head(marks[i].Steps), png: png}, nil
 }
 
 // resumeGame replays the earlier tape. A placement on it counts if it happens again.
@@ -53,25 +55,24 @@ func (r *run) resumeGame(ctx context.Context) error {
 	tape := r.resume.tape
 	r.note.From = &store.From{Session: r.resume.Session, Picture: r.resume.Picture}
 	var entered []string
-	live, err := adapter.Replay(ctx, r.game, tape, adapter.ReplayOptions{OnStep: func(played int, obs adapter.Observation) error {
-		r.noteIncidents(ctx, obs.Incidents)
+	live, err := kept.Replay(ctx, r.game, tape, adapter.ReplayOptions{OnStep: func(played int, obs adapter.Observation) error {
 		if played > 0 {
 			entered = append(entered, statesEntered(tape.Steps[played-1], obs)...)
 		}
 		return nil
-	}})
+	}}, r.keeping())
 	if err != nil {
 		return fmt.Errorf("replay session %d: %w", r.resume.Session, err)
 	}
 	if err := r.sitDown(live); err != nil {
 		return err
 	}
-	r.held, r.news.Notices = gesture.Release(stillDown(tape.Steps)), nil
+	r.held, r.news.Dialogs = gesture.Release(stillDown(tape.Steps)), nil
 	if tape.SetupSteps > 0 {
-		r.news.Placed = r.place(ctx, afterSetup)
+		r.news.Placed = r.place(afterSetup)
 	}
 	for _, id := range entered {
-		r.news.Placed = r.place(ctx, r.stateLabel(id))
+		r.news.Placed = r.place(r.stateLabel(id))
 	}
 	return nil
 }

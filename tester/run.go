@@ -11,6 +11,8 @@ import (
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/model"
 	"github.com/playwitness/playwitness/tester/report"
 )
 
@@ -21,12 +23,16 @@ type run struct {
 	note    store.Note
 	resume  *resumption
 	past    past
-	talk    *talk
+	caller  model.Caller
+	talk    *model.Talk
+	log     kept.Log
 	table
 }
 
-func newRun(s *Session, recorder store.Recorder, resume *resumption) *run {
-	r := &run{Session: s, journal: &journal{recorder: recorder, onEvent: s.opts.OnEvent}, resume: resume}
+func newRun(ctx context.Context, s *Session, recorder store.Recorder, resume *resumption) *run {
+	r := &run{Session: s, journal: newJournal(ctx, recorder, s.opts.OnEvent), resume: resume}
+	r.caller = model.Caller{MaxCalls: s.opts.MaxCalls, MaxTokens: s.opts.MaxTokens, OnWarning: r.warn}
+	r.log.OnEntry = r.onFact
 	unmeasured := store.Replay{Reason: "the session ended in an error"}
 	r.note = store.Note{
 		Session:       recorder.Entry().ID,
@@ -41,7 +47,7 @@ func newRun(s *Session, recorder store.Recorder, resume *resumption) *run {
 
 // phases is the session, in order.
 func (r *run) phases(ctx context.Context) error {
-	r.journal.phase(ctx, PhaseOpening)
+	r.journal.phase(PhaseOpening)
 	if err := r.brief(ctx); err != nil {
 		return err
 	}
@@ -49,9 +55,10 @@ func (r *run) phases(ctx context.Context) error {
 	if playErr == nil && r.live != nil {
 		playErr = r.endPlay(ctx)
 	}
-	r.leaveGame(ctx)
+	r.leaveGame()
 	// What a model saw before the game or the browser failed is still worth having.
-	if r.note.Frames == 0 || playErr != nil && (r.note.Steps == 0 || r.talk.broken || ctx.Err() != nil) {
+	_, modelFailed := errors.AsType[model.Error](playErr)
+	if r.note.Frames == 0 || playErr != nil && (r.note.Steps == 0 || modelFailed || ctx.Err() != nil) {
 		return playErr
 	}
 	return errors.Join(playErr, r.debrief(ctx, playErr))
@@ -81,13 +88,13 @@ func (r *run) debrief(ctx context.Context, playErr error) error {
 // finish frees what the run holds and writes the note, however the run ended.
 func (r *run) finish(ctx context.Context, err error) (*report.Report, error) {
 	if err == nil {
-		err = r.journal.err
+		err = r.journal.Err()
 	}
 	if err != nil {
 		r.note.Stopped, r.note.Limit, r.note.Failure = store.EndedError, "", failure(ctx, err)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if cleanupErr := guard.Do(func() error { r.cleanUp(ctx); return nil }); cleanupErr != nil {
+	if cleanupErr := guard.Do(func() error { r.cleanUp(); return nil }); cleanupErr != nil {
 		r.note.Warnings = append(r.note.Warnings, cleanupErr.Error())
 	}
 	r.note.OnTheChange.Verdict = honesty.Force(r.note.OnTheChange.Verdict, r.note.Baseline > 0)
@@ -102,18 +109,17 @@ func (r *run) finish(ctx context.Context, err error) (*report.Report, error) {
 	return report.New(entry, &r.note), errors.Join(err, guard.Do(r.journal.recorder.Close))
 }
 
-func (r *run) cleanUp(ctx context.Context) {
-	r.leaveGame(ctx)
+func (r *run) cleanUp() {
+	r.leaveGame()
+	r.noteFacts()
 	if r.talk != nil {
-		r.note.Calls, r.note.Tokens = r.talk.budget.calls, r.talk.budget.used
-		for _, warning := range r.talk.budget.warnings() {
-			r.warn(ctx, warning)
-		}
-		if err := guard.Do(r.talk.conversation.Close); err != nil {
-			r.warn(ctx, "the conversation did not close cleanly: "+err.Error())
-		}
+		r.talk.Close()
 	}
-	r.journal.phase(ctx, PhaseSaving)
+	r.note.Calls, r.note.Tokens = r.caller.Calls(), r.caller.Usage()
+	for _, warning := range r.caller.Warnings() {
+		r.warn(warning)
+	}
+	r.journal.phase(PhaseSaving)
 }
 
 // failure says whose fault err is. Only a fault is the game's.
@@ -123,7 +129,7 @@ func failure(ctx context.Context, err error) *store.Failure {
 		f.Cause, f.Text = store.CauseGame, fault.Error()
 	} else if ctx.Err() != nil {
 		f.Cause, f.Text = store.CauseCancelled, context.Cause(ctx).Error()
-	} else if _, ok := errors.AsType[modelError](err); ok {
+	} else if _, ok := errors.AsType[model.Error](err); ok {
 		f.Cause = store.CauseModel
 	}
 	return f
@@ -132,10 +138,10 @@ func failure(ctx context.Context, err error) *store.Failure {
 // maxWarnings keeps a driver that warns on every call from filling the report.
 const maxWarnings = 20
 
-func (r *run) warn(ctx context.Context, text string) {
+func (r *run) warn(text string) {
 	if len(r.note.Warnings) < maxWarnings && !slices.Contains(r.note.Warnings, text) {
 		r.note.Warnings = append(r.note.Warnings, text)
-		r.journal.emit(ctx, Event{Kind: EventWarning, Text: text})
+		r.journal.emit(Event{Kind: EventWarning, Text: text})
 	}
 }
 

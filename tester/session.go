@@ -103,7 +103,7 @@ func (o Options) validate() error {
 // Session is one playtest. It runs once.
 type Session struct {
 	game     adapter.GameAdapter
-	model    backend.ModelBackend
+	backend  backend.ModelBackend
 	sessions store.SessionStore
 	opts     Options
 
@@ -117,7 +117,7 @@ func New(game adapter.GameAdapter, model backend.ModelBackend, sessions store.Se
 	if opts.Turns == 0 {
 		opts.Turns = defaultTurns
 	}
-	s := &Session{game: guard.Adapter(game), model: model, sessions: sessions, opts: opts}
+	s := &Session{game: guard.Adapter(game), backend: model, sessions: sessions, opts: opts}
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -148,7 +148,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newRun(s, recorder, resume)
+	r := newRun(ctx, s, recorder, resume)
 	return r.finish(ctx, guard.Do(func() error { return r.phases(ctx) }))
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
@@ -19,7 +19,7 @@ import (
 // latest; the rest are in the store.
 type table struct {
 	// live is nil unless the game is open, and tape is set once it has closed.
-	live  *adapter.Recording
+	live  *kept.Run
 	tape  *adapter.Tape
 	offer turn.Offer
 	// held lets go of what the last turn holds.
@@ -39,6 +39,8 @@ type playedTurn struct {
 	turn.Turn
 	// after is the picture that it answered.
 	after int
+	// from and to are the steps of the tape that it took, to excluded.
+	from, to int
 }
 
 // openGame takes the game to where the first picture is taken.
@@ -51,46 +53,36 @@ func (r *run) openGame(ctx context.Context) (err error) {
 	} else {
 		err = r.startGame(opening)
 	}
-	return r.noteFault(ctx, err)
+	return r.noteFault(err)
+}
+
+func (r *run) keeping() kept.Options {
+	return kept.Options{Ignore: r.opts.Ignore, Folder: r.journal.Folder, Log: &r.log, OnIncident: r.onIncident}
 }
 
 func (r *run) startGame(ctx context.Context) error {
-	live, err := adapter.Record(ctx, r.game, adapter.OpenOptions{Seed: r.opts.Seed})
+	live, err := kept.Open(ctx, r.game, adapter.OpenOptions{Seed: r.opts.Seed}, r.keeping())
 	if err != nil {
 		return err
 	}
 	if err := r.sitDown(live); err != nil {
 		return err
 	}
-	boot, err := live.Step(ctx, adapter.Step{})
-	if r.noteIncidents(ctx, boot.Incidents); err != nil || r.opts.Setup == nil {
+	// The empty step collects what happened while the game loaded.
+	if _, err := live.Step(ctx, adapter.Step{}); err != nil || r.opts.Setup == nil {
 		return err
 	}
-	err = live.Setup(ctx, func(ctx context.Context, g adapter.Game) error {
-		return r.opts.Setup(ctx, watchedGame{g, r})
-	})
+	err = live.Setup(ctx, r.opts.Setup)
 	if err != nil {
 		return fmt.Errorf("setup: %w", err)
 	}
-	r.news.Placed = r.place(ctx, afterSetup)
+	r.news.Placed = r.place(afterSetup)
 	return nil
 }
 
 const afterSetup = "where the setup steps end"
 
-// watchedGame notes what happens in the game while someone else drives it.
-type watchedGame struct {
-	adapter.Game
-	run *run
-}
-
-func (g watchedGame) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
-	obs, err := g.Game.Step(ctx, s)
-	g.run.noteIncidents(ctx, obs.Incidents)
-	return obs, err
-}
-
-func (r *run) sitDown(live *adapter.Recording) error {
+func (r *run) sitDown(live *kept.Run) error {
 	r.live, r.offer = live, turn.Offer{Capabilities: live.Capabilities(), Grid: r.opts.Grid}
 	r.note.Placement.Offered = len(r.offer.States)
 	if !r.offer.Pictures {
@@ -109,10 +101,9 @@ func (r *run) advance(ctx context.Context, steps []adapter.Step) (lost []adapter
 	}
 	for _, s := range steps {
 		obs, err := r.live.Step(ctx, s)
-		r.noteIncidents(ctx, obs.Incidents)
 		lost = append(lost, obs.Undelivered...)
 		if err != nil {
-			return lost, r.noteFault(ctx, err)
+			return lost, r.noteFault(err)
 		}
 	}
 	return lost, nil
@@ -122,21 +113,21 @@ func (r *run) advance(ctx context.Context, steps []adapter.Step) (lost []adapter
 // first, or two in a row, end the session.
 func (r *run) look(ctx context.Context) error {
 	defer r.timeGame()()
-	png, err := r.live.Picture(ctx)
+	shown, err := r.live.Look(ctx)
 	if err != nil {
-		_, fault := errors.AsType[*adapter.Fault](err)
-		if fault || r.blind || r.note.Frames == 0 || ctx.Err() != nil {
-			return r.noteFault(ctx, fmt.Errorf("take a picture: %w", err))
+		if kept.IsFault(err) || r.blind || r.note.Frames == 0 || ctx.Err() != nil {
+			return r.noteFault(fmt.Errorf("take a picture: %w", err))
 		}
 		r.blind = true
-		r.warn(ctx, fmt.Sprintf("the picture after picture %d could not be taken: %v", r.note.Frames, err))
+		r.warn(fmt.Sprintf("the picture after picture %d could not be taken: %v", r.note.Frames, err))
 		return nil
 	}
-	if err := r.journal.picture(ctx, r.note.Frames+1, png); err != nil {
+	if err := r.journal.Err(); err != nil {
 		return err
 	}
-	r.note.Frames++
-	r.live.Mark(r.note.Frames)
+	r.journal.picture(shown)
+	r.note.Frames = shown.Number
+	png := shown.PNG
 	r.news.Picture, r.news.Same = r.note.Frames, bytes.Equal(png, r.latest)
 	r.latest, r.blind = png, false
 	if r.note.Frames == 1 && r.resume != nil {
@@ -156,16 +147,14 @@ func (r *run) takeNews() (prompts.Screen, []backend.Picture) {
 }
 
 // leaveGame saves the tape and closes the game, which a replay may need to have to itself.
-func (r *run) leaveGame(ctx context.Context) {
-	defer r.settleFacts()
+func (r *run) leaveGame() {
 	live := r.live
 	if live == nil {
 		return
 	}
 	r.live, r.tape = nil, live.Tape()
-	r.journal.putJSON(ctx, store.TapeFile, r.tape)
 	if err := live.Close(); err != nil {
-		r.warn(ctx, "the game did not close cleanly: "+err.Error())
+		r.warn("the game did not close cleanly: " + err.Error())
 	}
 }
 

@@ -1,6 +1,7 @@
 package kept
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -124,6 +125,16 @@ func (l *Log) Hindrance() (in adapter.Incident, found bool) {
 		return in, false
 	}
 	return all[0], true
+}
+
+// Excuse returns err, unless it is a failure of the game after a hindrance.
+// That may be the tool's doing, so the result is then no [*adapter.Fault].
+func (l *Log) Excuse(err error) error {
+	in, hindered := l.Hindrance()
+	if !hindered || !IsFault(err) {
+		return err
+	}
+	return fmt.Errorf("%s. That may only follow from this, so it says nothing about the game: %s", err.Error(), Describe(in))
 }
 
 // Ignored counts the occurrences that were on the owner's ignore list.

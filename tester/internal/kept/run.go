@@ -72,17 +72,23 @@ type Picture struct {
 }
 
 // Look takes the run's next numbered picture, saves it and marks its place on
-// the tape. A picture that cannot be saved is still returned, and the folder
-// has the error.
+// the tape. A picture that cannot be saved is returned but not marked, and the
+// folder has the error.
 func (r *Run) Look(ctx context.Context) (Picture, error) {
 	png, err := r.Recording.Picture(ctx)
 	if err != nil {
 		return Picture{}, err
 	}
 	r.pictures++
-	r.Mark(r.pictures)
-	return Picture{Number: r.pictures, PNG: png, Path: r.opts.Folder.Put(store.FrameFile(r.pictures), png)}, nil
+	p := Picture{Number: r.pictures, PNG: png, Path: r.opts.Folder.Put(store.FrameFile(r.pictures), png)}
+	if p.Path != "" || r.opts.Folder == nil {
+		r.Mark(p.Number)
+	}
+	return p, nil
 }
+
+// Steps counts the steps on the tape so far.
+func (r *Run) Steps() int { return len(r.Tape().Steps) }
 
 // Close saves the tape and ends the run. Closing again does nothing.
 func (r *Run) Close() error {

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -21,10 +23,11 @@ var source string
 const maxQuoted = 600
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"line":    func(s any) string { return plain.Clip(plain.Line(fmt.Sprint(s)), maxQuoted) },
-	"numbers": plain.List[int],
-	"names":   plain.List[string],
-	"count":   plain.Count,
+	"line":     func(s any) string { return plain.Clip(plain.Line(fmt.Sprint(s)), maxQuoted) },
+	"numbers":  plain.List[int],
+	"names":    plain.List[string],
+	"count":    plain.Count,
+	"describe": kept.Describe,
 }).Parse(source))
 
 // Prompt is one of the types in this package.
@@ -59,8 +62,10 @@ type Screen struct {
 	Same bool
 	// Missed is what did not arrive.
 	Missed []turn.Miss
-	// Notices are what the game or the tool did that no picture shows.
-	Notices []string
+	// Dialogs are the words of the game's dialogs, which no picture shows.
+	Dialogs []string
+	// Tool is what the tool has newly blocked, stood in for or left on real time.
+	Tool []adapter.Incident
 	// Placed names where the tester has just been put.
 	Placed string
 }

@@ -123,7 +123,7 @@ Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 			switch {
 			case err != nil || replay.Identical():
 				return err
-			case replay.Available:
+			case len(replay.Differing) > 0 || replay.Fault != "":
 				return exitGameFailed
 			}
 			return exitNotDone

@@ -1,4 +1,4 @@
-package tester
+package replay
 
 import (
 	"testing"
@@ -16,7 +16,7 @@ func TestAFileWithNoDigestIsNeitherTheSameNorChanged(t *testing.T) {
 		store.FilesChanged: {{"code": "2", "music": ""}, {"music": ""}},
 	} {
 		for _, now := range now {
-			got, _ := changedFiles(then, now)
+			got, _ := ChangedFiles(then, now)
 			assert.Equal(t, want, got, now)
 		}
 	}
