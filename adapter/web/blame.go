@@ -12,6 +12,9 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 )
 
+// maxUnreached bounds the scripts that are remembered as out of reach.
+const maxUnreached = 1000
+
 // wants are what a run has had to do without, which explains some of its errors.
 type wants struct {
 	// unreached are other people's scripts that were out of reach.
@@ -50,7 +53,7 @@ func (w *wants) note(in adapter.Incident) {
 	case adapter.ResourceScript:
 		if outOfReach(in) && !in.Foreign {
 			w.withheld = cmp.Or(w.withheld, in.Source)
-		} else if outOfReach(in) && len(w.unreached) < maxIncidents {
+		} else if outOfReach(in) && len(w.unreached) < maxUnreached {
 			w.unreached = append(w.unreached, in.Source)
 		}
 	case adapter.ResourceImage, adapter.ResourceSound:

@@ -2,10 +2,8 @@ package web
 
 import (
 	"cmp"
-	"errors"
-	"time"
 
-	"github.com/mxschmitt/playwright-go"
+	"github.com/chromedp/cdproto/page"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -18,17 +16,9 @@ const (
 	dismissal = "cancel"
 )
 
-var errDialogLoop = errors.New("the page kept opening dialogs and took none of our answers, which says nothing about the game")
-
-func (c *incidents) answerDialog(t *tab, dialog playwright.Dialog) {
-	t.lastDialog.Store(new(time.Now()))
-	answer := c.answer(dialog.Type(), clip(dialog.Message()), dialog.DefaultValue())
-	background(t.pool, func() error {
-		if answer == dismissal {
-			return dialog.Dismiss()
-		}
-		return dialog.Accept(answer)
-	})
+func (c *incidents) answerDialog(dialog page.EventJavascriptDialogOpening) (accept bool, text string) {
+	answer := c.answer(string(dialog.Type), clip(dialog.Message), dialog.DefaultPrompt)
+	return answer != dismissal, answer
 }
 
 // answer returns the next of the answers that the run was opened with, or else one of ours.
@@ -43,7 +33,11 @@ func (c *incidents) answer(kind, message, suggested string) string {
 	}
 	answers := answersTo(kind, suggested)
 	answer := answers[min(repeats/answerTries, len(answers)-1)]
-	if kind == "beforeunload" || c.dialogs == maxDialogs {
+	if kind == "beforeunload" {
+		return answer
+	}
+	if c.dialogs == maxDialogs {
+		c.dropped(adapter.Incident{Kind: adapter.IncidentDialog})
 		return answer
 	}
 	if c.dialogs < len(c.answers) {
@@ -51,7 +45,7 @@ func (c *incidents) answer(kind, message, suggested string) string {
 	}
 	c.dialogs++
 	// Never merged or dropped, since a tape counts them to line up its answers.
-	c.pending = append(c.pending, pendingIncident{Incident: adapter.Incident{Kind: adapter.IncidentDialog, Text: message, Answer: answer}})
+	c.pending = append(c.pending, adapter.Incident{Kind: adapter.IncidentDialog, Text: message, Answer: answer})
 	return answer
 }
 

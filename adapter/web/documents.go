@@ -8,7 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 const (
@@ -17,6 +23,13 @@ const (
 	loadPatience = 30 * time.Second
 	// leavePatience is how long a navigation that was announced may take to start.
 	leavePatience = 2 * time.Second
+	// checkPageEvery is how often a page that is still loading is checked for a hang.
+	checkPageEvery = 500 * time.Millisecond
+
+	// A page is reloading itself for ever once maxReloads documents in a row have
+	// each lasted under briefTicks, with no input to ask for the next.
+	maxReloads = 20
+	briefTicks = 60
 )
 
 // documents follows the top frame from one document to the next, and keeps it
@@ -43,38 +56,41 @@ type documentState struct {
 	mixed bool
 	// remote is where a game on loopback was kept from being redirected to.
 	remote string
+	// reloads counts the documents in a row that came soon after the one before.
+	reloads int
+	// bornAt is the tick at which arrive last saw a document come.
+	bornAt int
 }
 
 func watchDocuments(t *tab, incidents *incidents) *documents {
 	d := &documents{tab: t, incidents: incidents, changed: make(chan struct{}, 1)}
-	type frameEvent struct{ FrameID string }
-	on(t, "Page.frameStartedLoading", func(e frameEvent) {
+	chrome.On(t.Tab, page.FrameStartedLoading, func(e page.EventFrameStartedLoading) {
 		d.update(e.FrameID, func() { d.loading, d.started = true, true })
 	})
-	on(t, "Page.frameStoppedLoading", func(e frameEvent) {
+	chrome.On(t.Tab, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) {
 		d.update(e.FrameID, func() { d.loading = false })
 	})
-	on(t, "Page.frameNavigated", func(e struct {
-		Frame struct{ ID, URL, UnreachableURL string }
-	}) {
+	chrome.On(t.Tab, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		d.update(e.Frame.ID, func() {
 			d.unreachable = e.Frame.UnreachableURL
+			d.reloads++
 			if d.origin == "" {
 				d.origin = originOf(e.Frame.URL)
 				t.pool.site.landAt(e.Frame.URL)
 			}
 		})
 	})
-	on(t, "Fetch.requestPaused", d.vet)
-	on(t, popupEvent, func(struct{}) {
+	chrome.On(t.Tab, fetch.RequestPaused, d.vet)
+	t.OnPopup(func() {
 		incidents.note(adapter.IncidentBlocked, "a pop-up was closed", "")
-		d.update(t.frameID, func() { d.mixed = true })
+		d.update(t.TopFrame(), func() { d.mixed = true })
 	})
 	return d
 }
 
-func (d *documents) update(frameID string, change func()) {
-	if frameID != d.tab.frameID {
+// update changes the state, if the frame is the top one.
+func (d *documents) update(frame cdp.FrameID, change func()) {
+	if frame != d.tab.TopFrame() {
 		return
 	}
 	d.mu.Lock()
@@ -83,21 +99,33 @@ func (d *documents) update(frameID string, change func()) {
 	signal(d.changed)
 }
 
+// signal wakes whoever waits on a channel with room for one, and never blocks.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// forgetReloads starts the count of reloads again.
+func (d *documents) forgetReloads() {
+	d.update(d.tab.TopFrame(), func() { d.reloads = 0 })
+}
+
+func reloadLoop() error {
+	return &adapter.Fault{Kind: adapter.FaultLoad, Text: "its page keeps loading another, or itself, before it can be played"}
+}
+
 func (d *documents) state() documentState {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.documentState
 }
 
-type pausedRequest struct {
-	RequestID, FrameID string
-	Request            struct{ URL string }
-}
-
 // vet stops the ways out of the game that the page's agent cannot see: a
 // redirect, or a frame that navigates its parent.
-func (d *documents) vet(e pausedRequest) {
-	site, address, top := d.tab.pool.site, e.Request.URL, e.FrameID == d.tab.frameID
+func (d *documents) vet(e fetch.EventRequestPaused) {
+	site, address, top := d.tab.pool.site, e.Request.URL, e.FrameID == d.tab.TopFrame()
 	d.mu.Lock()
 	d.mixed = d.mixed || !site.owns(address)
 	leaves := top && d.origin != "" && originOf(address) != d.origin
@@ -106,12 +134,13 @@ func (d *documents) vet(e pausedRequest) {
 		d.remote, leaves = address, true
 	}
 	d.mu.Unlock()
-	verdict := command{method: "Fetch.continueRequest", params: params{"requestId": e.RequestID}}
+	// Either answer fails only if the request is no longer wanted.
 	if leaves {
 		d.incidents.note(adapter.IncidentBlocked, "a navigation out of the game was blocked", address)
-		verdict.method, verdict.params["errorReason"] = "Fetch.failRequest", "Aborted"
+		chrome.Post(d.tab.Tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: "Aborted"})
+	} else {
+		chrome.Post(d.tab.Tab, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 	}
-	d.tab.post(verdict) // it fails only if the request is no longer wanted
 }
 
 func originOf(address string) string {
@@ -125,17 +154,24 @@ func originOf(address string) string {
 // navigate sends the top frame to a URL. It returns the document's HTTP
 // status, and the browser's reason if there is no document.
 func (g *game) navigate(ctx context.Context, address string) (status int, failure string, err error) {
-	result, err := g.tab.await(ctx, g.tab.post(command{method: "Page.navigate", params: params{"url": address}}), loadPatience)
-	if errors.Is(err, errSilent) {
+	// Our own server always answers, so only the tab's longer patience applies to it.
+	answered := ctx
+	if !g.site.serves(address) {
+		var cancel context.CancelFunc
+		answered, cancel = context.WithTimeout(ctx, loadPatience)
+		defer cancel()
+	}
+	result, err := chrome.Do(answered, g.tab.Tab, page.Navigate, page.NavigateParams{URL: address})
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return 0, "", fmt.Errorf("the server at %s did not answer in %s", address, loadPatience)
 	} else if err != nil {
 		return 0, "", err
 	}
-	if failure, _ = member[string](result, "errorText"); failure == "" {
-		_, newDocument := member[string](result, "loaderId")
-		_, err = g.arrive(ctx, newDocument)
+	if result.ErrorText == "" {
+		isNewDocument := result.LoaderID != ""
+		_, err = g.arrive(ctx, isNewDocument)
 	}
-	return g.network.documentStatus(), failure, err
+	return g.network.documentStatus(), result.ErrorText, err
 }
 
 // arrive waits for a navigation that has started or, if expected, is about to.
@@ -152,10 +188,19 @@ func (g *game) arrive(ctx context.Context, expected bool) (bool, error) {
 		return expected, nil
 	}
 	g.newDocument, g.drawn = true, false
-	if err := g.waitForDocument(ctx, loadPatience, func(s documentState) bool { return !s.loading }); err != nil {
+	if g.frame-d.state().bornAt >= briefTicks {
+		d.forgetReloads()
+	}
+	if err := g.waitForDocument(ctx, loadPatience, func(s documentState) bool { return !s.loading || s.reloads > maxReloads }); err != nil {
 		return false, err
 	}
-	d.update(g.tab.frameID, func() { d.started = false })
+	d.update(g.tab.TopFrame(), func() { d.started, d.bornAt = false, g.frame })
+	if d.state().reloads > maxReloads {
+		return false, reloadLoop()
+	}
+	if d.state().loading && g.network.busy() {
+		g.incidents.note(adapter.IncidentUncontrolled, "the clock went on before the page had finished loading", "")
+	}
 	if address := d.state().unreachable; address != "" {
 		return false, &adapter.Fault{Kind: adapter.FaultGone, Text: "it went to " + g.site.relative(address) + ", which did not load"}
 	}
@@ -164,27 +209,41 @@ func (g *game) arrive(ctx context.Context, expected bool) (bool, error) {
 
 // waitForDocument waits until done or for patience, whichever is first. A
 // script that never ends also never finishes loading, so it checks for a hang.
+// Time in which the page does not answer that check is not counted.
 func (g *game) waitForDocument(ctx context.Context, patience time.Duration, done func(documentState) bool) error {
-	pulse := time.NewTicker(500 * time.Millisecond)
-	defer pulse.Stop()
-	for deadline := time.Now().Add(patience); !done(g.documents.state()) && time.Now().Before(deadline); {
+	ticker := time.NewTicker(checkPageEvery)
+	defer ticker.Stop()
+	for waited := time.Duration(0); waited < patience; {
+		if done(g.documents.state()) {
+			return nil
+		}
 		select {
 		case <-g.documents.changed:
-		case <-pulse.C:
-			if g.network.awaitsDocument() {
-				continue // the browser holds our calls back until the server answers
-			}
-			if _, err := g.tab.play(ctx, g.opts.HangAfter, "Runtime.evaluate", params{"expression": "0"}); err != nil && !errors.Is(err, errReplaced) {
+		case <-ticker.C:
+			waited += checkPageEvery
+			if err := g.checkPage(ctx); err != nil {
 				return err
 			}
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-g.tab.life.Done():
-			return context.Cause(g.tab.life)
+		case <-g.tab.Done():
+			return g.tab.Err()
 		}
 	}
 	if g.network.awaitsDocument() && !done(g.documents.state()) {
 		return fmt.Errorf("the game's server did not send its page in %s", patience)
 	}
 	return nil
+}
+
+// checkPage returns once the page has shown that it does not hang.
+func (g *game) checkPage(ctx context.Context) error {
+	if g.network.awaitsDocument() {
+		return nil // the browser would hold our call back until the server answers
+	}
+	_, err := chrome.Run(ctx, g.tab.Tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	if errors.Is(err, chrome.ErrNavigated) {
+		return nil
+	}
+	return err
 }

@@ -1,28 +1,24 @@
 package web
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/playwitness/playwitness/adapter"
 )
 
 const maxStackFrames = 12
 
-// remoteValue is a JavaScript value as the protocol describes it.
-type remoteValue struct {
-	Type, Description string
-	Value             any
-	Preview           struct {
-		Properties []struct{ Name, Value string }
-	}
-}
-
-func (v remoteValue) String() string {
+// describeValue puts a JavaScript value into words, much as a console shows it.
+func describeValue(v *runtime.RemoteObject) string {
+	var primitive any
 	switch {
-	case v.Description == "Object":
+	case v.Description == "Object" && v.Preview != nil:
 		var members []string
 		for _, p := range v.Preview.Properties {
 			members = append(members, p.Name+": "+p.Value)
@@ -30,62 +26,53 @@ func (v remoteValue) String() string {
 		return "{" + strings.Join(members, ", ") + "}"
 	case v.Description != "":
 		return v.Description
-	case v.Value != nil:
-		return fmt.Sprint(v.Value)
+	case json.Unmarshal(v.Value, &primitive) == nil && primitive != nil:
+		return fmt.Sprint(primitive)
 	case v.Type == "object":
 		return "null"
 	}
-	return v.Type
+	return string(v.Type)
 }
 
-type stackTrace struct {
-	CallFrames []stackFrame
-}
-
-type stackFrame struct {
-	FunctionName, URL        string
-	LineNumber, ColumnNumber int
-}
-
-type exception struct {
-	ExceptionID int
-	Text        string
-	stackFrame
-	StackTrace stackTrace
-	Exception  *remoteValue
-}
-
-func (c *incidents) thrown(e exception) {
-	text := strings.TrimPrefix(e.Text, "Uncaught (in promise) ")
+// exceptionText returns what was thrown, with its stack if it is an Error.
+func exceptionText(e *runtime.ExceptionDetails) string {
 	if e.Exception != nil {
-		text = e.Exception.String()
+		return describeValue(e.Exception)
 	}
-	in := c.located(adapter.IncidentError, text, append(e.StackTrace.CallFrames, e.stackFrame))
+	return strings.TrimPrefix(e.Text, "Uncaught (in promise) ")
+}
+
+func framesOf(stack *runtime.StackTrace) []*runtime.CallFrame {
+	if stack == nil {
+		return nil
+	}
+	return stack.CallFrames
+}
+
+// exception records an uncaught error.
+func (c *incidents) exception(e *runtime.ExceptionDetails) {
+	thrownAt := &runtime.CallFrame{URL: e.URL, LineNumber: e.LineNumber, ColumnNumber: e.ColumnNumber}
+	in := c.located(adapter.IncidentError, exceptionText(e), append(framesOf(e.StackTrace), thrownAt))
 	if ourDoing.MatchString(in.Text) {
-		in.Kind = adapter.IncidentEmulated
+		in.Kind, in.Hinders = adapter.IncidentEmulated, true
 	}
-	c.keep(pendingIncident{Incident: in, exceptionID: e.ExceptionID})
+	c.addRevocable(in, e.ExceptionID)
 }
 
 // ourDoing matches the errors of asking for what our browser does not have.
 var ourDoing = regexp.MustCompile(`(?i)NotAllowedError: (Permission denied|.*Clipboard)|Requested device not found|NotSupportedError: Not supported$|` +
 	`(error creating|failed to create|could not create|unable to initialize) (a )?webgl|webgl (is )?(not supported|unsupported)`)
 
-type consoleCall struct {
-	Type       string
-	Args       []remoteValue
-	StackTrace stackTrace
-}
-
-func (c *incidents) logged(e consoleCall) {
+// logged records a call to console.error, or a console.assert that failed.
+func (c *incidents) logged(e runtime.EventConsoleAPICalled) {
 	if e.Type != "error" && e.Type != "assert" {
 		return
 	}
 	words := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		words[i] = arg.String()
+		words[i] = describeValue(arg)
 	}
-	c.add(c.located(adapter.IncidentConsole, strings.Join(words, " "), e.StackTrace.CallFrames))
+	c.add(c.located(adapter.IncidentConsole, strings.Join(words, " "), framesOf(e.StackTrace)))
 }
 
 // stackLine is a line of an Error's own stack, which says where it was made.
@@ -93,7 +80,7 @@ var stackLine = regexp.MustCompile(`(?m)^\s+at (?:(.*) \()?(https?://\S+):(\d+):
 
 // located returns an incident placed at the innermost frame of the game's own
 // code. It is foreign if there is none, or if the cause is not the game's.
-func (c *incidents) located(kind adapter.IncidentKind, description string, frames []stackFrame) adapter.Incident {
+func (c *incidents) located(kind adapter.IncidentKind, description string, frames []*runtime.CallFrame) adapter.Incident {
 	text, stack, _ := strings.Cut(description, "\n    at ")
 	var places []string // with the URL first
 	var lines []string

@@ -9,8 +9,15 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/internal/calendar"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 // game is one run. The caller's goroutine owns it, apart from the three parts
@@ -69,7 +76,8 @@ func openGame(ctx context.Context, p *pool, open adapter.OpenOptions) (*game, er
 		return nil, err
 	}
 	runs := g.extent.Looping && !g.incidents.mention("Offscreen")
-	if p.mainThread.Store(&runs); runs {
+	p.mainThread.Store(&runs)
+	if runs {
 		return g, nil
 	}
 	if err := g.Close(); err != nil {
@@ -79,10 +87,11 @@ func openGame(ctx context.Context, p *pool, open adapter.OpenOptions) (*game, er
 }
 
 func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread bool) (*game, error) {
-	t, err := p.take(ctx)
+	taken, err := p.browsers.Take(ctx)
 	if err != nil {
 		return nil, err
 	}
+	t := &tab{Tab: taken, pool: p}
 	g := &game{tab: t, site: p.site, opts: p.opts, mainThread: mainThread, digests: map[string]string{}}
 	g.incidents = watchIncidents(t, open.Answers)
 	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
@@ -110,9 +119,9 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	if err := g.ask(ctx, "booted", nil, &booted); err != nil {
 		return err
 	}
-	err := g.tab.sendAll(ctx,
-		command{method: "Input.setIgnoreInputEvents", params: params{"ignore": false}},
-		command{method: "Page.resetNavigationHistory"}) // or going back would lead to the blank page
+	err := g.tab.Wait(ctx,
+		chrome.Post(g.tab.Tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: false}),
+		chrome.Post(g.tab.Tab, page.ResetNavigationHistory, cdp.Empty{})) // or going back would lead to the blank page
 	if err != nil {
 		return err
 	}
@@ -121,7 +130,7 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
-	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer()
+	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer(g.tab.Tab)
 	g.atRest = true
 	return nil
 }
@@ -139,18 +148,19 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 	if err != nil {
 		return err
 	}
-	width, height := open.Viewport.Width, open.Viewport.Height
-	var added struct{ Identifier string }
-	err = g.tab.sendAll(ctx,
-		command{method: "Page.addScriptToEvaluateOnNewDocument", params: params{"source": script}, result: &added},
+	width, height := int64(open.Viewport.Width), int64(open.Viewport.Height)
+	calls := []*chrome.Call{
 		// The window has a pointer of its own, which may or may not turn up at 0, 0 during a load.
-		command{method: "Input.setIgnoreInputEvents", params: params{"ignore": true}},
-		command{method: "Emulation.setTimezoneOverride", params: params{"timezoneId": zone}},
-		command{method: "Emulation.setDeviceMetricsOverride", params: params{
-			"width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": false,
-		}})
-	g.tab.starter = added.Identifier
-	return err
+		chrome.Post(g.tab.Tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: true}),
+		chrome.Post(g.tab.Tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}),
+		chrome.Post(g.tab.Tab, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1,
+		}),
+	}
+	if err := g.tab.AddScript(ctx, script); err != nil {
+		return err
+	}
+	return g.tab.Wait(ctx, calls...)
 }
 
 // load navigates to the game and waits for its document.
@@ -199,18 +209,22 @@ func (g *game) ask(ctx context.Context, operation string, argument, answer any) 
 	if err != nil {
 		return err
 	}
-	result, err := g.tab.play(ctx, g.opts.HangAfter, "Runtime.evaluate", params{
-		"expression": "__playwitness.invoke(" + string(call) + ")", "awaitPromise": true,
+	reply, err := chrome.Run(ctx, g.tab.Tab, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: "__playwitness.invoke(" + string(call) + ")", AwaitPromise: new(true),
 	})
 	if err != nil {
 		return err
 	}
-	if thrown, ok := member[string](result, "exceptionDetails", "exception", "description"); ok {
-		first, _, _ := strings.Cut(thrown, "\n")
+	if reply.ExceptionDetails != nil {
+		first, _, _ := strings.Cut(exceptionText(reply.ExceptionDetails), "\n")
 		return fmt.Errorf("our script in the page failed in %s, which says nothing about the game: %s", operation, clip(first))
 	}
-	text, _ := member[string](result, "result", "value") // anything else fails to decode
-	if err := json.Unmarshal([]byte(text), answer); err != nil {
+	// The agent's answer is JSON within a string, which the browser passes on faster than an object.
+	var text string
+	if err = json.Unmarshal(reply.Result.Value, &text); err == nil {
+		err = json.Unmarshal([]byte(text), answer)
+	}
+	if err != nil {
 		return fmt.Errorf("read the page's answer to %s: %w", operation, err)
 	}
 	return nil
@@ -221,7 +235,7 @@ func (g *game) Capabilities() adapter.Capabilities { return g.caps }
 
 // Picture implements [adapter.Game].
 func (g *game) Picture(ctx context.Context) ([]byte, error) {
-	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
+	if err := cmp.Or(ctx.Err(), g.tab.Err()); err != nil {
 		return nil, err
 	}
 	if g.behind {
@@ -234,13 +248,20 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 }
 
 func (g *game) draw(ctx context.Context) ([]byte, error) {
-	png, err := g.tab.screenshot(ctx)
+	png, err := g.tab.Screenshot(ctx)
 	g.drawn, g.atRest = err == nil, err == nil
 	return png, err
 }
 
 // Close implements [adapter.Game].
 func (g *game) Close() (err error) {
-	g.closeOnce.Do(func() { err = g.tab.close(g.atRest && !g.opts.RealTime && !g.documents.state().mixed) })
+	g.closeOnce.Do(func() {
+		// Anything else may still be running, or has storage that a wipe would miss.
+		if g.atRest && !g.opts.RealTime && !g.documents.state().mixed {
+			err = g.tab.Recycle(chrome.Wipe{Leave: "__playwitness.retire()", Origin: g.site.origin()})
+		} else {
+			err = g.tab.Close()
+		}
+	})
 	return err
 }

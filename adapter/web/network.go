@@ -13,7 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	cdpnetwork "github.com/chromedp/cdproto/network"
+
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 const (
@@ -29,6 +33,7 @@ const (
 // request is a request in flight.
 type request struct {
 	adapter.Request
+	id      cdpnetwork.RequestID
 	kind    string // the protocol's resource type
 	top     bool   // for the top frame's document
 	worker  bool   // for a worker's script, whose arrival only the worker hears of
@@ -49,6 +54,7 @@ func (r *request) fetchedByBrowser() bool {
 // network follows a run's requests.
 type network struct {
 	tab       *tab
+	top       cdp.FrameID
 	site      *site
 	incidents *incidents
 	offline   bool
@@ -56,83 +62,96 @@ type network struct {
 	imports   atomic.Bool // our server has sent this run a file that calls import()
 
 	mu       sync.Mutex
-	inFlight map[string]*request
+	inFlight map[cdpnetwork.RequestID]*request
 	slow     map[string]bool // files that have outlasted our patience
 	stirred  bool            // a file has been asked for since the last wait
 	status   int             // of the top document
 	made     []adapter.Request
 	loaded   map[string]loadedFile // not yet digested, by path
+	// truncated are the senses from which a limit has dropped something.
+	truncated adapter.Sense
 }
 
-type loadedFile struct{ requestID, url, version string }
-
-type requestEvent struct {
-	RequestID, LoaderID, FrameID, Type string
-	Request                            struct {
-		URL, Method, PostData string
-		HasPostData           bool
-		Headers               map[string]string
-	}
-	Response struct {
-		Status  int
-		Headers map[string]string
-	}
-
-	ErrorText, BlockedReason string
-	Canceled                 bool
-	CorsErrorStatus          struct{ CorsError string }
+// loadedFile is what it takes to digest a file that the game has loaded.
+type loadedFile struct {
+	url string
+	// version is that of a file from our own server.
+	version string
+	// requestID is set if the browser got the whole file, and so may still have it.
+	requestID cdpnetwork.RequestID
 }
 
 func watchNetwork(t *tab, incidents *incidents, offline bool) *network {
 	n := &network{
-		tab: t, site: t.pool.site, incidents: incidents, offline: offline, changed: make(chan struct{}, 1),
-		inFlight: map[string]*request{}, slow: map[string]bool{}, loaded: map[string]loadedFile{},
+		tab: t, top: t.TopFrame(), site: t.pool.site, incidents: incidents, offline: offline, changed: make(chan struct{}, 1),
+		inFlight: map[cdpnetwork.RequestID]*request{}, slow: map[string]bool{}, loaded: map[string]loadedFile{},
 	}
-	locked := func(handle func(requestEvent)) func(requestEvent) {
-		return func(e requestEvent) {
-			n.mu.Lock()
-			defer n.mu.Unlock()
-			if n.inFlight[e.RequestID] != nil || e.Request.URL != "" {
-				handle(e)
-				signal(n.changed)
-			}
-		}
-	}
-	on(t, "Network.requestWillBeSent", locked(n.sent))
-	on(t, "Network.responseReceived", locked(n.answered))
-	on(t, "Network.loadingFinished", locked(n.finished))
-	on(t, "Network.loadingFailed", locked(n.failed))
+	chrome.On(t.Tab, cdpnetwork.RequestWillBeSent, n.sent)
+	chrome.On(t.Tab, cdpnetwork.ResponseReceived, func(e cdpnetwork.EventResponseReceived) {
+		n.update(e.RequestID, func(r *request) { n.answered(r, e.Response) })
+	})
+	chrome.On(t.Tab, cdpnetwork.LoadingFinished, func(e cdpnetwork.EventLoadingFinished) { n.update(e.RequestID, n.finished) })
+	chrome.On(t.Tab, cdpnetwork.LoadingFailed, func(e cdpnetwork.EventLoadingFailed) {
+		n.update(e.RequestID, func(r *request) { n.failed(r, e) })
+	})
 	return n
 }
 
-func (n *network) sent(e requestEvent) {
-	if !strings.HasPrefix(e.Request.URL, "http") {
+// update changes a request in flight, if it is one that we follow.
+func (n *network) update(id cdpnetwork.RequestID, change func(*request)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if r := n.inFlight[id]; r != nil {
+		change(r)
+		signal(n.changed)
+	}
+}
+
+func (n *network) sent(e cdpnetwork.EventRequestWillBeSent) {
+	if !strings.HasPrefix(e.Request.URL, "http") || e.Type == "Preflight" || e.Request.Method == http.MethodOptions {
 		return
 	}
-	r := &request{
-		Request: adapter.Request{Method: e.Request.Method, URL: e.Request.URL, Body: e.Request.PostData, Header: map[string]string{}},
-		kind:    e.Type,
-		top:     e.Type == "Document" && e.FrameID == n.tab.frameID,
-	}
-	r.BodyUnread = e.Request.HasPostData && r.Body == ""
-	for name, value := range e.Request.Headers {
-		r.Header[strings.ToLower(name)] = value
-	}
-	if e.Type == "Preflight" || r.Method == http.MethodOptions {
-		return
-	}
+	r := &request{Request: readRequest(e.Request), id: e.RequestID, kind: string(e.Type), worker: e.LoaderID == ""}
+	r.top = r.kind == "Document" && e.FrameID == n.top
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	defer signal(n.changed)
+	n.inFlight[r.id] = r
 	if r.scripted() || r.top && n.status != 0 {
-		n.made = append(n.made[max(0, len(n.made)+1-maxRequests):], r.Request)
+		n.keepRequest(r.Request)
 	}
-	if e.LoaderID == "" && n.site.serves(r.URL) {
-		n.loaded[withoutQuery(n.site.relative(r.URL))] = loadedFile{requestID: e.RequestID, url: r.URL}
+	if r.worker && n.site.serves(r.URL) {
+		n.loaded[n.fileName(r)] = loadedFile{url: r.URL}
 	}
-	r.worker = e.LoaderID == ""
-	n.inFlight[e.RequestID] = r
 	n.stirred = n.stirred || r.fetchedByBrowser() && !n.slow[withoutQuery(r.URL)] && !isDecoration(r)
 	if !n.site.foreign(r.URL) && !n.site.serves(r.URL) {
 		n.noteWrite(r)
 	}
+}
+
+func readRequest(sent *cdpnetwork.Request) adapter.Request {
+	r := adapter.Request{Method: sent.Method, URL: sent.URL, Header: map[string]string{}}
+	for name, value := range sent.Headers {
+		r.Header[strings.ToLower(name)] = fmt.Sprint(value)
+	}
+	var body []byte
+	for _, part := range sent.PostDataEntries {
+		if part.Bytes == nil { // a file or a blob, which the browser does not pass on
+			body = nil
+			break
+		}
+		body = append(body, part.Bytes...)
+	}
+	r.Body, r.BodyUnread = string(body), sent.HasPostData && len(body) == 0
+	return r
+}
+
+func (n *network) keepRequest(r adapter.Request) {
+	if len(n.made) == maxRequests {
+		n.made = n.made[1:]
+		n.truncated |= adapter.SensePage
+	}
+	n.made = append(n.made, r)
 }
 
 func (n *network) noteWrite(r *request) {
@@ -141,12 +160,15 @@ func (n *network) noteWrite(r *request) {
 	}
 }
 
-func (n *network) answered(e requestEvent) {
-	r := n.inFlight[e.RequestID]
-	r.status, r.version = e.Response.Status, e.Response.Headers[versionHeader]
-	if e.Response.Headers[importsHeader] != "" {
+func (n *network) answered(r *request, response *cdpnetwork.Response) {
+	r.status = int(response.Status)
+	r.version, _ = response.Headers[versionHeader].(string)
+	if response.Headers[importsHeader] != nil {
 		n.imports.Store(true)
 	}
+	// A file counts as loaded from here. Music is streamed as it plays, so how much
+	// of it has come by a given frame differs from run to run.
+	n.keepFile(r, false)
 	if r.top {
 		n.status = r.status
 	}
@@ -159,23 +181,21 @@ func (n *network) answered(e requestEvent) {
 	}
 }
 
-func (n *network) finished(e requestEvent) {
-	r := n.inFlight[e.RequestID]
-	delete(n.inFlight, e.RequestID)
-	n.keepFile(e.RequestID, r)
+func (n *network) finished(r *request) {
+	delete(n.inFlight, r.id)
+	n.keepFile(r, r.status != http.StatusPartialContent)
 }
 
-func (n *network) failed(e requestEvent) {
-	r := n.inFlight[e.RequestID]
-	delete(n.inFlight, e.RequestID)
+func (n *network) failed(r *request, e cdpnetwork.EventLoadingFailed) {
+	delete(n.inFlight, r.id)
 	switch {
 	case r.status >= 400: // already noted
-	case e.Canceled || e.ErrorText == "net::ERR_ABORTED":
-		n.keepFile(e.RequestID, r) // as when a player has buffered enough
-	case e.CorsErrorStatus.CorsError != "":
-		n.noteFailure(r, "refused by CORS: "+e.CorsErrorStatus.CorsError)
+	case e.Canceled || e.ErrorText == "net::ERR_ABORTED": // as when a player has buffered enough
+	case e.CorsErrorStatus != nil:
+		reason := string(e.CorsErrorStatus.CorsError)
+		n.noteFailure(r, "refused by CORS: "+reason)
 		// Unless a preflight stopped it, it was sent, and only its answer was refused.
-		if !strings.Contains(e.CorsErrorStatus.CorsError, "Preflight") {
+		if !strings.Contains(reason, "Preflight") {
 			n.noteWrite(r)
 		}
 	default:
@@ -183,12 +203,26 @@ func (n *network) failed(e requestEvent) {
 	}
 }
 
-func (n *network) keepFile(id string, r *request) {
-	isData := r.scripted() && r.kind != "Document" && path.Ext(withoutQuery(n.site.relative(r.URL))) == ""
-	if r.status/100 == 2 && r.Method == http.MethodGet && !isData && !isDecoration(r) && n.site.owns(r.URL) && len(n.loaded) < maxFiles {
-		name := withoutQuery(n.site.relative(r.URL))
-		n.loaded[name] = loadedFile{id, r.URL, cmp.Or(n.loaded[name].version, r.version)}
+func (n *network) fileName(r *request) string { return withoutQuery(n.site.relative(r.URL)) }
+
+// keepFile notes one of the game's own files for a digest. A part of a file has
+// no digest of its own, since the next run may be sent another part.
+func (n *network) keepFile(r *request, whole bool) {
+	name := n.fileName(r)
+	isData := r.scripted() && r.kind != "Document" && path.Ext(name) == ""
+	if r.status/100 != 2 || r.Method != http.MethodGet || isData || isDecoration(r) || !n.site.owns(r.URL) {
+		return
 	}
+	file, known := n.loaded[name]
+	if !known && len(n.loaded) >= maxFiles {
+		n.truncated |= adapter.SenseFiles
+		return
+	}
+	file.url, file.version = r.URL, cmp.Or(file.version, r.version)
+	if whole {
+		file.requestID = r.id
+	}
+	n.loaded[name] = file
 }
 
 // isDecoration reports whether the browser, or a dev server, wanted the file
@@ -260,8 +294,8 @@ func (n *network) wait(ctx context.Context, since time.Time) (bool, error) {
 		case <-time.After(time.Until(deadline)):
 		case <-ctx.Done():
 			return false, ctx.Err()
-		case <-n.tab.life.Done():
-			return false, context.Cause(n.tab.life)
+		case <-n.tab.Done():
+			return false, n.tab.Err()
 		}
 	}
 }
@@ -282,7 +316,10 @@ func (n *network) nextDeadline(since time.Time) (next time.Time, stirred bool) {
 		}
 		if time.Now().After(deadline) {
 			n.slow[file] = true
-			n.incidents.note(adapter.IncidentUncontrolled, "the clock went on without waiting for a file", file)
+			n.incidents.add(adapter.Incident{
+				Kind: adapter.IncidentUncontrolled, Text: "the clock went on without waiting for a file",
+				Source: n.site.relative(file), Foreign: n.site.foreign(file), Hinders: !n.site.foreign(file) || !tracker.MatchString(file),
+			})
 		} else if next.IsZero() || deadline.Before(next) {
 			next = deadline
 		}
@@ -340,4 +377,14 @@ func (n *network) takeLoaded() map[string]loadedFile {
 	loaded := n.loaded
 	n.loaded = map[string]loadedFile{}
 	return loaded
+}
+
+// takeTruncated returns those of the wanted senses that lack something. Requests
+// are reported once, but a file that was dropped is missing for the rest of the run.
+func (n *network) takeTruncated(want adapter.Sense) adapter.Sense {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	truncated := n.truncated & want
+	n.truncated &^= want & adapter.SensePage
+	return truncated
 }

@@ -4,27 +4,26 @@ import (
 	"net/url"
 	"testing"
 
+	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/playwitness/playwitness/adapter"
 )
 
 // No test can reach someone else's server, so these feed in the browser's events.
-func foreignRequest(method, kind string) (*network, requestEvent) {
+func foreignRequest(method string, kind cdpnetwork.ResourceType) (*network, *request) {
 	s := &site{url: &url.URL{Scheme: "https", Host: "www.game.example"}}
-	c := &incidents{site: s}
-	n := &network{tab: &tab{window: &window{}}, site: s, incidents: c, inFlight: map[string]*request{}}
-	e := requestEvent{RequestID: "1", LoaderID: "1", Type: kind}
-	e.Request.Method, e.Request.URL = method, "https://other.example/a"
-	n.sent(e)
-	return n, e
+	n := &network{site: s, incidents: newIncidents(s, nil), inFlight: map[cdpnetwork.RequestID]*request{}}
+	n.sent(cdpnetwork.EventRequestWillBeSent{
+		RequestID: "1", LoaderID: "1", Type: kind, Request: &cdpnetwork.Request{Method: method, URL: "https://other.example/a"},
+	})
+	return n, n.inFlight["1"]
 }
 
 func TestAPostWhoseAnswerIsRefusedHasStillWritten(t *testing.T) {
 	for refusal, want := range map[string]bool{"MissingAllowOriginHeader": true, "PreflightMissingAllowOriginHeader": false} {
-		n, e := foreignRequest("POST", "Fetch")
-		e.CorsErrorStatus.CorsError = refusal
-		n.failed(e)
+		n, r := foreignRequest("POST", "Fetch")
+		n.failed(r, cdpnetwork.EventLoadingFailed{CorsErrorStatus: &cdpnetwork.CorsErrorStatus{CorsError: cdpnetwork.CorsError(refusal)}})
 		_, wrote := n.incidents.find(func(in adapter.Incident) bool { return in.Kind == adapter.IncidentServerWrite })
 		assert.Equal(t, want, wrote, refusal)
 	}
@@ -32,9 +31,8 @@ func TestAPostWhoseAnswerIsRefusedHasStillWritten(t *testing.T) {
 
 func TestAWrongURLOnACDNExcusesNothing(t *testing.T) {
 	for status, want := range map[int]bool{404: false, 503: true} {
-		n, e := foreignRequest("GET", "Script")
-		e.Response.Status = status
-		n.answered(e)
+		n, r := foreignRequest("GET", "Script")
+		n.answered(r, &cdpnetwork.Response{Status: int64(status)})
 		assert.Equal(t, want, n.incidents.excused("ReferenceError: Engine is not defined"), status)
 	}
 }

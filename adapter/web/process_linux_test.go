@@ -55,6 +55,16 @@ func family(pid int) []int {
 	return all
 }
 
+// startedSince returns all that descend from this process, except through its earlier children.
+func startedSince(earlier []int) (all []int) {
+	for _, child := range childrenOf(os.Getpid()) {
+		if !slices.Contains(earlier, child) {
+			all = append(all, family(child)...)
+		}
+	}
+	return all
+}
+
 func requireEnded(t *testing.T, pids []int) {
 	t.Helper()
 	require.Eventually(t, func() bool {
@@ -63,21 +73,16 @@ func requireEnded(t *testing.T, pids []int) {
 }
 
 func TestAProcessThatDiesIsNeverTheGamesFault(t *testing.T) {
-	// A driver that is killed cannot remove its browser's profile.
-	t.Setenv("TMPDIR", t.TempDir())
 	a := newAdapter(t, files{"index.html": painter}.write(t, t.TempDir()), web.Options{Viewport: small})
 	others := childrenOf(os.Getpid())
 	for _, c := range []struct{ argument, want string }{
 		{"--type=gpu-process", "crashed or was killed"},
 		{"--type=renderer", "tab crashed or was killed"},
 		{"--remote-debugging-pipe", "browser crashed or was killed"},
-		{"run-driver", "crashed or was killed"},
 	} {
 		r := open(t, a, adapter.OpenOptions{})
 		require.Equal(t, "#ff0000", r.pixel(9, 9))
-		drivers := slices.DeleteFunc(childrenOf(os.Getpid()), func(pid int) bool { return slices.Contains(others, pid) })
-		require.Len(t, drivers, 1)
-		victims := slices.DeleteFunc(family(drivers[0]), func(pid int) bool {
+		victims := slices.DeleteFunc(startedSince(others), func(pid int) bool {
 			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // one that has ended is no victim
 			return !strings.Contains(string(command), c.argument)
 		})
@@ -134,7 +139,7 @@ func startHost(t *testing.T, then func(r run, ready func())) *host {
 
 func (h *host) leftovers(t *testing.T) []string {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(h.temp, "playwright*"))
+	paths, err := filepath.Glob(filepath.Join(h.temp, "playwitness*"))
 	require.NoError(t, err)
 	return paths
 }

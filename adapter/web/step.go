@@ -61,7 +61,7 @@ func (r report) followedBy(later report) report {
 
 // Step implements [adapter.Game].
 func (g *game) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
-	if err := cmp.Or(ctx.Err(), context.Cause(g.tab.life)); err != nil {
+	if err := cmp.Or(ctx.Err(), g.tab.Err()); err != nil {
 		return adapter.Observation{}, err
 	}
 	var obs adapter.Observation
@@ -72,6 +72,9 @@ func (g *game) Step(ctx context.Context, s adapter.Step) (adapter.Observation, e
 }
 
 func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observation) error {
+	if len(s.Inputs) > 0 {
+		g.documents.forgetReloads()
+	}
 	d := delivery{game: g}
 	err := d.deliver(ctx, s.Inputs)
 	obs.Undelivered = d.undelivered
@@ -92,7 +95,9 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 	}
 	seen = early.followedBy(seen)
 	obs.Undelivered = d.confirm(seen)
-	return g.observe(ctx, want, seen, obs)
+	err = g.observe(ctx, want, seen, obs)
+	obs.Truncated |= g.network.takeTruncated(want)
+	return err
 }
 
 func (g *game) importsLazily() bool {
@@ -138,8 +143,9 @@ func (g *game) runAndRest(ctx context.Context, next runRequest) (all report, err
 		case err != nil || !landed:
 			return all, err
 		case round >= maxRestRounds && g.newDocument:
-			return all, &adapter.Fault{Kind: adapter.FaultLoad, Text: "its page keeps loading another before it runs a frame"}
+			return all, reloadLoop()
 		case round >= maxRestRounds:
+			g.incidents.note(adapter.IncidentUncontrolled, "the clock went on while each file that loaded asked for another", "")
 			return all, nil
 		}
 		all.Loading = true

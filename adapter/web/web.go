@@ -9,10 +9,10 @@
 // Runs may be open at once, each in a browser of its own. Opening one after
 // another has closed is cheap, since it gets the same window, wiped.
 //
-// The browser is driven through playwright-go, whose driver is installed on
-// first use or by [Install]. That library keeps its logger and its process
-// attributes in package variables, so a host that also uses it finds its log
-// discarded and its drivers in a process group of their own.
+// The adapter starts the browser itself and talks to it over a pipe. Where no
+// browser is installed, it uses playwright-go to download one. That library
+// keeps its logger in a package variable, so after a download or an [Install],
+// a host that also uses it finds its log discarded.
 package web
 
 import (
@@ -20,10 +20,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -33,13 +38,11 @@ var (
 	ErrNoGame = errors.New("no game")
 	// ErrNoBrowser is wrapped by the error for a browser that is not at
 	// Options.BrowserPath, or that can be neither found nor downloaded.
-	ErrNoBrowser = errors.New("no browser")
+	ErrNoBrowser = chrome.ErrNoBrowser
 	// ErrOptions is wrapped by the error for a mistake in the [Options], or in
 	// the viewport or the keys of a run.
 	ErrOptions = errors.New("cannot open the game")
 )
-
-var errClosed = errors.New("the web adapter is closed")
 
 // Options configures an [Adapter]. The zero value works.
 type Options struct {
@@ -51,10 +54,10 @@ type Options struct {
 	// BrowserPath is a Chrome, Chromium or Edge. By default an installed one
 	// is found, or else Playwright's is downloaded.
 	BrowserPath string
-	// CacheDir holds Playwright's driver. The default is "playwitness" in
-	// [os.UserCacheDir].
+	// CacheDir holds Playwright's driver, and what we know of how each browser
+	// draws. The default is "playwitness" in [os.UserCacheDir].
 	CacheDir string
-	// Progress is told of slow one-time work, such as installing the driver.
+	// Progress is told of slow one-time work, such as downloading a browser.
 	Progress func(message string)
 
 	// Viewport is the size of runs that ask for none. By default it is
@@ -70,15 +73,42 @@ type Options struct {
 	RealTime bool
 	// RealAutoplay refuses sound before the first input, as a player's browser does.
 	RealAutoplay bool
-	// HangAfter is how long a game may go without completing a frame. The
-	// default is 10 seconds.
+
+	// HangAfter is how much processor time the page's script may use without
+	// completing a frame. Past it, the game has hung. The default is 10 seconds.
 	HangAfter time.Duration
+	// GiveUpAfter is how long we wait for a page that is silent for any other
+	// reason, such as a busy machine. Past it, the call fails with an error that
+	// is no [adapter.Fault]. The default is 3 minutes, or three times HangAfter
+	// if that is longer.
+	GiveUpAfter time.Duration
+	// MaxMemory is how many bytes the page may occupy, with its workers. Past it,
+	// the run ends with an error that is no [adapter.Fault]. The default is 4 GiB.
+	MaxMemory int64
 }
 
-func (o Options) progress(format string, args ...any) {
-	if o.Progress != nil {
-		o.Progress(fmt.Sprintf(format, args...))
+func (o Options) withDefaults() Options {
+	if o.HangAfter <= 0 {
+		o.HangAfter = 10 * time.Second
 	}
+	if o.GiveUpAfter <= 0 {
+		o.GiveUpAfter = max(3*time.Minute, 3*o.HangAfter)
+	}
+	if o.MaxMemory <= 0 {
+		o.MaxMemory = 4 << 30
+	}
+	if o.Progress == nil {
+		o.Progress = func(string) {}
+	}
+	// With no cache folder, only a download fails, and it names the fix.
+	if user, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
+		o.CacheDir = filepath.Join(user, "playwitness")
+	}
+	return o
+}
+
+func (o Options) driver() chrome.Driver {
+	return chrome.Driver{CacheDir: o.CacheDir, Progress: o.Progress}
 }
 
 // Adapter is an [adapter.GameAdapter] for one web game. Each run that is open
@@ -87,12 +117,15 @@ type Adapter struct {
 	opts Options
 	site *site
 
-	closing context.Context
-	stop    context.CancelFunc
-	work    sync.WaitGroup // everything that Close waits for
+	life context.Context // ends when the adapter is closed
+	end  context.CancelFunc
+
+	// starting guards started. A caller can stop waiting for it, which it could
+	// not for a mutex, and its holder may be downloading a browser.
+	starting *semaphore.Weighted
+	started  *pool
 
 	mu     sync.Mutex
-	launch *future[*pool]
 	fitted adapter.Size // the viewport that the game was found to need
 }
 
@@ -115,14 +148,11 @@ func New(location string, opts Options) (*Adapter, error) {
 	if err := checkViewport(opts.Viewport); err != nil {
 		return nil, err
 	}
-	if opts.HangAfter <= 0 {
-		opts.HangAfter = 10 * time.Second
-	}
 	if opts.Actions, err = parseKeys(opts.Actions); err != nil {
 		return nil, err
 	}
-	a := &Adapter{opts: opts, site: site}
-	a.closing, a.stop = context.WithCancel(context.Background())
+	a := &Adapter{opts: opts.withDefaults(), site: site, starting: semaphore.NewWeighted(1)}
+	a.life, a.end = context.WithCancel(context.Background())
 	return a, nil
 }
 
@@ -140,9 +170,6 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 		return nil, err
 	}
 	g, err := a.open(ctx, opts)
-	if errors.Is(err, errDriverGone) {
-		g, err = a.open(ctx, opts) // with a new one
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -154,80 +181,45 @@ func (a *Adapter) open(ctx context.Context, opts adapter.OpenOptions) (*game, er
 	if err != nil {
 		return nil, err
 	}
-	if opts.Viewport = a.viewport(opts.Viewport); opts.Viewport == (adapter.Size{}) {
+	opts.Viewport = a.viewport(opts.Viewport)
+	if opts.Viewport == (adapter.Size{}) {
 		return a.openFitted(ctx, p, opts)
 	}
 	return openGame(ctx, p, opts)
 }
 
-// pool returns the running pool, and starts one if there is none or the
-// last has died. A caller that gives up leaves it starting for the next.
+// pool returns the adapter's pool, and starts it on first use.
 func (a *Adapter) pool(ctx context.Context) (*pool, error) {
-	a.mu.Lock()
-	if a.closing.Err() != nil {
-		a.mu.Unlock()
-		return nil, errClosed
+	if err := a.starting.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	if a.launch == nil || a.launch.ready() && (a.launch.err != nil || a.launch.value.life.Err() != nil) {
-		previous := a.launch
-		a.launch = start(&a.work, func() (*pool, error) {
-			if previous != nil && previous.err == nil {
-				_ = previous.value.close() // its runs have already reported its death
-			}
-			return startPool(a.closing, a.site, a.opts)
-		})
+	defer a.starting.Release(1)
+	if a.life.Err() != nil {
+		return nil, chrome.ErrClosed
 	}
-	launch := a.launch
-	a.mu.Unlock()
-	return launch.wait(ctx)
+	if a.started != nil {
+		return a.started, nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.life, cancel)() // Close ends a download
+	var err error
+	a.started, err = startPool(ctx, a.site, a.opts)
+	return a.started, err
 }
 
 // Close ends every run and browser, and removes their profiles. Closing again
 // does nothing.
 func (a *Adapter) Close() error {
-	a.mu.Lock()
-	a.stop()
-	launch := a.launch
-	a.launch = nil
-	a.mu.Unlock()
-	a.work.Wait()
-	if launch == nil || launch.value == nil {
+	a.end()
+	if err := a.starting.Acquire(context.Background(), 1); err != nil {
+		return err
+	}
+	defer a.starting.Release(1)
+	p := a.started
+	if p == nil {
 		return nil
 	}
-	return launch.value.close()
-}
-
-// future is the result of work that takes no context, as Playwright's calls
-// don't, so that a caller can stop waiting for it.
-type future[T any] struct {
-	done  chan struct{}
-	value T
-	err   error
-}
-
-func start[T any](group *sync.WaitGroup, work func() (T, error)) *future[T] {
-	f := &future[T]{done: make(chan struct{})}
-	group.Go(func() {
-		defer close(f.done)
-		f.value, f.err = work()
-	})
-	return f
-}
-
-func (f *future[T]) ready() bool {
-	select {
-	case <-f.done:
-		return true
-	default:
-		return false
-	}
-}
-
-func (f *future[T]) wait(ctx context.Context) (value T, err error) {
-	select {
-	case <-f.done:
-		return f.value, f.err
-	case <-ctx.Done():
-		return value, ctx.Err()
-	}
+	a.started = nil
+	return p.close()
 }

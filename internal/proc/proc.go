@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,7 @@ type Process struct {
 	err     error
 	end     func() error
 	unwatch func() bool
+	abrupt  atomic.Bool // set by Kill
 }
 
 // Start starts cmd, which comes from [exec.Command], and waits for it in the
@@ -50,7 +52,12 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 		}
 	}()
 	p.end = sync.OnceValue(func() error {
-		err := t.end(p.done)
+		var err error
+		if p.abrupt.Load() {
+			err = t.endNow()
+		} else {
+			err = t.end(p.done)
+		}
 		if err != nil {
 			// Without the child's end, the wait below would never return.
 			err = errors.Join(fmt.Errorf("end the processes of %s: %w", cmd.Path, err), cmd.Process.Kill())
@@ -76,4 +83,11 @@ func (p *Process) Wait() error {
 func (p *Process) Close() error {
 	p.unwatch()
 	return p.end()
+}
+
+// Kill is a quicker Close, for a child that has nothing to save and whose
+// descendants stay in its process group. It does not ask them to end first.
+func (p *Process) Kill() error {
+	p.abrupt.Store(true)
+	return p.Close()
 }

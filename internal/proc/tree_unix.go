@@ -64,3 +64,21 @@ func (t *tree) kill() error {
 	}
 	return errors.Join(closed, err)
 }
+
+// endNow kills the group without waiting for the keeper to look for other groups.
+func (t *tree) endNow() error {
+	// Until the keeper is waited for, its id names the group. This fails only
+	// if all of the group have already ended.
+	_ = syscall.Kill(-t.keeper.Process.Pid, syscall.SIGKILL)
+	return t.kill()
+}
+
+// cleanerOf returns the shell of a [TempDir]. It removes the folder twice, since
+// a child that is dying with us may still write to it.
+func cleanerOf(dir string) *exec.Cmd {
+	const script = `trap '' HUP INT TERM; read -r _; command -p rm -rf -- "$1"; command -p sleep 1; command -p rm -rf -- "$1"`
+	cleaner := exec.Command("/bin/sh", "-c", script, "sh", dir)
+	cleaner.Env = []string{}
+	cleaner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cleaner
+}

@@ -67,3 +67,18 @@ func adopt(job windows.Handle, p *os.Process) error {
 }
 
 func (t *tree) end(<-chan struct{}) error { return windows.CloseHandle(t.job) }
+
+func (t *tree) endNow() error { return t.end(nil) }
+
+// cleanerOf returns the shell of a [TempDir]. Windows keeps open files from
+// being removed, so it first gives the child two seconds to die. Pinging
+// loopback is how a shell with no console waits.
+func cleanerOf(dir string) *exec.Cmd {
+	cleaner := exec.Command("cmd.exe")
+	cleaner.Env = append(os.Environ(), "FOLDER="+dir)
+	cleaner.SysProcAttr = &syscall.SysProcAttr{
+		CmdLine:       `cmd.exe /d /s /c "set /p line= & ping -n 3 127.0.0.1 >nul & rd /s /q "%FOLDER%""`,
+		CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW,
+	}
+	return cleaner
+}
