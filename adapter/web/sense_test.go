@@ -143,7 +143,7 @@ func TestErrorsAreReported(t *testing.T) {
 	assert.Equal(t, "explode js/game.js:1:27", incidents[len(incidents)-1].Stack)
 
 	incidents = r.step(0, key("A", false)).Incidents
-	assert.Len(t, incidents, 50)
+	assert.Len(t, incidents, 101, "those that are the same once clipped count as one")
 	assert.Len(t, []rune(incidents[0].Text), 1000)
 }
 
