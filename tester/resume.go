@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
@@ -67,7 +66,7 @@ func (r *run) resumeGame(ctx context.Context) error {
 	if err := r.sitDown(live); err != nil {
 		return err
 	}
-	r.held, r.news.Dialogs = gesture.Release(stillDown(tape.Steps)), nil
+	r.held, r.news.Dialogs = adapter.Release(stillDown(tape.Steps)), nil
 	if tape.SetupSteps > 0 {
 		r.news.Placed = r.place(afterSetup)
 	}
@@ -90,21 +89,12 @@ func statesEntered(s adapter.Step, obs adapter.Observation) []string {
 
 // stillDown returns the presses among steps that were never released.
 func stillDown(steps []adapter.Step) []adapter.Input {
-	var down []adapter.Input
+	var held adapter.Held
 	for _, s := range steps {
-		for _, in := range s.Inputs {
-			down = slices.DeleteFunc(down, func(d adapter.Input) bool { return sameControl(d, in) })
-			if isPress(in) {
-				down = append(down, in)
-			}
-		}
+		held.Track(s.Inputs...)
 	}
-	return down
+	return held.Presses()
 }
-
-func sameControl(a, b adapter.Input) bool { return a.Kind == b.Kind && a.Name == b.Name }
-
-func isPress(in adapter.Input) bool { return in.Down || in.Value != 0 }
 
 // noteArrival notes whether the earlier tape led to where it led before.
 func (r *run) noteArrival(png []byte) error {

@@ -9,12 +9,10 @@ import (
 	"image/color"
 	"image/draw"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/keys"
 )
@@ -68,7 +66,7 @@ func (f *Fake) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game
 		random: rand.New(rand.NewPCG(uint64(opts.Seed), 0)),
 		caps:   f.capabilities(opts.Keys),
 		color:  color.White,
-		held:   map[keys.Key]bool{},
+		down:   map[keys.Key]bool{},
 		mark:   image.Pt(-side, -side),
 	}
 	if f.Color != nil {
@@ -111,8 +109,8 @@ type fakeRun struct {
 	color  color.Color
 	closed bool
 
-	held               map[keys.Key]bool
-	lift               float64
+	held               adapter.Held
+	down               map[keys.Key]bool
 	scene, typed       string
 	events             []string
 	player, coin, mark image.Point
@@ -126,9 +124,11 @@ func (g *fakeRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation
 	if err := g.usable(ctx); err != nil {
 		return obs, err
 	}
-	for _, in := range s.Inputs {
-		if reason := g.deliver(in); reason != "" {
-			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: reason})
+	accepted, refused := g.caps.Accept(s.Inputs)
+	obs.Undelivered = refused
+	for _, in := range accepted {
+		for _, event := range g.held.Translate(g.caps, in) {
+			g.deliver(event)
 		}
 	}
 	for range s.Ticks {
@@ -149,19 +149,10 @@ func (g *fakeRun) usable(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// deliver returns the reason why the input did not arrive, if it did not.
-func (g *fakeRun) deliver(in adapter.Input) string {
-	if reason := offer.Refusal(g.caps, in); reason != "" {
-		return reason
-	}
+func (g *fakeRun) deliver(in adapter.Input) {
 	switch in.Kind {
-	case adapter.InputAction:
-		i := slices.IndexFunc(g.caps.Actions, func(a adapter.Action) bool { return a.Name == in.Name })
-		g.held[g.caps.Actions[i].Key] = in.Down
 	case adapter.InputKey:
-		g.held[keys.Key(in.Name)] = in.Down
-	case adapter.InputAxis:
-		g.lift = in.Value
+		g.down[keys.Key(in.Name)] = in.Down
 	case adapter.InputText:
 		g.typed += in.Text
 	case adapter.InputButton:
@@ -172,7 +163,6 @@ func (g *fakeRun) deliver(in adapter.Input) string {
 		g.enter(in.Name)
 		g.events = append(g.events, "entered")
 	}
-	return ""
 }
 
 func (g *fakeRun) enter(scene string) {
@@ -189,15 +179,15 @@ func (g *fakeRun) placeCoin() {
 func (g *fakeRun) tick() {
 	g.ticks++
 	push := func(plus, minus keys.Key) (n int) {
-		if g.held[plus] {
+		if g.down[plus] {
 			n++
 		}
-		if g.held[minus] {
+		if g.down[minus] {
 			n--
 		}
 		return n
 	}
-	up := cmp.Or(push("ArrowUp", "ArrowDown"), cmp.Compare(g.lift, 0))
+	up := push("ArrowUp", "ArrowDown")
 	g.player.X = min(max(g.player.X+push("ArrowRight", "ArrowLeft"), 0), fieldWidth-side)
 	g.player.Y = min(max(g.player.Y-up, 0), fieldHeight-side)
 	if square(g.player).Overlaps(square(g.coin)) {

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -212,11 +211,11 @@ func (s *suite) undelivered(ctx context.Context) error {
 	for _, a := range s.caps.Axes {
 		inputs = append(inputs, adapter.Input{Kind: adapter.InputAxis, Name: a.Name, Value: 1})
 	}
-	inputs = slices.DeleteFunc(inputs, func(in adapter.Input) bool { return offer.Refusal(s.caps, in) == "" })
+	inputs = slices.DeleteFunc(inputs, func(in adapter.Input) bool { return s.caps.Refusal(in) == "" })
 	return s.with(ctx, usual(), func(g adapter.Game) error {
 		obs, err := step(ctx, g, adapter.Step{Inputs: inputs, Ticks: 1})
 		if i := slices.IndexFunc(inputs, func(in adapter.Input) bool { return !reported(obs, in) }); err == nil && i >= 0 {
-			return fmt.Errorf("%q was not reported with a reason, although %s", inputs[i], offer.Refusal(s.caps, inputs[i]))
+			return fmt.Errorf("%q was not reported with a reason, although %s", inputs[i], s.caps.Refusal(inputs[i]))
 		}
 		return err
 	})

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
 )
@@ -55,7 +54,7 @@ func newScript(caps adapter.Capabilities) []adapter.Step {
 	steps := []adapter.Step{{Ticks: ticks}}
 	var held []adapter.Input
 	for _, in := range presses(caps) {
-		steps = append(steps, adapter.Step{Inputs: append(gesture.Release(held), in), Ticks: ticks})
+		steps = append(steps, adapter.Step{Inputs: append(adapter.Release(held), in), Ticks: ticks})
 		held = []adapter.Input{in}
 	}
 	for _, state := range caps.States[:min(perKind, len(caps.States))] {

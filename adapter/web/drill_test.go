@@ -20,7 +20,6 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
-	"github.com/playwitness/playwitness/internal/gesture"
 )
 
 var (
@@ -105,8 +104,8 @@ func playBlindly(t *testing.T, a adapter.GameAdapter) (*adapter.Tape, [][]byte) 
 	defer func() { require.NoError(t, recording.Close()) }()
 	r, caps := run{recording, t}, recording.Capabilities()
 	x, y := caps.Viewport.Width/2, caps.Viewport.Height/2
-	click := gesture.Click(caps, adapter.ButtonLeft, x, y, 30)
-	turns := [][]adapter.Step{{{}}, {{Ticks: 60}}, click, gesture.Drag(caps, x/2, y, x/2, y/2, 30)}
+	click := caps.Click(adapter.ButtonLeft, x, y, 30)
+	turns := [][]adapter.Step{{{}}, {{Ticks: 60}}, click, caps.Drag(x/2, y, x/2, y/2, 30)}
 	for _, name := range strings.Fields("Space Enter ArrowUp ArrowLeft Space ArrowRight Z ArrowDown X D Space") {
 		turns = append(turns, []adapter.Step{{Inputs: []adapter.Input{key(name, true)}, Ticks: 15}, {Inputs: []adapter.Input{key(name, false)}, Ticks: 15}})
 	}
@@ -129,7 +128,7 @@ func playBlindly(t *testing.T, a adapter.GameAdapter) (*adapter.Tape, [][]byte) 
 		if i >= len(buttons) {
 			break
 		}
-		page = play(gesture.Click(caps, adapter.ButtonLeft, buttons[i].X, buttons[i].Y, 30))
+		page = play(caps.Click(adapter.ButtonLeft, buttons[i].X, buttons[i].Y, 30))
 	}
 	slices.Sort(incidents)
 	t.Logf("%dx%d, with these incidents: %s", caps.Viewport.Width, caps.Viewport.Height, strings.Join(slices.Compact(incidents), "\n"))

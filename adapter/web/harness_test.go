@@ -20,7 +20,6 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
-	"github.com/playwitness/playwitness/internal/gesture"
 )
 
 // shared serves most tests, one after another, since a browser takes seconds to start.
@@ -179,12 +178,12 @@ func hasEvents(obs adapter.Observation) bool { return len(obs.Events) > 0 }
 
 func (r run) tap(name string) adapter.Observation {
 	r.tb.Helper()
-	return r.steps(gesture.Tap(r.Capabilities(), []adapter.Input{key(name, true)}, 3)...)
+	return r.steps(r.Capabilities().Tap([]adapter.Input{key(name, true)}, 3)...)
 }
 
 func (r run) click(x, y int) adapter.Observation {
 	r.tb.Helper()
-	return r.steps(gesture.Click(r.Capabilities(), adapter.ButtonLeft, x, y, 4)...)
+	return r.steps(r.Capabilities().Click(adapter.ButtonLeft, x, y, 4)...)
 }
 
 func (r run) picture() []byte {

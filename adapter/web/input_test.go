@@ -10,7 +10,6 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
-	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -81,8 +80,8 @@ func TestPointer(t *testing.T) {
 	r := play(t, `<script>onmousedown = onmouseup = onmousemove = oncontextmenu = (e) => log(e.type, e.clientX * devicePixelRatio, e.clientY, e.buttons)</script>`)
 	assert.Equal(t, []string{
 		"mousemove 10 20 0", "mousedown 10 20 1", "mousemove 20 20 1", "mousemove 30 20 1", "mousemove 40 20 1", "mousemove 50 20 1", "mouseup 50 20 0",
-	}, r.steps(gesture.Drag(r.Capabilities(), 10, 20, 50, 20, 9)...).Events)
-	assert.Contains(t, r.steps(gesture.Click(r.Capabilities(), adapter.ButtonRight, 319, 239, 4)...).Events, "mousedown 319 239 2")
+	}, r.steps(r.Capabilities().Drag(10, 20, 50, 20, 9)...).Events)
+	assert.Contains(t, r.steps(r.Capabilities().Click(adapter.ButtonRight, 319, 239, 4)...).Events, "mousedown 319 239 2")
 	obs := r.click(320, 10)
 	assert.Empty(t, obs.Events)
 	assert.Len(t, obs.Undelivered, 3)
@@ -198,7 +197,7 @@ func TestThereIsNoPageToGoBackTo(t *testing.T) {
 
 func TestDragAndDrop(t *testing.T) {
 	r := play(t, `<div draggable=true style="height: 50px">card</div><div style="height: 150px" ondragover="return false" ondrop="log('drop')"></div>`)
-	assert.Equal(t, []string{"drop"}, r.steps(gesture.Drag(r.Capabilities(), 20, 20, 120, 150, 12)...).Events)
+	assert.Equal(t, []string{"drop"}, r.steps(r.Capabilities().Drag(20, 20, 120, 150, 12)...).Events)
 }
 
 func TestPointerLockIsEmulated(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/adapter/internal/offer"
 )
 
 // wait is the action that lets a turn pass, in a game that has it.
@@ -81,7 +80,7 @@ func (r *basicRun) Step(ctx context.Context, s adapter.Step) (adapter.Observatio
 	}
 	turns := 0
 	for _, in := range s.Inputs {
-		refusal := offer.Refusal(r.caps, in)
+		refusal := r.caps.Refusal(in)
 		if refusal == "" && in.Down {
 			var err error
 			if refusal, err = r.move(ctx, in.Name, &obs); err != nil {

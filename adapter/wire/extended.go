@@ -21,7 +21,8 @@ const maxTicks = 30
 // extendedRun is a run in the extended protocol.
 type extendedRun struct {
 	*conn
-	controls
+	caps adapter.Capabilities
+	held adapter.Held
 }
 
 func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, actions map[string]keys.Key) (adapter.Game, error) {
@@ -44,38 +45,58 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	if caps.RealTime {
 		c.timeout += maxTicks * caps.Tick
 	}
-	return &extendedRun{conn: c, controls: controls{caps: caps, pushed: map[string]keys.Key{}}}, nil
+	return &extendedRun{conn: c, caps: caps}, nil
 }
 
 func (r *extendedRun) Capabilities() adapter.Capabilities { return r.caps }
 
-func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation, err error) {
+func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
 	refusals := make([]string, len(s.Inputs))
 	sent := []fields{}
 	var origins []*string // for each of sent, its input's entry in refusals
 	for i, in := range s.Inputs {
-		var edges []fields
-		edges, refusals[i] = r.translate(in)
-		for _, edge := range edges {
-			sent, origins = append(sent, edge), append(origins, &refusals[i])
+		refusals[i] = r.caps.Refusal(in)
+		if refusals[i] != "" {
+			continue
+		}
+		// An action or an axis that has keys is sent as those keys, so that an
+		// engine only has to fake its keyboard.
+		for _, event := range r.held.Translate(r.caps, in) {
+			sent, origins = append(sent, encodeInput(event)), append(origins, &refusals[i])
 		}
 	}
-	for left := max(s.Ticks, 0); ; sent, origins = []fields{}, nil {
-		ticks := min(left, maxTicks)
-		var want adapter.Sense
-		if left -= ticks; left == 0 {
-			want = s.Senses & r.caps.Senses
+	obs, err := r.play(ctx, s, sent, origins)
+	for i, in := range s.Inputs {
+		if refusals[i] == "" {
+			continue
 		}
-		if err = r.advance(ctx, sent, origins, ticks, want, &obs); err != nil || left == 0 {
-			break
-		}
-	}
-	for i, refusal := range refusals {
-		if refusal != "" {
-			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: s.Inputs[i], Reason: refusal})
+		obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: refusals[i]})
+		if r.caps.Refusal(in) == "" {
+			// The game refused it. It holds nothing down, so the next press is sent again.
+			r.held.Track(adapter.Release([]adapter.Input{in})...)
 		}
 	}
 	return obs, err
+}
+
+// play makes the requests of one step. The first carries the inputs, and the last
+// asks for the senses.
+func (r *extendedRun) play(ctx context.Context, s adapter.Step, inputs []fields, refusals []*string) (adapter.Observation, error) {
+	var obs adapter.Observation
+	left := max(s.Ticks, 0)
+	for {
+		ticks := min(left, maxTicks)
+		left -= ticks
+		var want adapter.Sense
+		if left == 0 {
+			want = s.Senses & r.caps.Senses
+		}
+		err := r.advance(ctx, inputs, refusals, ticks, want, &obs)
+		if err != nil || left == 0 {
+			return obs, err
+		}
+		inputs, refusals = []fields{}, nil
+	}
 }
 
 // advance makes one request, and adds its reply to obs.

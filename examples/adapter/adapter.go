@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"image/png"
-	"slices"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -39,22 +38,18 @@ func (run) Capabilities() adapter.Capabilities {
 
 // Step is the only place where the game's time passes.
 func (r run) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
-	var obs adapter.Observation
 	if err := ctx.Err(); err != nil {
-		return obs, err
+		return adapter.Observation{}, err
 	}
-	for _, in := range s.Inputs {
-		if in.Kind == adapter.InputAction && slices.Contains(r.Capabilities().Actions, adapter.Action{Name: in.Name}) {
-			r.engine.Pressed[in.Name] = in.Down
-			continue
-		}
-		// An input dropped in silence would look like a game that ignores it.
-		obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: "the game has no such input"})
+	// An input dropped in silence would look like a game that ignores it.
+	accepted, refused := r.Capabilities().Accept(s.Inputs)
+	for _, in := range accepted {
+		r.engine.Pressed[in.Name] = in.Down
 	}
 	for range s.Ticks {
 		r.engine.Update()
 	}
-	return obs, nil
+	return adapter.Observation{Undelivered: refused}, nil
 }
 
 func (r run) Picture(context.Context) ([]byte, error) {

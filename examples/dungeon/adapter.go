@@ -3,7 +3,6 @@ package dungeon
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -41,11 +40,11 @@ func (r *run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation
 	if err := ctx.Err(); err != nil {
 		return obs, err
 	}
+	accepted, refused := r.caps.Accept(s.Inputs)
+	obs.Undelivered = refused
 	var actions []string
-	for _, in := range s.Inputs {
-		if in.Kind != adapter.InputAction || !slices.Contains(Actions(), in.Name) {
-			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: "the dungeon has no such input"})
-		} else if in.Down {
+	for _, in := range accepted {
+		if in.Down {
 			actions = append(actions, in.Name)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/adapter/web/launch"
-	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/internal/picture"
 )
 
@@ -41,7 +40,7 @@ func TestViteAndPhaser(t *testing.T) {
 	before, err := game.Picture(t.Context())
 	require.NoError(t, err)
 	var obs adapter.Observation
-	for _, s := range gesture.Tap(game.Capabilities(), []adapter.Input{{Kind: adapter.InputKey, Name: "Space", Down: true}}, 6) {
+	for _, s := range game.Capabilities().Tap([]adapter.Input{{Kind: adapter.InputKey, Name: "Space", Down: true}}, 6) {
 		s.Senses = adapter.SenseStats
 		obs, err = game.Step(t.Context(), s)
 		require.NoError(t, err)

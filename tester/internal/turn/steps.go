@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gesture"
 )
 
 // Steps returns the steps that play the turn. What it holds is still down
@@ -19,15 +18,15 @@ func (t Turn) Steps(caps adapter.Capabilities) []adapter.Step {
 		if len(t.Taps) == 0 {
 			return only(presses(t.Holds)...)
 		}
-		steps := gesture.Tap(caps, presses(t.Taps), ticks)
+		steps := caps.Tap(presses(t.Taps), ticks)
 		steps[0].Inputs = append(presses(t.Holds), steps[0].Inputs...)
 		return steps
 	case Click:
-		return gesture.Click(caps, adapter.ButtonLeft, t.At.X, t.At.Y, ticks)
+		return caps.Click(adapter.ButtonLeft, t.At.X, t.At.Y, ticks)
 	case RightClick:
-		return gesture.Click(caps, adapter.ButtonRight, t.At.X, t.At.Y, ticks)
+		return caps.Click(adapter.ButtonRight, t.At.X, t.At.Y, ticks)
 	case Drag:
-		return gesture.Drag(caps, t.At.X, t.At.Y, t.To.X, t.To.Y, ticks)
+		return caps.Drag(t.At.X, t.At.Y, t.To.X, t.To.Y, ticks)
 	case Move:
 		return only(adapter.Input{Kind: adapter.InputMove, X: t.At.X, Y: t.At.Y})
 	case Type:
@@ -40,7 +39,7 @@ func (t Turn) Steps(caps adapter.Capabilities) []adapter.Step {
 }
 
 // Releases returns the inputs that let go of what the turn holds.
-func (t Turn) Releases() []adapter.Input { return gesture.Release(presses(t.Holds)) }
+func (t Turn) Releases() []adapter.Input { return adapter.Release(presses(t.Holds)) }
 
 func presses(controls []Control) []adapter.Input {
 	inputs := make([]adapter.Input, len(controls))
