@@ -9,31 +9,32 @@ import (
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/doc"
 )
 
 func (r *Report) scouted() bool { return r.Player == backend.PlayerScout }
 
-func (r *Report) verdict() []line {
-	headline := line{text: r.headline(), caveat: strings.Join(r.verdictCaveats(), " ")}
-	lines := append([]line{headline}, r.described()...)
-	for _, answer := range []line{
-		{label: "Its words", text: r.Said},
-		{label: "What it understood", text: r.Understood},
-		{label: "Why", text: r.Why},
+func (r *Report) verdict() []doc.Block {
+	headline := doc.Line{Text: r.headline(), Caveat: strings.Join(r.verdictCaveats(), " ")}
+	lines := append([]doc.Block{headline}, r.described()...)
+	for _, answer := range []doc.Line{
+		{Label: "Its words", Text: r.Said},
+		{Label: "What it understood", Text: r.Understood},
+		{Label: "Why", Text: r.Why},
 	} {
-		if answer.text != "" {
+		if answer.Text != "" {
 			lines = append(lines, answer)
 		}
 	}
 	switch {
 	case len(r.Where.Frames) > 0:
-		where := line{label: "Where it saw the change", text: pictureList(r.Where.Frames), pictures: r.Where.Frames}
+		where := doc.Line{Label: "Where it saw the change", Text: pictureList(r.Where.Frames), Pictures: r.pictures(r.Where.Frames...)}
 		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(r.Where.Frames...) == honesty.Placed {
-			where.caveat = honesty.PlacedCaveat
+			where.Caveat = honesty.PlacedCaveat
 		}
 		lines = append(lines, where)
 	case r.Where.Said != "":
-		lines = append(lines, line{label: "Where it saw the change, in its words", text: r.Where.Said})
+		lines = append(lines, doc.Line{Label: "Where it saw the change, in its words", Text: r.Where.Said})
 	}
 	return lines
 }
@@ -94,8 +95,8 @@ func (r *Report) verdictCaveats() []string {
 	return caveats
 }
 
-func (r *Report) described() []line {
-	var lines []line
+func (r *Report) described() []doc.Block {
+	var lines []doc.Block
 	labels := map[store.ChangeKind]string{
 		store.ChangeStated:  "You described",
 		store.ChangeChat:    "You asked for",
@@ -103,67 +104,67 @@ func (r *Report) described() []line {
 		store.ChangeCommit:  "A commit",
 	}
 	for _, c := range r.Changes {
-		lines = append(lines, line{label: labels[c.Kind], text: c.Text, row: true})
+		lines = append(lines, doc.Line{Label: labels[c.Kind], Text: c.Text, Row: true})
 	}
 	if len(lines) == 0 && !r.byHearth {
 		lines = says("No change was described.")
 	}
 	if r.Focus != "" {
-		lines = append(lines, line{label: "It was asked to look at", text: r.Focus})
+		lines = append(lines, doc.Line{Label: "It was asked to look at", Text: r.Focus})
 	}
 	return lines
 }
 
-func (r *Report) worse() []line {
+func (r *Report) worse() []doc.Block {
 	switch {
 	case r.scouted():
 		return says("The scout does not say: that takes judgement.")
 	case !r.Regression.Answered:
 		return says("The tester did not say. That is not the same as nothing.")
 	}
-	said := line{label: "It says", text: r.Regression.Text}
+	said := doc.Line{Label: "It says", Text: r.Regression.Text}
 	if r.Verdict == honesty.FirstSession {
-		said.caveat = "It had no earlier session to compare with."
+		said.Caveat = "It had no earlier session to compare with."
 	}
-	return []line{said}
+	return []doc.Block{said}
 }
 
-func (r *Report) whereItPlayed() []line {
-	var lines []line
+func (r *Report) whereItPlayed() []doc.Block {
+	var lines []doc.Block
 	if from := r.From; from != nil {
-		began := say("It began where session %d was at its picture %d, by replaying those inputs.", from.Session, from.Picture)
+		began := doc.Say("It began where session %d was at its picture %d, by replaying those inputs.", from.Session, from.Picture)
 		if !from.Same {
-			began.caveat = "They led to a different picture this time, so it may not be the same place."
+			began.Caveat = "They led to a different picture this time, so it may not be the same place."
 		}
 		lines = append(lines, began)
 	}
 	switch {
 	case r.PlacedFrom > 0 || r.Placement.Entered != "":
-		placed := say("It was placed, and did not get there by playing.")
+		placed := doc.Say("It was placed, and did not get there by playing.")
 		if r.PlacedFrom > 0 {
-			placed = say("Everything from picture %d on is placed, not played.", r.PlacedFrom)
+			placed = doc.Say("Everything from picture %d on is placed, not played.", r.PlacedFrom)
 		}
-		placed.caveat = honesty.PlacedCaveat
+		placed.Caveat = honesty.PlacedCaveat
 		lines = append(lines, placed)
 		if r.Placement.Entered != "" {
-			lines = append(lines, line{label: "It was put in", text: r.Placement.Entered})
+			lines = append(lines, doc.Line{Label: "It was put in", Text: r.Placement.Entered})
 		}
 	case r.Frames == 0:
-		lines = append(lines, say("Nowhere: it never saw the game."))
+		lines = append(lines, doc.Say("Nowhere: it never saw the game."))
 	case r.Placement.Offered > 0:
-		lines = append(lines, say("Wherever it got to, it got there by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
+		lines = append(lines, doc.Say("Wherever it got to, it got there by playing. The game offered %s, and it entered none.", plain.Count(r.Placement.Offered, "state")))
 	default:
-		lines = append(lines, say("Wherever it got to, it got there by playing. The game offers no way to skip ahead."))
+		lines = append(lines, doc.Say("Wherever it got to, it got there by playing. The game offers no way to skip ahead."))
 	}
 	return lines
 }
 
-func (r *Report) saw() []line {
-	var lines []line
+func (r *Report) saw() []doc.Block {
+	var lines []doc.Block
 	for _, o := range r.Observations {
-		l := line{label: pictureLabel(o.Cited()...), text: o.Text, row: true, pictures: o.Cited()}
+		l := doc.Line{Label: pictureLabel(o.Cited()...), Text: o.Text, Row: true, Pictures: r.pictures(o.Cited()...)}
 		if o.Reached == honesty.Placed {
-			l.label += " (placed)"
+			l.Label += " (placed)"
 		}
 		lines = append(lines, l)
 	}
@@ -178,10 +179,10 @@ func (r *Report) saw() []line {
 	return says("It wrote down no observation.")
 }
 
-func (r *Report) questions() []line {
-	var lines []line
+func (r *Report) questions() []doc.Block {
+	var lines []doc.Block
 	for _, q := range r.OpenQuestions {
-		lines = append(lines, line{text: q, row: true})
+		lines = append(lines, doc.Line{Text: q, Row: true})
 	}
 	switch {
 	case len(lines) > 0:
@@ -192,12 +193,12 @@ func (r *Report) questions() []line {
 	return says("It left no open question.")
 }
 
-func (r *Report) plan(kind honesty.Kind) []line {
-	var lines []line
+func (r *Report) plan(kind honesty.Kind) []doc.Block {
+	var lines []doc.Block
 	for _, item := range r.items(kind) {
-		lines = append(lines, line{
-			label: pictureLabel(item.Evidence...), text: item.Text, row: true,
-			caveat: item.Caveat, pictures: item.Evidence, item: item.ID,
+		lines = append(lines, doc.Line{
+			Label: pictureLabel(item.Evidence...), Text: item.Text, Row: true,
+			Caveat: item.Caveat, Pictures: r.pictures(item.Evidence...), Item: item.ID,
 		})
 	}
 	switch {
@@ -213,20 +214,20 @@ func (r *Report) plan(kind honesty.Kind) []line {
 	return says("It named none.")
 }
 
-func (r *Report) dropped() []line {
+func (r *Report) dropped() []doc.Block {
 	lines := append(dropLines("observation", r.Dropped.ObservationReasons), dropLines("proposal", r.Dropped.ProposalReasons)...)
 	if r.Dropped.Unread > 0 {
-		lines = append(lines, say("%s of its answers could not be read, and may have held a finding:", plain.Count(r.Dropped.Unread, "line")))
+		lines = append(lines, doc.Say("%s of its answers could not be read, and may have held a finding:", plain.Count(r.Dropped.Unread, "line")))
 	}
 	const shown = 10
 	for i, text := range r.Dropped.UnreadLines {
 		if i == shown {
-			return append(lines, line{text: "The rest are in the transcript.", row: true})
+			return append(lines, doc.Line{Text: "The rest are in the transcript.", Row: true})
 		}
 		if text == "" {
 			text = "(no reply)"
 		}
-		lines = append(lines, line{label: "Unread", text: text, row: true})
+		lines = append(lines, doc.Line{Label: "Unread", Text: text, Row: true})
 	}
 	if len(lines) == 0 {
 		return says("No claim was dropped, and no line went unread.")
@@ -234,13 +235,13 @@ func (r *Report) dropped() []line {
 	return lines
 }
 
-func dropLines(noun string, drops honesty.Drops) []line {
-	var lines []line
+func dropLines(noun string, drops honesty.Drops) []doc.Block {
+	var lines []doc.Block
 	if n := drops[honesty.NoPicture]; n > 0 {
-		lines = append(lines, say("%s dropped for naming no picture.", plain.Count(n, noun)))
+		lines = append(lines, doc.Say("%s dropped for naming no picture.", plain.Count(n, noun)))
 	}
 	if n := drops[honesty.NotTaken]; n > 0 {
-		lines = append(lines, say("%s dropped for naming a picture that was not taken.", plain.Count(n, noun)))
+		lines = append(lines, doc.Say("%s dropped for naming a picture that was not taken.", plain.Count(n, noun)))
 	}
 	return lines
 }

@@ -26,8 +26,8 @@ type Row struct {
 	Verdict   honesty.Verdict    `json:"verdict"`
 	// Reversed is set if the verdict is the opposite of the last one given.
 	Reversed bool `json:"reversed"`
-	// Qualified is set if a "better" or "worse" stands over identical pictures,
-	// or the tester never reached the change.
+	// Qualified is set if the verdict is "better" or "worse" although the pictures
+	// were identical, or although the tester never reached the change.
 	Qualified bool `json:"qualified,omitempty"`
 	// Summary says in a few words what the session came to.
 	Summary     string `json:"summary"`

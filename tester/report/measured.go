@@ -11,25 +11,26 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/doc"
 )
 
-func (r *Report) ending() []line {
-	lines := []line{{text: r.howItEnded()}}
+func (r *Report) ending() []doc.Block {
+	lines := []doc.Block{doc.Line{Text: r.howItEnded()}}
 	if r.Failure != nil && r.State == store.Finished {
-		lines = append(lines, line{label: "Cause", text: r.Failure.Text})
+		lines = append(lines, doc.Line{Label: "Cause", Text: r.Failure.Text})
 	}
 	if game := r.Game; game != "" {
 		if game == "." {
 			game = "the project's folder"
 		}
-		lines = append(lines, line{label: "Game", text: fmt.Sprintf("%s, seed %d", game, r.Seed)})
+		lines = append(lines, doc.Line{Label: "Game", Text: fmt.Sprintf("%s, seed %d", game, r.Seed)})
 	}
 	lines = append(lines, r.player()...)
 	if outcome := memoryOutcome(r.Memory); outcome != "" {
-		lines = append(lines, line{label: "Memory", text: outcome})
+		lines = append(lines, doc.Line{Label: "Memory", Text: outcome})
 	}
 	for _, w := range r.Warnings {
-		lines = append(lines, line{label: "Warning", text: w, row: true})
+		lines = append(lines, doc.Line{Label: "Warning", Text: w, Row: true})
 	}
 	return lines
 }
@@ -59,31 +60,31 @@ func (r *Report) howItEnded() string {
 	return fmt.Sprintf("It ended in an error of the %s, %s. That says nothing about the game.", r.Failure.Cause, after)
 }
 
-func (r *Report) player() []line {
-	played := line{label: "Played by"}
+func (r *Report) player() []doc.Block {
+	played := doc.Line{Label: "Played by"}
 	switch {
 	case r.Player == "":
 		return nil
 	case r.byHearth:
-		played.text = "a model, in Hearth"
-		return []line{played}
+		played.Text = "a model, in Hearth"
+		return []doc.Block{played}
 	case r.scouted():
-		played.text = "the scout, a program that measures what changes on screen. No model was called."
-		return []line{played}
+		played.Text = "the scout, a program that measures what changes on screen. No model was called."
+		return []doc.Block{played}
 	case r.Player == backend.PlayerCaller:
-		played.text = fmt.Sprintf("the caller, %s, in %s", cmp.Or(r.Model, "an agent"), plain.Count(r.Calls, "answer"))
-		played.caveat = "What else it knew cannot be checked: it may have seen the source or the last verdict."
-		return []line{played}
+		played.Text = fmt.Sprintf("the caller, %s, in %s", cmp.Or(r.Model, "an agent"), plain.Count(r.Calls, "answer"))
+		played.Caveat = "What else it knew cannot be checked: it may have seen the source or the last verdict."
+		return []doc.Block{played}
 	}
-	played.text = fmt.Sprintf("the model %s, through %s", cmp.Or(r.Model, "(not named)"), r.Backend)
+	played.Text = fmt.Sprintf("the model %s, through %s", cmp.Or(r.Model, "(not named)"), r.Backend)
 	if !r.noted() {
-		return []line{played}
+		return []doc.Block{played}
 	}
 	tokens := fmt.Sprintf("%d input tokens, %d more read from a cache, and %d output tokens", r.Tokens.Input, r.Tokens.Cached, r.Tokens.Output)
 	if r.Tokens.Total() == 0 {
 		tokens = "no tokens were reported"
 	}
-	return []line{played, {label: "Used", text: plain.Count(r.Calls, "call") + "; " + tokens}}
+	return []doc.Block{played, doc.Line{Label: "Used", Text: plain.Count(r.Calls, "call") + "; " + tokens}}
 }
 
 func memoryOutcome(outcome store.MemoryOutcome) string {
@@ -98,26 +99,26 @@ func memoryOutcome(outcome store.MemoryOutcome) string {
 	return ""
 }
 
-func (r *Report) facts() []line {
-	var lines []line
+func (r *Report) facts() []doc.Block {
+	var lines []doc.Block
 	for _, f := range r.Measured {
-		l := line{label: "Before any picture", text: factName(f.Kind) + f.Text, row: true}
+		l := doc.Line{Label: "Before any picture", Text: factName(f.Kind) + f.Text, Row: true}
 		if f.Frame > 0 {
-			l.label, l.pictures = pictureLabel(f.Frame), []int{f.Frame}
+			l.Label, l.Pictures = pictureLabel(f.Frame), r.pictures(f.Frame)
 		}
 		if f.Source != "" && !strings.Contains(f.Text, f.Source) {
-			l.text += " (" + f.Source + ")"
+			l.Text += " (" + f.Source + ")"
 		}
 		if f.Count > 1 {
-			l.text += fmt.Sprintf(" [%d times]", f.Count)
+			l.Text += fmt.Sprintf(" [%d times]", f.Count)
 		}
 		if f.Foreign {
-			l.caveat = "This is not from the game's own files."
+			l.Caveat = "This is not from the game's own files."
 		}
 		lines = append(lines, l)
 	}
 	if r.Ignored > 0 {
-		lines = append(lines, say("Left out, because they are on the ignore list: %s.", plain.Count(r.Ignored, "occurrence")))
+		lines = append(lines, doc.Say("Left out, because they are on the ignore list: %s.", plain.Count(r.Ignored, "occurrence")))
 	}
 	switch {
 	case len(lines) > 0:
@@ -152,8 +153,8 @@ func factName(kind string) string {
 	return ""
 }
 
-func (r *Report) inputs() []line {
-	var lines []line
+func (r *Report) inputs() []doc.Block {
+	var lines []doc.Block
 	switch repeat := r.Repeat; {
 	case !repeat.Available:
 		lines = says("Whether the session repeats was not measured: %s.", repeat.Reason)
@@ -169,15 +170,15 @@ func (r *Report) inputs() []line {
 		if e.Outcome == store.EffectUnmeasured {
 			unmeasured[e.Reason] = append(unmeasured[e.Reason], e.Input)
 		} else {
-			lines = append(lines, effectLine(e))
+			lines = append(lines, r.effectLine(e))
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(unmeasured)) {
-		lines = append(lines, line{label: "Not measured", text: fmt.Sprintf("%s, because %s.", strings.Join(unmeasured[reason], "; "), reason), row: true})
+		lines = append(lines, doc.Line{Label: "Not measured", Text: fmt.Sprintf("%s, because %s.", strings.Join(unmeasured[reason], "; "), reason), Row: true})
 	}
 	for _, t := range r.Turns {
 		for _, what := range t.Undelivered {
-			lines = append(lines, line{label: fmt.Sprintf("Never arrived, after picture %d", t.Picture), text: what, row: true})
+			lines = append(lines, doc.Line{Label: fmt.Sprintf("Never arrived, after picture %d", t.Picture), Text: what, Row: true})
 		}
 	}
 	return lines
@@ -195,15 +196,15 @@ func (r *Report) whyUnrepeatable() string {
 	return "Something in it is beyond our clock and seed, such as a worker, an audio clock or a server."
 }
 
-func effectLine(e store.Effect) line {
-	l := line{label: e.Input, row: true}
+func (r *Report) effectLine(e store.Effect) doc.Line {
+	l := doc.Line{Label: e.Input, Row: true}
 	if e.Outcome == store.EffectChanged {
-		l.text, l.pictures = fmt.Sprintf("did something: without it, picture %d is different.", e.Picture), []int{e.Picture}
+		l.Text, l.Pictures = fmt.Sprintf("did something: without it, picture %d is different.", e.Picture), r.pictures(e.Picture)
 		return l
 	}
-	l.text = fmt.Sprintf("changed no picture when used after %s. Other moments were not tried.", pictureList(e.After))
+	l.Text = fmt.Sprintf("changed no picture when used after %s. Other moments were not tried.", pictureList(e.After))
 	if e.Guessed {
-		l.caveat = "This input was only a guess at the game's controls."
+		l.Caveat = "This input was only a guess at the game's controls."
 	}
 	return l
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/doc"
 )
 
 // ReplayText puts the outcome of playing a session's tape in words, for a terminal.
 func ReplayText(r store.Replay) string {
-	var lines []line
+	var lines []doc.Block
 	switch pictures := plain.Count(r.Pictures, "picture"); {
 	case !r.Available:
 		lines = says("Not compared: %s.", r.Reason)
@@ -22,16 +23,12 @@ func ReplayText(r store.Replay) string {
 	default:
 		lines = differences(r, "Session %d replays differently in %d of %s: %s.", r.Session, len(r.Differing), pictures, plain.List(r.Differing))
 	}
-	var b strings.Builder
-	for _, l := range slices.Concat(lines, circumstances(r)) {
-		l.write(&b, "")
-	}
-	return b.String()
+	return doc.Document{Lead: slices.Concat(lines, circumstances(r))}.Text()
 }
 
-func (r *Report) beforeAndAfter() []line {
+func (r *Report) beforeAndAfter() []doc.Block {
 	c := r.Comparison
-	var lines []line
+	var lines []doc.Block
 	switch {
 	case !c.Available:
 		lines = says("Not compared: %s.", c.Reason)
@@ -41,54 +38,54 @@ func (r *Report) beforeAndAfter() []line {
 		lines = differences(c, "The inputs of session %d, replayed on this build, change %d of its %s.", c.Session, len(c.Differing), plain.Count(c.Pictures, "picture"))
 	}
 	if c.IdenticalSince > 0 {
-		lines = append(lines, say("So did the inputs of session %d.", c.IdenticalSince))
+		lines = append(lines, doc.Say("So did the inputs of session %d.", c.IdenticalSince))
 	}
 	if c.Outlived != "" {
-		lines = append(lines, line{label: fmt.Sprintf("The failure that ended session %d did not happen this time", c.Session), text: c.Outlived})
+		lines = append(lines, doc.Line{Label: fmt.Sprintf("The failure that ended session %d did not happen this time", c.Session), Text: c.Outlived})
 	}
 	lines = append(lines, circumstances(c)...)
-	for i, p := range c.Pairs {
-		l := say("%s of the pixels differ, within %dx%d at %d, %d", percent(p.Share), p.Region[2], p.Region[3], p.Region[0], p.Region[1])
-		l.label, l.row, l.pair = fmt.Sprintf("Session %d's picture %d", c.Session, p.Picture), true, &c.Pairs[i]
+	for _, p := range c.Pairs {
+		l := doc.Say("%s of the pixels differ, within %dx%d at %d, %d", percent(p.Share), p.Region[2], p.Region[3], p.Region[0], p.Region[1])
+		l.Label, l.Row, l.Pair = fmt.Sprintf("Session %d's picture %d", c.Session, p.Picture), true, pairOf(p)
 		if p.Letter != "" {
-			l.label += " (pair " + p.Letter + ")"
+			l.Label += " (pair " + p.Letter + ")"
 		}
 		lines = append(lines, l)
 	}
 	return lines
 }
 
-// differences follows a sentence on a replay that differs with all that may explain it.
-func differences(r store.Replay, format string, args ...any) []line {
-	parted := say(format, args...)
+// differences says that a replay differs, and adds everything that may explain why.
+func differences(r store.Replay, format string, args ...any) []doc.Block {
+	parted := doc.Say(format, args...)
 	if len(r.Differing) > 0 {
-		parted.text += fmt.Sprintf(" The runs part at picture %d.", r.Differing[0])
+		parted.Text += fmt.Sprintf(" The runs part at picture %d.", r.Differing[0])
 	}
 	if r.Chance {
-		parted.caveat = "By then the game had drawn a different number of random numbers, so chance may be why."
+		parted.Caveat = "By then the game had drawn a different number of random numbers, so chance may be why."
 	}
-	lines := []line{parted}
+	lines := []doc.Block{parted}
 	if r.Fault != "" {
-		lines = append(lines, line{label: "The replay was cut short", text: r.Fault})
+		lines = append(lines, doc.Line{Label: "The replay was cut short", Text: r.Fault})
 	}
 	if r.Undelivered > 0 {
-		lines = append(lines, say("%s of the replay did not arrive, which may be why.", plain.Count(r.Undelivered, "input")))
+		lines = append(lines, doc.Say("%s of the replay did not arrive, which may be why.", plain.Count(r.Undelivered, "input")))
 	}
 	return lines
 }
 
-// circumstances tells of a replay's errors and of the files that it ran on.
-func circumstances(r store.Replay) (lines []line) {
+// circumstances lists a replay's errors, and says whether the game's files had changed.
+func circumstances(r store.Replay) (lines []doc.Block) {
 	for _, text := range r.Errors {
-		lines = append(lines, line{label: "Uncaught error in this replay", text: text})
+		lines = append(lines, doc.Line{Label: "Uncaught error in this replay", Text: text})
 	}
 	switch {
 	case r.Files == store.FilesSame:
-		return append(lines, say("The served files did not change since session %d.", r.Session))
+		return append(lines, doc.Say("The served files did not change since session %d.", r.Session))
 	case r.Files == store.FilesChanged:
-		return append(lines, line{label: "The served files changed", text: strings.Join(r.ChangedFiles, ", ")})
+		return append(lines, doc.Line{Label: "The served files changed", Text: strings.Join(r.ChangedFiles, ", ")})
 	case r.Session > 0:
-		return append(lines, say("Whether the served files changed is not known."))
+		return append(lines, doc.Say("Whether the served files changed is not known."))
 	}
 	return lines
 }

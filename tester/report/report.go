@@ -81,8 +81,8 @@ type Dropped struct {
 	UnreadLines        []string      `json:"unreadLines,omitempty"`
 }
 
-// New applies the rules to the note of the session that entry describes. With
-// the zero entry, it is the finished session that the note names.
+// New applies the honesty rules to a session's note. The entry says which session
+// it is. If the entry is zero, the session is the one that the note names, and has finished.
 func New(entry store.Entry, n *store.Note) *Report {
 	entry.ID, entry.State = cmp.Or(entry.ID, n.Session), cmp.Or(entry.State, store.Finished)
 	pictures := honesty.Pictures{Taken: n.Frames, PlacedFrom: n.PlacedFrom}
@@ -143,7 +143,8 @@ func Load(ctx context.Context, sessions store.SessionStore, id int) (*Report, er
 	}
 	i := len(entries) - 1
 	if id != 0 {
-		if i = slices.IndexFunc(entries, func(e store.Entry) bool { return e.ID == id }); i < 0 {
+		i = slices.IndexFunc(entries, func(e store.Entry) bool { return e.ID == id })
+		if i < 0 {
 			return nil, notFound(fmt.Sprintf("this project has no session %d; its latest is %d", id, entries[len(entries)-1].ID))
 		}
 	}
@@ -159,9 +160,9 @@ type notFound string
 func (e notFound) Error() string      { return string(e) }
 func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
 
-// Open is [Load] for an entry that the store has listed. Whatever keeps the
-// session from being read is in the report's Failure. It looks at no other
-// session, so a note of Hearth's is left without its Baseline.
+// Open is like [Load], for an entry that the store has listed. If the session
+// cannot be read, the report's Failure says why. Open reads no other session, so
+// a note that Hearth wrote gets no Baseline.
 func Open(ctx context.Context, sessions store.SessionStore, entry store.Entry) *Report {
 	files, err := sessions.Files(ctx, entry.ID)
 	if err != nil {
