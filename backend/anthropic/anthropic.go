@@ -7,6 +7,7 @@ package anthropic
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 	"time"
@@ -32,7 +33,8 @@ type Options struct {
 	APIKey string
 	// BaseURL is a gateway to use. The default is Anthropic's API.
 	BaseURL string
-	// Model defaults to claude-sonnet-5-6.
+	// Model defaults to claude-sonnet-5-6. As in Claude Code, opus, sonnet,
+	// haiku and fable stand for the newest model of that family.
 	Model string
 	// Timeout bounds each Ask, retries included. The default is three minutes.
 	Timeout time.Duration
@@ -68,14 +70,34 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 		AuthFix: "set " + keyVariable + " to a valid key",
 	}
 	d := &driver{Client: chat.NewClient(), model: cmp.Or(b.opts.Model, defaultModel), system: opts.System}
+	if id := familyModel(d.model); id != "" {
+		if base.Hostname() != officialHost {
+			d.gatewayName = d.model
+		}
+		d.model = id
+	}
 	d.connect(base, key, cfg.Timeout)
 	return chat.New(d, cfg), nil
+}
+
+// familyModel returns the id that a family's name stands for, or nothing. The
+// API itself knows only ids.
+func familyModel(name string) string {
+	return map[string]string{
+		"opus":   sdk.ModelClaudeOpus5_6,
+		"sonnet": sdk.ModelClaudeSonnet5_6,
+		"haiku":  sdk.ModelClaudeHaiku5_5,
+		"fable":  sdk.ModelClaudeFable5_2,
+	}[strings.ToLower(name)]
 }
 
 type driver struct {
 	*chat.Client
 	messages      sdk.MessageService
 	model, system string
+	// gatewayName is a family's name as it was given. A gateway that does not
+	// know the id may have a model of that name.
+	gatewayName string
 }
 
 func (d *driver) connect(base *url.URL, key string, timeout time.Duration) {
@@ -112,6 +134,10 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 	params.CacheControl = sdk.NewCacheControlEphemeralParam()
 
 	res, err := d.messages.New(ctx, params)
+	if f, ok := errors.AsType[*chat.Failure](err); ok && d.gatewayName != "" && len(req.Past) == 0 && strings.Contains(f.Message, d.model) {
+		d.model, d.gatewayName = d.gatewayName, ""
+		return d.Send(ctx, req)
+	}
 	if err != nil {
 		return backend.Reply{}, err
 	}

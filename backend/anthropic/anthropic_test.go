@@ -88,3 +88,19 @@ func TestAnHoursWaitEndsTheCall(t *testing.T) {
 	assert.Contains(t, chattest.Failure(t, err, backend.ErrorUnavailable).Text, "asks to wait 1h0m0s")
 	assert.Len(t, s.Requests(), 1)
 }
+
+func TestAFamilysNameBecomesAnID(t *testing.T) {
+	// The API knows only the id, and a gateway may know only the name.
+	for _, known := range []string{"claude-opus-5-6", "Opus"} {
+		s := mockapi.Serve(t, func(r mockapi.Request) mockapi.Response {
+			if r.Model != known {
+				return mockapi.Fail(http.StatusNotFound, "not_found_error", "model: "+r.Model)
+			}
+			return mockapi.Say("WAIT")
+		})
+		conv := chattest.Converse(t, anthropic.New(anthropic.Options{BaseURL: s.URL, Model: "Opus"}))
+		_, err := conv.Ask(t.Context(), backend.Message{Text: "Go."})
+		require.NoError(t, err)
+		assert.Equal(t, known, conv.Player().Name)
+	}
+}

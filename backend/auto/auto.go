@@ -77,19 +77,26 @@ type Choice struct {
 	Payer Payer
 	// Server is the host that is called, if it is not the provider's own.
 	Server string
+
+	warning string
 }
 
-// String says who answers and who pays, in a line for the user.
+// String says who answers and who pays, in a line for the user. It warns of a
+// CLI that is older than those that are tested.
 func (c Choice) String() string {
 	s := fmt.Sprintf("%s, model %s", c.Name, c.Model)
 	if c.Server != "" {
 		s += " at " + c.Server
 	}
-	return s + ", " + map[Payer]string{
+	s += ", " + map[Payer]string{
 		PayerKey:    "paid for by your API key",
 		PayerSignIn: "paid for by your sign-in",
 		PayerNone:   "with no key",
 	}[c.Payer]
+	if c.warning != "" {
+		s += ". Warning: " + c.warning
+	}
+	return s
 }
 
 // Choose returns the backend that the options name, or else the first that is

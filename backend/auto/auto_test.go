@@ -54,6 +54,15 @@ func TestChoice(t *testing.T) {
 	assert.Empty(t, s.Requests(), "choosing is free")
 }
 
+func TestAnOldCLIIsWarnedOf(t *testing.T) {
+	for version, old := range map[string]bool{"2.1.99": true, "1.9.999": true, "2.1.358": false, "2.10.0": false} {
+		claude := agenttest.Script(t, `[ "$1" = --version ] && echo '`+version+` (Claude Code)' || echo '{"loggedIn": true}'`)
+		choice, err := auto.Choose(t.Context(), machine(t, auto.Options{ClaudePath: claude}))
+		require.NoError(t, err)
+		assert.Equal(t, old, strings.Contains(choice.String(), "claude "+version+" is older than 2.1.358"), version)
+	}
+}
+
 func TestNothingFound(t *testing.T) {
 	_, err := auto.Choose(t.Context(), machine(t, auto.Options{ClaudePath: agenttest.Claude(t)}))
 	for _, want := range []string{"could not reach an agent", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "claude is not signed in", "npm install -g @openai/codex", "--backend scout needs none"} {

@@ -57,13 +57,13 @@ func open(ctx context.Context, name string, o Options) (Choice, error) {
 		return openCLI(a, o.BaseURL == "", func(a access) (Choice, error) {
 			b := claudecode.New(claudecode.Options{Path: o.ClaudePath, Env: o.Env, APIKey: a.key, BaseURL: a.baseURL, Model: o.Model, Timeout: o.Timeout})
 			status, err := b.Check(ctx)
-			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn)}, err
+			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn), warning: status.Warning}, err
 		})
 	default:
 		return openCLI(a, o.BaseURL == "", func(a access) (Choice, error) {
 			b := codex.New(codex.Options{Path: o.CodexPath, Env: o.Env, APIKey: a.key, BaseURL: a.baseURL, Model: o.Model, Timeout: o.Timeout})
 			status, err := b.Check(ctx)
-			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn)}, err
+			return Choice{Backend: b, Model: status.Model, Payer: cliPayer(status.SignIn), warning: status.Warning}, err
 		})
 	}
 }

@@ -20,6 +20,7 @@ import (
 )
 
 const (
+	leastVersion = "2.1.358"
 	defaultModel = "sonnet"
 	keyVariable  = "ANTHROPIC_API_KEY"
 	signInFix    = "run `claude auth login`, or set " + keyVariable + " to a valid key"
@@ -55,6 +56,9 @@ type Status struct {
 	// SignIn says that a subscription pays. Otherwise a key or a cloud provider
 	// does, from the options, the environment or Claude Code's settings.
 	SignIn bool
+	// Warning is set if the program is older than the oldest version that this
+	// package is tested with.
+	Warning string
 }
 
 // Check returns an error unless Claude Code is installed and has a sign-in or a
@@ -82,7 +86,7 @@ func (b *Backend) Check(ctx context.Context) (_ Status, err error) {
 	}
 	// A key wins over a sign-in, when there are both.
 	signIn := auth.APIKeySource == "" && (auth.AuthMethod == "claude.ai" || auth.AuthMethod == "oauth_token")
-	return Status{Model: b.opts.Model, SignIn: signIn}, nil
+	return Status{Model: b.opts.Model, SignIn: signIn, Warning: program.VersionWarning(call)}, nil
 }
 
 // Start starts Claude Code.
@@ -118,7 +122,7 @@ func (b *Backend) open() (*agentcli.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := agentcli.Open(agentcli.Spec{Name: "claude", Path: b.opts.Path, Package: "@anthropic-ai/claude-code", Env: b.opts.Env})
+	program, err := agentcli.Open(agentcli.Spec{Name: "claude", Path: b.opts.Path, Package: "@anthropic-ai/claude-code", Least: leastVersion, Env: b.opts.Env})
 	if err != nil {
 		return nil, err
 	}

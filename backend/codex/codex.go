@@ -25,8 +25,9 @@ import (
 )
 
 const (
-	keyVariable = "OPENAI_API_KEY"
-	signInFix   = "run `codex login`, or set " + keyVariable + " to a valid key"
+	leastVersion = "0.177.3"
+	keyVariable  = "OPENAI_API_KEY"
+	signInFix    = "run `codex login`, or set " + keyVariable + " to a valid key"
 )
 
 // Options configures a [Backend].
@@ -60,6 +61,9 @@ type Status struct {
 	// SignIn says that a ChatGPT plan pays. Otherwise a key or another provider
 	// does, from the options or from Codex's configuration.
 	SignIn bool
+	// Warning is set if the program is older than the oldest version that this
+	// package is tested with.
+	Warning string
 }
 
 // Check returns an error unless Codex is installed and has a sign-in or a key.
@@ -69,7 +73,10 @@ func (b *Backend) Check(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return Status{Model: d.model, SignIn: d.signIn}, d.Close()
+	call, cancel := context.WithTimeout(ctx, agentcli.StartTimeout)
+	defer cancel()
+	status := Status{Model: d.model, SignIn: d.signIn, Warning: d.program.VersionWarning(call)}
+	return status, d.Close()
 }
 
 // Start starts Codex, and returns the errors that Check does.
@@ -86,7 +93,7 @@ func config(program *agentcli.Program, timeout time.Duration) chat.Config {
 }
 
 func (b *Backend) launch(ctx context.Context, system string) (*driver, error) {
-	program, err := agentcli.Open(agentcli.Spec{Name: "codex", Path: b.opts.Path, Package: "@openai/codex", Env: b.opts.Env})
+	program, err := agentcli.Open(agentcli.Spec{Name: "codex", Path: b.opts.Path, Package: "@openai/codex", Least: leastVersion, Env: b.opts.Env})
 	if err != nil {
 		return nil, err
 	}
@@ -180,5 +187,5 @@ func (d *driver) disarmCatalog(ctx context.Context) error {
 }
 
 func unsupported(what string) error {
-	return &backend.Error{Kind: backend.ErrorRejected, Text: "codex " + what, Fix: "check its config.toml, update it, or use --backend openai"}
+	return &backend.Error{Kind: backend.ErrorRejected, Text: "codex " + what, Fix: "check its config.toml, update it to " + leastVersion + " or newer, or use --backend openai"}
 }

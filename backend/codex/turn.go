@@ -89,11 +89,12 @@ func (t *turn) follow(m message) error {
 	case m.Method == "item/completed" && n.Item.Type == "agentMessage":
 		t.reply.Text = n.Item.Text
 	case m.Method == "item/completed" && n.Item.Type == "contextCompaction":
-		t.reply.Warnings = append(t.reply.Warnings, "Codex replaced the early conversation with a summary, so the model no longer saw those pictures.")
+		t.reply.Warnings = []string{"Codex replaced the early conversation with a summary, so the model no longer saw those pictures."}
 	case m.Method == "thread/tokenUsage/updated":
 		u := n.TokenUsage.Last
 		t.reply.Usage = t.reply.Usage.Add(backend.Usage{Input: u.InputTokens - u.CachedInputTokens, Cached: u.CachedInputTokens, Output: u.OutputTokens})
-		if t.calls++; t.calls > maxCalls {
+		t.calls++
+		if t.calls > maxCalls {
 			return &backend.Error{Kind: backend.ErrorRejected, Text: "the model keeps calling tools that are not there", Fix: "name another with --model"}
 		}
 	case m.Method == "error" && n.WillRetry:

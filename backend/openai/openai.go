@@ -2,7 +2,9 @@
 // or at any compatible server, such as Ollama, llama.cpp, vLLM or OpenRouter.
 //
 // Requests hold only the model and the messages, and replies are not streamed,
-// because that is what such servers have in common.
+// because that is what such servers have in common. There are two exceptions.
+// Ollama is spoken to in its own API, to give the model a large enough context,
+// and Claude behind a router is asked to cache the conversation.
 package openai
 
 import (
@@ -22,6 +24,7 @@ import (
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/internal/chat"
+	"github.com/playwitness/playwitness/internal/plain"
 )
 
 const (
@@ -81,6 +84,7 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 			return nil, errors.Join(cfg.Explain(ctx, err), d.Close())
 		}
 	}
+	d.caching = isRoutedClaude(d.model)
 	return chat.New(d, cfg), nil
 }
 
@@ -88,6 +92,11 @@ type driver struct {
 	*chat.Client
 	base               *url.URL
 	key, model, system string
+	// caching is set while requests ask for prompt caching.
+	caching bool
+	// ollama is set if the first call found one, and probed once it has looked.
+	ollama *ollama
+	probed bool
 }
 
 func (d *driver) Model() string { return d.model }
@@ -100,14 +109,19 @@ func (d *driver) call(f func(*sdk.Client) error) error {
 	at := func(base *url.URL) error {
 		cfg := sdk.DefaultConfig(d.key)
 		cfg.BaseURL, cfg.HTTPClient = base.String(), d.Client
+		if d.caching {
+			cfg.HTTPClient = askForCaching{d.Client}
+		}
 		return f(sdk.NewClientWithConfig(cfg))
 	}
 	err := at(d.base)
 	if d.base.Path != "" || !isNotFound(err) {
 		return err
 	}
-	versioned := d.base.JoinPath("v1")
-	if err = at(versioned); !isNotFound(err) {
+	versioned := new(*d.base)
+	versioned.Path = "/v1"
+	err = at(versioned)
+	if !isNotFound(err) {
 		d.base = versioned
 	}
 	return err
@@ -118,7 +132,8 @@ func isNotFound(err error) bool {
 	return errors.As(err, &f) && f.Status == http.StatusNotFound
 }
 
-// chooseModel never picks among several: one may be blind, and another dear.
+// chooseModel returns the server's only model. It never picks among several,
+// because one may take no pictures and another may cost much more.
 func (d *driver) chooseModel(ctx context.Context) (string, error) {
 	if d.official() {
 		return defaultModel, nil
@@ -155,6 +170,26 @@ func (d *driver) listModels(ctx context.Context) (names []string, err error) {
 }
 
 func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, error) {
+	if !d.probed {
+		d.ollama, d.probed = d.findOllama(ctx), true
+	}
+	if d.ollama != nil {
+		reply, err := d.ollama.send(ctx, req)
+		if !isNotFound(err) {
+			return reply, err
+		}
+		d.ollama = nil // a server that imitates only a part of Ollama's API
+	}
+	reply, err := d.complete(ctx, req)
+	if d.caching && refusesCaching(err) {
+		d.caching = false
+		return d.complete(ctx, req)
+	}
+	return reply, err
+}
+
+// complete asks for a chat completion.
+func (d *driver) complete(ctx context.Context, req chat.Request) (backend.Reply, error) {
 	params := sdk.ChatCompletionRequest{Model: d.model}
 	if d.official() {
 		params.MaxCompletionTokens = maxReplyTokens
@@ -216,7 +251,7 @@ func readText(choices []sdk.ChatCompletionChoice) (string, error) {
 	if len(choices) == 0 {
 		return "", chat.Unanswered(backend.ErrorEmpty)
 	}
-	switch c, reason := choices[0], strings.ToLower(string(choices[0].FinishReason)); {
+	switch c, reason := choices[0], strings.ToLower(plain.Clip(string(choices[0].FinishReason), 100)); {
 	case c.Message.Refusal != "", filtered.MatchString(reason):
 		return "", chat.Unanswered(backend.ErrorRefused)
 	case cutOff.MatchString(reason):
@@ -224,11 +259,12 @@ func readText(choices []sdk.ChatCompletionChoice) (string, error) {
 	case !finished.MatchString(reason):
 		return "", &chat.Failure{Message: "the reply broke off: " + reason}
 	}
-	text := choices[0].Message.Content
+	var text strings.Builder
+	text.WriteString(choices[0].Message.Content)
 	for _, part := range choices[0].Message.MultiContent {
-		text += part.Text
+		text.WriteString(part.Text)
 	}
-	return afterThinking(text)
+	return afterThinking(text.String())
 }
 
 // afterThinking removes the reasoning that local models put before a reply,

@@ -3,6 +3,7 @@
 // One [Server] speaks OpenAI's chat completions, Anthropic's messages and the
 // responses API that Codex uses, chosen by the request's path. Like the real
 // ones, it rejects blank messages, too many pictures and too large a request.
+// [ServeOllama], [ServeLMStudio] and [GeminiLimit] add the habits of those servers.
 package mockapi
 
 import (
@@ -94,6 +95,7 @@ type Server struct {
 	URL string
 
 	http    *httptest.Server
+	mux     *http.ServeMux
 	handler Handler
 	models  []string
 
@@ -105,8 +107,8 @@ type Server struct {
 // Start starts a server. It lists the given models, and without any it has no
 // such endpoint.
 func Start(h Handler, models ...string) *Server {
-	s := &Server{handler: h, models: models, images: map[string][]byte{}}
 	mux := http.NewServeMux()
+	s := &Server{mux: mux, handler: h, models: models, images: map[string][]byte{}}
 	mux.Handle("POST /v1/chat/completions", s.endpoint(writeChat))
 	mux.Handle("POST /v1/messages", s.endpoint(writeMessage))
 	mux.Handle("POST /v1/responses", s.endpoint(writeResponse))
@@ -150,24 +152,30 @@ func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, object{"object": "list", "data": list}, false)
 }
 
-func (s *Server) endpoint(write func(http.ResponseWriter, Request, Response)) http.HandlerFunc {
+// A writer sends a reply in the form of one API.
+type writer func(http.ResponseWriter, Request, Response)
+
+func (s *Server) endpoint(write writer) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			return // the client has gone
+		// An error means that the client has gone.
+		if body, err := io.ReadAll(r.Body); err == nil {
+			s.respond(w, r, body, write)
 		}
-		req, res := s.answer(r, body)
-		maps.Copy(w.Header(), res.Header)
-		switch {
-		case res.Hang:
-			<-r.Context().Done()
-		case res.Status != 0:
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(res.Status)
-			fmt.Fprint(w, res.Body)
-		default:
-			write(w, req, res)
-		}
+	}
+}
+
+func (s *Server) respond(w http.ResponseWriter, r *http.Request, body []byte, write writer) {
+	req, res := s.answer(r, body)
+	maps.Copy(w.Header(), res.Header)
+	switch {
+	case res.Hang:
+		<-r.Context().Done()
+	case res.Status != 0:
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(res.Status)
+		fmt.Fprint(w, res.Body)
+	default:
+		write(w, req, res)
 	}
 }
 
@@ -178,7 +186,7 @@ func (s *Server) answer(r *http.Request, body []byte) (Request, Response) {
 	}
 	res := s.handler(req)
 	if res.Usage == nil {
-		res.Usage = &Usage{Input: len(req.Text())/4 + 700*len(req.Images()) + len(req.Messages), Output: len(res.Text)/4 + 1}
+		res.Usage = &Usage{Input: req.tokens(), Output: len(res.Text)/4 + 1}
 	}
 	return req, res
 }

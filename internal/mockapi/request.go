@@ -33,8 +33,12 @@ type Request struct {
 	// Body is the request as it came, unless it is larger than 1 MiB.
 	Body string
 	Size int
+	// Context is the context size that a request to Ollama asks for.
+	Context int
 
 	stream bool
+	// whole is set if Ollama may not drop old messages.
+	whole bool
 }
 
 // Message is a message of the user or the assistant, or a tool's result.
@@ -65,7 +69,10 @@ func (r Request) Images() [][]byte {
 	return images
 }
 
-// wireRequest has the fields of all three APIs.
+// tokens is the size of the prompt, roughly as a provider would count it.
+func (r Request) tokens() int { return len(r.Text())/4 + 700*len(r.Images()) + len(r.Messages) }
+
+// wireRequest has the fields of every API.
 type wireRequest struct {
 	Model           string
 	Stream          bool
@@ -73,11 +80,16 @@ type wireRequest struct {
 	Instructions    string
 	Messages, Input []wireMessage
 	Tools           []wireTool
+	Truncate        *bool
+	Options         struct {
+		Context int `json:"num_ctx"`
+	}
 }
 
 type wireMessage struct {
 	Role            string
 	Content, Output content
+	Images          [][]byte
 	Tools           []wireTool
 }
 
@@ -116,12 +128,14 @@ func (s *Server) record(r *http.Request, body []byte) (Request, error) {
 	var wire wireRequest
 	err := json.Unmarshal(body, &wire)
 	req := Request{
-		Header: r.Header,
-		Key:    cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")),
-		Model:  wire.Model,
-		System: wire.Instructions,
-		Size:   len(body),
-		stream: wire.Stream,
+		Header:  r.Header,
+		Key:     cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")),
+		Model:   wire.Model,
+		System:  wire.Instructions,
+		Size:    len(body),
+		Context: wire.Options.Context,
+		stream:  wire.Stream,
+		whole:   wire.Truncate != nil && !*wire.Truncate,
 	}
 	if len(body) <= keptBody {
 		req.Body = string(body)
@@ -141,7 +155,11 @@ func (s *Server) add(req *Request, m wireMessage) error {
 	for _, tool := range m.Tools {
 		req.Tools = append(req.Tools, cmp.Or(tool.Name, tool.Type))
 	}
-	msg := Message{Role: m.Role}
+	msg := Message{Role: m.Role, Images: m.Images}
+	if len(m.Images) > 0 { // Ollama takes these without any text
+		req.Messages = append(req.Messages, msg)
+		return nil
+	}
 	err := s.fill(&msg, slices.Concat(m.Content, m.Output))
 	switch m.Role {
 	case "system", "developer":

@@ -3,7 +3,6 @@
 package agentcli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,6 +31,8 @@ type Spec struct {
 	Name, Path string
 	// Package is the npm package that installs it.
 	Package string
+	// Least is the oldest version that is known to work, such as "2.1.0".
+	Least string
 	// Env is its environment, or nil for this process's.
 	Env []string
 }
@@ -117,7 +118,7 @@ func (p *Program) command(args []string, stderr *proc.Tail) *exec.Cmd {
 // Output runs the program to its end and returns what it printed, also beside
 // an error.
 func (p *Program) Output(ctx context.Context, args ...string) ([]byte, error) {
-	var stdout bytes.Buffer
+	var stdout cappedBuffer
 	var stderr proc.Tail
 	cmd := p.command(args, &stderr)
 	cmd.Stdout = &stdout
@@ -126,12 +127,23 @@ func (p *Program) Output(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, cmp.Or(ctx.Err(), p.broken("did not start", err, ""))
 	}
 	if err := errors.Join(child.Wait(), child.Close()); err != nil {
-		return stdout.Bytes(), cmp.Or(ctx.Err(), p.broken("failed", err, stderr.Lines(stderrLines)))
+		return stdout.data, cmp.Or(ctx.Err(), p.broken("failed", err, stderr.Lines(stderrLines)))
 	}
-	return stdout.Bytes(), nil
+	return stdout.data, nil
 }
 
-const stderrLines = 3
+const (
+	stderrLines = 3
+	maxOutput   = 16 << 20
+)
+
+// cappedBuffer keeps the first maxOutput bytes that it is given.
+type cappedBuffer struct{ data []byte }
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	b.data = append(b.data, p[:min(len(p), maxOutput-len(b.data))]...)
+	return len(p), nil
+}
 
 func (p *Program) broken(what string, err error, stderr string) error {
 	reason := "exit status 0"
@@ -144,6 +156,6 @@ func (p *Program) broken(what string, err error, stderr string) error {
 	return &backend.Error{
 		Kind: backend.ErrorUnavailable,
 		Text: fmt.Sprintf("%s %s (%s)", p.spec.Name, what, reason),
-		Fix:  fmt.Sprintf("check that `%s` runs, or update it with `npm install -g %s`", p.spec.Name, p.spec.Package),
+		Fix:  fmt.Sprintf("check that `%s` runs and is version %s or newer, or update it with `npm install -g %s`", p.spec.Name, p.spec.Least, p.spec.Package),
 	}
 }

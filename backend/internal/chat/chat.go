@@ -26,6 +26,8 @@ const (
 	// maxRetryAfter is the longest wait that a server may ask for. Trying any
 	// sooner than it asks would be refused again, so a longer one ends the call.
 	maxRetryAfter = time.Minute
+	// maxReply is the longest reply, in bytes. It is sent again with every later message.
+	maxReply = 256 << 10
 )
 
 // Driver carries a conversation to one provider.
@@ -96,8 +98,13 @@ func (c *conversation) Ask(ctx context.Context, m backend.Message) (backend.Repl
 	if err == nil && strings.TrimSpace(reply.Text) == "" {
 		err = Unanswered(backend.ErrorEmpty)
 	}
+	if err == nil && len(reply.Text) > maxReply {
+		err = Unanswered(backend.ErrorTruncated)
+	}
 	if err != nil {
 		c.history.answer(noReply)
+		failure, ok := errors.AsType[*backend.Error](err)
+		c.history.newest().refused = ok && failure.Kind == backend.ErrorRefused
 		return backend.Reply{Usage: reply.Usage}, c.cfg.Explain(ctx, err)
 	}
 	c.history.answer(reply.Text)
@@ -107,7 +114,9 @@ func (c *conversation) Ask(ctx context.Context, m backend.Message) (backend.Repl
 // finish adds the warnings that are due and removes the key.
 func (c *conversation) finish(reply backend.Reply) backend.Reply {
 	reply.Warnings = append(reply.Warnings, c.history.takeWarnings()...)
-	if prompt := reply.Usage.Input + reply.Usage.Cached; c.growth.stalled(prompt) {
+	prompt := reply.Usage.Input + reply.Usage.Cached
+	stalled := c.growth.record(prompt)
+	if stalled {
 		reply.Warnings = append(reply.Warnings, fmt.Sprintf(
 			"The prompt tokens that %s reports have stopped growing, at %d, so it is probably dropping the briefing and the early pictures. "+
 				"Give the model a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH).", c.cfg.Peer, prompt))
@@ -119,8 +128,8 @@ func (c *conversation) finish(reply backend.Reply) backend.Reply {
 	return reply
 }
 
-// deliver sends the history, and again with fewer pictures for as long as the
-// provider finds it too large.
+// deliver sends the history. For as long as the provider finds it too large, it
+// takes more out and sends it again.
 func (c *conversation) deliver(ctx context.Context) (backend.Reply, error) {
 	var spent backend.Usage
 	for {
@@ -129,9 +138,15 @@ func (c *conversation) deliver(ctx context.Context) (backend.Reply, error) {
 			c.growth.last = 0
 		}
 		reply, err := c.retry(ctx, req)
-		spent = spent.Add(reply.Usage)
-		if causeOf(err) != tooLarge || !c.history.tighten() {
-			reply.Usage = spent
+		billed := reply.Usage
+		spent = spent.Add(billed)
+		reply.Usage = spent
+		c.growth.summed = c.growth.summed || spent != billed
+		if causeOf(err) != tooLarge {
+			return reply, err
+		}
+		smaller := c.history.tighten()
+		if !smaller {
 			return reply, err
 		}
 	}
@@ -183,9 +198,10 @@ type growth struct {
 	summed bool
 }
 
-// stalled reports the second call whose count did not grow: one alone can come
-// from a CLI's own retry, or from a router that changed provider. Zero is no count.
-func (g *growth) stalled(prompt int) bool {
+// record takes a call's count, or zero if it has none, and reports whether this
+// is the second time that the count did not grow. Once is not enough, since a
+// CLI's own retry or a router's change of provider can cause that.
+func (g *growth) record(prompt int) bool {
 	if g.summed {
 		prompt = 0
 	}

@@ -3,8 +3,10 @@ package chat
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/backend/internal/chat/chattest"
+	"github.com/playwitness/playwitness/internal/mockapi"
 )
 
 // driverFunc is a driver that only sends.
@@ -227,4 +230,75 @@ func TestMessagesThatCannotBeSent(t *testing.T) {
 		_, err := New(driverFunc(nil), Config{}).Ask(t.Context(), m)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestGeminiSaysInTheBodyHowLongToWait(t *testing.T) {
+	read := func(r mockapi.Response) error {
+		return inspect(&url.URL{}, &http.Response{StatusCode: r.Status}, []byte(r.Body), false)
+	}
+	at, err := failing(t, Config{Timeout: time.Minute}, read(mockapi.GeminiLimit("GenerateRequestsPerMinutePerProjectPerModel", "38s")))
+	assert.Equal(t, []time.Duration{0, 38 * time.Second}, at)
+	chattest.Failure(t, err, backend.ErrorUnavailable)
+
+	at, err = failing(t, Config{}, read(mockapi.GeminiLimit("GenerateRequestsPerDayPerProjectPerModel", "3s")))
+	assert.Len(t, at, 1)
+	chattest.Failure(t, err, backend.ErrorQuota)
+}
+
+func TestARefusedMessageDoesNotSpoilTheLaterOnes(t *testing.T) {
+	for name, tc := range map[string]struct {
+		next     backend.Message
+		refusals int
+	}{
+		"a new picture":    {chattest.Turn(t, 3, 4, 4), 1},
+		"another question": {backend.Message{Kind: backend.AskSaw, Text: "What did you see?"}, 1},
+		"a follow-up":      {backend.Message{Kind: backend.AskTurn, Text: "The screen is the same."}, 2},
+	} {
+		var last Request
+		conv := New(driverFunc(func(_ context.Context, r Request) (backend.Reply, error) {
+			last = r
+			if slices.Contains(r.Retold(), Part{Text: "This is turn 2."}) {
+				return backend.Reply{}, Unanswered(backend.ErrorRefused)
+			}
+			return backend.Reply{Text: "WAIT"}, nil
+		}), Config{})
+		var warnings []string
+		refusals, startedOver := 0, false
+		for _, m := range []backend.Message{chattest.Turn(t, 1, 4, 4), chattest.Turn(t, 2, 4, 4), tc.next, tc.next, tc.next} {
+			reply, err := conv.Ask(t.Context(), m)
+			if err != nil {
+				refusals++
+			}
+			warnings, startedOver = append(warnings, reply.Warnings...), startedOver || last.StartOver
+		}
+		assert.Equal(t, tc.refusals, refusals, name)
+		assert.True(t, startedOver, "%s: a CLI has to forget it too", name)
+		assert.Contains(t, last.Retold(), Part{Text: "This is turn 1."}, name)
+		assert.Contains(t, last.Retold(), Part{Text: withdrawn}, name)
+		assert.Len(t, warnings, 1, name)
+	}
+}
+
+func TestAHugeResponseIsNotWorkedThrough(t *testing.T) {
+	for name, tc := range map[string]struct {
+		response mockapi.Response
+		want     string
+	}{
+		"an error":           {mockapi.Response{Status: 400, Body: strings.Repeat("not ", 12_000_000)}, "HTTP 400, not not"},
+		"an error under 200": {mockapi.Response{Status: 200, Body: `{"error": "` + strings.Repeat("not ", 1_000_000) + `invalid api key"}`}, "gave no answer"},
+		"many values":        {mockapi.Response{Status: 200, Body: `{"choices": [` + strings.Repeat("{},", 1_000_000) + `{}]}`}, "more than 200000 values"},
+	} {
+		s := mockapi.Serve(t, mockapi.Script(tc.response))
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/messages", strings.NewReader(`{"messages": [{"role": "user", "content": "Go."}]}`))
+		require.NoError(t, err)
+		_, err = NewClient().Do(req) //nolint:bodyclose // there is none beside an error
+		if f, ok := errors.AsType[*Failure](err); ok && f.Status != 0 {
+			assert.LessOrEqual(t, len(f.Message), maxErrorBody, name)
+		}
+		assert.ErrorContains(t, Config{}.Explain(t.Context(), err), tc.want, name)
+	}
+	_, err := New(driverFunc(func(context.Context, Request) (backend.Reply, error) {
+		return backend.Reply{Text: strings.Repeat("a", maxReply+1)}, nil
+	}), Config{}).Ask(t.Context(), backend.Message{Text: "Go."})
+	chattest.Failure(t, err, backend.ErrorTruncated)
 }

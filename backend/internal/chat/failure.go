@@ -23,6 +23,8 @@ const (
 	redacted  = "[key]"
 	// maxQuote bounds, in characters, what an error repeats of a provider's words.
 	maxQuote = 500
+	// maxExcerpt bounds, in bytes, how much of those words is searched.
+	maxExcerpt = 8 << 10
 )
 
 // Failure is an error as a provider reported it.
@@ -36,7 +38,17 @@ type Failure struct {
 	RetryAfter time.Duration
 	// Retried says that the driver's peer has made the retries already.
 	Retried bool
+
+	limit rateLimit
 }
+
+// rateLimit is the kind of limit that an error's body names, if it names one.
+type rateLimit int
+
+const (
+	shortLimit rateLimit = iota + 1
+	dailyLimit
+)
 
 func (f *Failure) Error() string {
 	text := cmp.Or(f.Message, f.Code, http.StatusText(f.Status), "no reason given")
@@ -108,13 +120,14 @@ func causeOf(err error) cause {
 }
 
 func (f *Failure) cause() cause {
-	said := f.Code + " " + f.Message
+	said := excerpt(f.Code) + " " + excerpt(f.Message)
+	later := f.limit == shortLimit || saysLater.MatchString(said)
 	switch {
 	case f.Status == http.StatusUnauthorized, saysBadKey.MatchString(said):
 		return badKey
 	case saysNoImages.MatchString(said):
 		return noImages
-	case f.Status == http.StatusPaymentRequired, saysNoQuota.MatchString(said) && !saysLater.MatchString(said):
+	case f.Status == http.StatusPaymentRequired, f.limit == dailyLimit, saysNoQuota.MatchString(said) && !later:
 		return noQuota
 	case f.Status == http.StatusRequestEntityTooLarge, saysLarge.MatchString(said):
 		return tooLarge
@@ -174,9 +187,15 @@ var keyShaped = regexp.MustCompile(`\b(sk-[\w-]{16,}|eyJ[\w-]{8,}\.[\w.-]{8,})`)
 // quote makes a provider's words fit to print. It redacts before it clips, or
 // half of a key could remain.
 func (c Config) quote(s string) string {
-	s = keyShaped.ReplaceAllLiteralString(c.redact(plain.Line(s), minKey), redacted)
+	s = plain.Line(excerpt(c.redact(s, minKey)))
+	// Removing control characters may have joined the two halves of a key.
+	s = keyShaped.ReplaceAllLiteralString(c.redact(s, minKey), redacted)
 	return plain.Clip(s, maxQuote)
 }
+
+// excerpt returns the start of a provider's words. The patterns above take
+// seconds for each megabyte, and no deadline interrupts them.
+func excerpt(s string) string { return s[:min(len(s), maxExcerpt)] }
 
 // redact removes the keys that have at least the given length.
 func (c Config) redact(s string, shortest int) string {

@@ -24,6 +24,9 @@ const (
 // want the two sides to alternate.
 const noReply = "(no reply)"
 
+// withdrawn stands in for a message that the provider refused.
+const withdrawn = "[A message was refused here, and has been taken out with its pictures. Claim nothing about those pictures.]"
+
 // Part is a piece of a message: text, or else an image.
 type Part struct {
 	Text  string
@@ -34,6 +37,10 @@ type Part struct {
 type Exchange struct {
 	Message []Part
 	Reply   string
+
+	kind backend.MessageKind
+	// refused is set while a message that the provider refused is still in the history.
+	refused bool
 }
 
 // Request is a conversation that waits for a reply. Drivers don't modify it.
@@ -41,7 +48,7 @@ type Request struct {
 	Past []Exchange
 	Next []Part
 	// StartOver says that a peer which keeps the history has the wrong one,
-	// because pictures have gone or an attempt has failed. Its driver starts
+	// because something was taken out or an attempt has failed. Its driver starts
 	// afresh with [Request.Retold].
 	StartOver bool
 }
@@ -71,8 +78,14 @@ func (l load) within(limit load) bool { return l.count <= limit.count && l.bytes
 type history struct {
 	exchanges []Exchange // the last may be unanswered
 	limit     load
-	removed   int  // pictures, ever
-	warned    bool // of the removals
+	// removed counts the pictures that have ever gone.
+	removed int
+	// edited is set if text has gone since the last request.
+	edited bool
+	// forgotten counts the exchanges that have ever gone.
+	forgotten int
+	// warnings wait for the next reply.
+	warnings []string
 }
 
 // ask appends a message.
@@ -88,8 +101,30 @@ func (h *history) ask(m backend.Message) error {
 	if parts = appendText(parts, m.Text); len(parts) == 0 {
 		return errors.New("the message has neither text nor a picture")
 	}
-	h.exchanges = append(h.exchanges, Exchange{Message: parts})
+	h.withdrawRefused(m)
+	h.exchanges = append(h.exchanges, Exchange{Message: parts, kind: m.Kind})
 	return nil
+}
+
+// withdrawRefused takes out the messages that the provider refused, because it
+// would refuse everything that follows them too. The exception is a follow-up:
+// a message of the same kind with no picture of its own, which makes no sense
+// without the one before. That gets one chance.
+func (h *history) withdrawRefused(next backend.Message) {
+	first := slices.IndexFunc(h.exchanges, func(e Exchange) bool { return e.refused })
+	if first < 0 || first == len(h.exchanges)-1 && next.Kind == h.newest().kind && len(next.Pictures) == 0 {
+		return
+	}
+	for i := range h.exchanges {
+		// A follow-up that was answered shows that what came before does no harm.
+		if e := &h.exchanges[i]; e.refused && h.newest().Reply == noReply {
+			e.Message, h.edited = []Part{{Text: withdrawn}}, true
+		}
+		h.exchanges[i].refused = false
+	}
+	if h.edited {
+		h.warnings = append(h.warnings, "The model's provider refused a message, so it was taken out of the conversation with its pictures.")
+	}
 }
 
 // appendText leaves out blank text, which providers reject.
@@ -117,7 +152,13 @@ func (h *history) request() Request {
 			plain.Count(n, "picture"))
 		h.newest().Message = slices.Insert(h.newest().Message, 0, Part{Text: notice})
 	}
-	return Request{Past: past, Next: h.newest().Message, StartOver: h.removed > before}
+	if before == 0 && h.removed > 0 {
+		h.warnings = append(h.warnings, fmt.Sprintf("At message %d the conversation outgrew what one request can carry. From there on the model no longer saw the oldest pictures "+
+			"(%d at first), only what it had written about them. Fewer turns or a smaller viewport avoid this.", len(h.exchanges), h.removed))
+	}
+	startOver := h.edited || h.removed > before
+	h.edited = false
+	return Request{Past: past, Next: h.newest().Message, StartOver: startOver}
 }
 
 // shed removes pictures from the exchanges, oldest first, until the history is
@@ -149,23 +190,47 @@ func (h *history) load() (l load) {
 	return l
 }
 
-// tighten lowers the limit to less than what a provider has just refused, and
-// reports whether there is a picture to spare.
+// tighten makes the history smaller than what a provider has just refused as
+// too large, and reports whether it could. Pictures go first, and then text.
 func (h *history) tighten() bool {
-	held := h.load()
-	if held.count <= 1 {
+	if held := h.load(); held.count > 1 {
+		h.limit.count = held.count - 1
+		return true
+	}
+	return h.forget()
+}
+
+// forget takes out the older half of the exchanges. It keeps the first, which
+// may hold a briefing, and any that still has a picture.
+func (h *history) forget() bool {
+	const gap = "[To make room, some earlier messages were taken out here. Claim nothing about what they showed.]"
+	past := h.exchanges[:len(h.exchanges)-1]
+	quota := len(past) / 2
+	kept, gone := make([]Exchange, 0, len(h.exchanges)), 0
+	for i, e := range past {
+		if i > 0 && gone < quota && !slices.ContainsFunc(e.Message, func(p Part) bool { return p.Image != nil }) {
+			gone++
+			continue
+		}
+		kept = append(kept, e)
+	}
+	if gone == 0 {
 		return false
 	}
-	h.limit.count = held.count - 1
+	if h.forgotten == 0 {
+		h.warnings = append(h.warnings, fmt.Sprintf("At message %d even the text outgrew the model's context. From there on the model no longer saw its oldest messages. "+
+			"A larger context or fewer turns avoid this.", len(h.exchanges)))
+	}
+	h.exchanges, h.edited, h.forgotten = append(kept, *h.newest()), true, h.forgotten+gone
+	if after := &h.exchanges[1]; after.Message[0].Text != gap {
+		after.Message = slices.Insert(after.Message, 0, Part{Text: gap})
+	}
 	return true
 }
 
-// takeWarnings tells the owner of the first removal.
+// takeWarnings returns what the owner has not yet been told.
 func (h *history) takeWarnings() []string {
-	if h.removed == 0 || h.warned {
-		return nil
-	}
-	h.warned = true
-	return []string{fmt.Sprintf("At message %d the conversation outgrew what one request can carry. From there on the model no longer saw the oldest pictures "+
-		"(%d at first), only what it had written about them. Fewer turns or a smaller viewport avoid this.", len(h.exchanges), h.removed)}
+	warnings := h.warnings
+	h.warnings = nil
+	return warnings
 }

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,8 +19,12 @@ import (
 	"github.com/playwitness/playwitness/backend"
 )
 
-// maxResponse bounds a response's body, far above the longest reply.
-const maxResponse = 16 << 20
+// Parsing cannot be interrupted at a deadline, so these bound what is parsed.
+const (
+	maxResponse  = 16 << 20 // bytes, far above the longest reply
+	maxErrorBody = 64 << 10 // bytes; the rest of an error is not read
+	maxValues    = 200_000  // JSON values, far above the longest list of models
+)
 
 // ParseBaseURL reads a server's address as people type it, and returns it
 // without a trailing slash and without the endings given.
@@ -76,7 +81,11 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 		return nil, c.unreached(req, err)
 	}
 	c.reached = true
-	body, err := io.ReadAll(io.LimitReader(res.Body, maxResponse+1))
+	limit := int64(maxResponse + 1)
+	if res.StatusCode >= http.StatusMultipleChoices {
+		limit = maxErrorBody
+	}
+	body, err := io.ReadAll(io.LimitReader(res.Body, limit))
 	if err := errors.Join(err, res.Body.Close()); err != nil && res.StatusCode == http.StatusOK {
 		return nil, fmt.Errorf("the response was cut: %w", err)
 	}
@@ -108,18 +117,27 @@ func failedToConnect(err error) bool {
 	return errors.As(err, &op) && op.Op == "dial" || errors.As(err, &certificate) || errors.As(err, &notTLS)
 }
 
+// inspect returns the error that a response stands for, or nil if it is one to parse.
 func inspect(at *url.URL, res *http.Response, body []byte, oversize bool) error {
 	notAnAPI := func(what string) error {
 		return &backend.Error{Kind: backend.ErrorRejected, Text: fmt.Sprintf("%s answered with %s", at, what), Fix: "check --base-url"}
 	}
-	switch f, isError := readFailure(body); {
+	switch {
 	case res.StatusCode >= http.StatusBadRequest:
-		f.Status, f.RetryAfter = res.StatusCode, retryAfter(res.Header)
+		f, _ := readFailure(body)
+		f.Status, f.RetryAfter = res.StatusCode, cmp.Or(retryAfter(res.Header), f.RetryAfter)
 		return f
 	case res.StatusCode >= http.StatusMultipleChoices:
 		return notAnAPI("a redirect to " + res.Header.Get("Location"))
 	case oversize:
 		return notAnAPI(fmt.Sprintf("more than %d MiB", maxResponse>>20))
+	case bytes.Count(body, []byte(",")) > maxValues:
+		return notAnAPI(fmt.Sprintf("more than %d values", maxValues))
+	}
+	switch f, isError := readFailure(body); {
+	case isError && strings.HasPrefix(f.Message, "Unexpected endpoint"):
+		f.Status = http.StatusNotFound // which LM Studio sends as 200
+		return f
 	case isError:
 		return f
 	case len(body) > 0 && body[0] != '{':
@@ -132,7 +150,7 @@ func inspect(at *url.URL, res *http.Response, body []byte, oversize bool) error 
 
 // ReadFailure reads the body of a provider's error response.
 func ReadFailure(body string) *Failure {
-	f, _ := readFailure([]byte(body))
+	f, _ := readFailure([]byte(body[:min(len(body), maxErrorBody)]))
 	return f
 }
 
@@ -155,7 +173,9 @@ func readFailure(body []byte) (f *Failure, isError bool) {
 			code, _ := e["code"].(string)
 			kind, _ := e["type"].(string)
 			status, _ := e["code"].(float64)
-			return &Failure{Status: int(status), Code: strings.TrimSpace(kind + " " + code), Message: cmp.Or(message, string(body))}, len(e) > 0
+			f := &Failure{Status: int(status), Code: strings.TrimSpace(kind + " " + code), Message: cmp.Or(message, string(body))}
+			f.readGeminiLimit(excerpt(string(body)))
+			return f, len(e) > 0
 		}
 	}
 	if bytes.HasPrefix(body, []byte("<")) {
@@ -164,11 +184,32 @@ func readFailure(body []byte) (f *Failure, isError bool) {
 	return &Failure{Message: string(body)}, false
 }
 
+var (
+	geminiDelay = regexp.MustCompile(`(?:"retryDelay":\s*"|[Rr]etry in )([\d.]+m?s)\b`)
+	geminiDaily = regexp.MustCompile(`"quotaId":\s*"[^"]*PerDay`)
+)
+
+// readGeminiLimit reads what Gemini says of a rate limit in the body, where
+// other providers use a header. It gives the delay twice, once rounded down. It
+// may give a short one for a day's quota too, which no short wait will mend.
+func (f *Failure) readGeminiLimit(body string) {
+	if geminiDaily.MatchString(body) {
+		f.limit = dailyLimit
+		return
+	}
+	for _, m := range geminiDelay.FindAllStringSubmatch(body, -1) {
+		if delay, err := time.ParseDuration(m[1]); err == nil {
+			f.limit, f.RetryAfter = shortLimit, max(f.RetryAfter, delay)
+		}
+	}
+}
+
 // retryAfter reads the header in its three forms: milliseconds, seconds, a date.
 func retryAfter(h http.Header) time.Duration {
 	const year = 365 * 24 * 60 * 60 // keeps any number within a Duration
 	seconds, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64)
-	if seconds /= 1000; err != nil {
+	seconds /= 1000
+	if err != nil {
 		seconds, err = strconv.ParseFloat(h.Get("Retry-After"), 64)
 	}
 	if err == nil && seconds > 0 {

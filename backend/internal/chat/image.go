@@ -1,13 +1,7 @@
 package chat
 
 import (
-	"bytes"
 	"encoding/base64"
-	"fmt"
-	"image"
-	"image/jpeg"
-
-	"golang.org/x/image/draw"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/picture"
@@ -41,12 +35,12 @@ func prepare(p backend.Picture) (img *Image, caption string, err error) {
 	size := pixels.Rect.Size()
 	oversize := max(size.X, size.Y) > maxSide
 	if oversize {
-		pixels = shrink(pixels)
-		caption += fmt.Sprintf(" (%dx%d, shown at %dx%d; give coordinates at the full size)", size.X, size.Y, pixels.Rect.Dx(), pixels.Rect.Dy())
+		pixels = picture.ScaleTo(pixels, maxSide)
+		caption += picture.ScaleNote(size, pixels.Rect.Size())
 	}
 	mediaType, data := "image/png", p.PNG
 	if oversize || len(data) > maxPNG {
-		lossy, err := compress(pixels)
+		lossy, err := picture.JPEG(pixels, maxPNG)
 		if err != nil {
 			return nil, "", err
 		}
@@ -55,27 +49,4 @@ func prepare(p backend.Picture) (img *Image, caption string, err error) {
 		}
 	}
 	return &Image{MediaType: mediaType, Base64: base64.StdEncoding.EncodeToString(data)}, caption, nil
-}
-
-func shrink(src *image.RGBA) *image.RGBA {
-	size := src.Rect.Size()
-	size = size.Mul(maxSide).Div(max(size.X, size.Y))
-	dst := image.NewRGBA(image.Rect(0, 0, max(size.X, 1), max(size.Y, 1)))
-	draw.BiLinear.Scale(dst, dst.Rect, src, src.Rect, draw.Src, nil)
-	return dst
-}
-
-// compress returns a JPEG, of lower quality if it would otherwise be above maxPNG.
-func compress(img image.Image) ([]byte, error) {
-	var buf bytes.Buffer
-	for _, quality := range []int{88, 60} {
-		buf.Reset()
-		if err := jpeg.Encode(&buf, img, &jpeg.Options{Quality: quality}); err != nil {
-			return nil, err
-		}
-		if buf.Len() <= maxPNG {
-			break
-		}
-	}
-	return buf.Bytes(), nil
 }

@@ -82,12 +82,12 @@ func (c *caller) Player() backend.Player {
 func (*caller) Close() error { return nil }
 
 func (c *caller) Ask(ctx context.Context, m backend.Message) (backend.Reply, error) {
-	var content []sdk.Content
-	if c.briefing != "" {
-		content, c.briefing = append(content, &sdk.TextContent{Text: c.briefing}), ""
+	content, err := pictureContent(m.Pictures)
+	if err != nil {
+		return backend.Reply{}, err
 	}
-	for _, p := range m.Pictures {
-		content = append(content, &sdk.TextContent{Text: p.Label}, &sdk.ImageContent{Data: p.PNG, MIMEType: "image/png"})
+	if c.briefing != "" {
+		content, c.briefing = slices.Concat(text(c.briefing).Content, content), ""
 	}
 	c.job.ask(append(content, &sdk.TextContent{Text: m.Text}))
 	defer c.job.withdraw()

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/cmd/playwitness/internal/workspace"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester"
@@ -39,6 +40,7 @@ func (s *server) addPlayTools() {
 	addTool(s, &sdk.Tool{
 		Name:        "play",
 		Description: "Have the configured model play a session, at the owner's expense, and return its report. Unlike you, that model has not seen the source.",
+		Annotations: paid(),
 	}, func(ctx context.Context, req *sdk.CallToolRequest, args playArgs) (*sdk.CallToolResult, error) {
 		return s.background(ctx, req, func(ctx context.Context, j *job) (*sdk.CallToolResult, error) {
 			return s.play(ctx, j, args, workspace.Play{})
@@ -73,6 +75,9 @@ func (s *server) play(ctx context.Context, j *job, args playArgs, play workspace
 	progress := ws.Options.Progress
 	ws.Options.Progress = func(line string) { preface.WriteString(line + "\n"); progress(line) }
 	session, game, err := ws.Session(ctx, play)
+	if failure, ok := errors.AsType[*backend.Error](err); ok && failure.Kind == backend.ErrorAuth {
+		return nil, fmt.Errorf("%w\nAn MCP client may keep its keys from this server. In Codex, list them under env_vars in [mcp_servers.playwitness]", err)
+	}
 	if err != nil {
 		return nil, err
 	}

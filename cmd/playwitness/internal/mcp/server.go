@@ -105,8 +105,12 @@ func (s *server) workspace(args OnGame) (*workspace.Workspace, error) {
 	return workspace.Open(s.where(args))
 }
 
-// addTool adds a tool whose error is shown to the agent.
+// addTool adds a tool whose error is shown to the agent. A client assumes the
+// worst of a tool that has no annotations, and Codex then asks for approval or
+// declines. So unless a tool says otherwise, it is marked as one that keeps to
+// the owner's game and only adds to the project.
 func addTool[In any](s *server, tool *sdk.Tool, handle func(context.Context, *sdk.CallToolRequest, In) (*sdk.CallToolResult, error)) {
+	tool.Annotations = cmp.Or(tool.Annotations, &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)})
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		result, err := handle(ctx, req, in)
 		return result, nil, err
@@ -117,4 +121,11 @@ func text(s string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: s}}}
 }
 
-func readOnly() *sdk.ToolAnnotations { return &sdk.ToolAnnotations{ReadOnlyHint: true} }
+func readOnly() *sdk.ToolAnnotations {
+	return &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+}
+
+// paid marks a tool that sends the game's pictures to a model's provider, at the owner's expense.
+func paid() *sdk.ToolAnnotations {
+	return &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)}
+}
