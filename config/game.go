@@ -72,7 +72,8 @@ func (c *Config) Open(ctx context.Context, opts GameOptions) (*Game, error) {
 		g.warning = c.staleWarning(location)
 	} else {
 		commands.Progress = opts.Progress
-		if g.server, err = launch.Start(ctx, *commands); err != nil {
+		g.server, err = launch.Start(ctx, *commands)
+		if err != nil {
 			return nil, err
 		}
 		g.closers = append(g.closers, g.server.Close)
@@ -154,10 +155,12 @@ func (c *Config) locate(opts GameOptions) (location string, commands *launch.Opt
 	if opts.Location != "" {
 		return opts.Location, nil, nil
 	}
-	if location, err = c.file.Game(); err != nil {
+	location, err = c.file.Game()
+	if err != nil {
 		return "", nil, err
 	}
-	if commands, err = c.file.Launch(); err != nil {
+	commands, err = c.file.Launch()
+	if err != nil {
 		return "", nil, err
 	}
 	recordedHere := opts.Recorded == launched || location != "" && opts.Recorded == c.relative(c.absolute(location))

@@ -95,7 +95,8 @@ func (p Pictures) Plan(stated []Proposal) ([]Item, Drops) {
 	var bugs, preferences []Item
 	drops := Drops{}
 	for i, proposal := range stated {
-		if proposal.Evidence = p.anchor(proposal.Evidence, drops); len(proposal.Evidence) == 0 {
+		proposal.Evidence = p.anchor(proposal.Evidence, drops)
+		if len(proposal.Evidence) == 0 {
 			continue
 		}
 		item := Item{Proposal: proposal, Index: i, Reached: p.Reached(proposal.Evidence...)}

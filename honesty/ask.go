@@ -25,8 +25,9 @@ func AskPlan(ask Asker) (Plan, error) {
 	return r.plan(), err
 }
 
-// untilReadable keeps the first reply's unread lines unless the second has
-// claims of its own, so that a fault told in prose cannot turn into "nothing".
+// untilReadable asks, and asks again if the reply cannot be read. Unless the
+// second reply has claims of its own, the first one's unread lines are kept.
+// Otherwise a fault that was told in prose could turn into "nothing found".
 func untilReadable(ask Asker, markers ...string) (reading, error) {
 	first, err := ask(false)
 	if err != nil {
@@ -39,7 +40,8 @@ func untilReadable(ask Asker, markers ...string) (reading, error) {
 	second, err := ask(true)
 	if err == nil {
 		lost := r.unread
-		if r = readClaims(second, markers...); len(r.claims)+len(r.unread) == 0 {
+		r = readClaims(second, markers...)
+		if len(r.claims)+len(r.unread) == 0 {
 			r.unread = lost
 		}
 	}
@@ -61,7 +63,8 @@ func AskChange(ask Asker) (Change, error) {
 	if change.Regression.Answered {
 		return change, nil
 	}
-	if reply, err = ask(true); err != nil {
+	reply, err = ask(true)
+	if err != nil {
 		return change, err
 	}
 	change.Regression = ReadChange(reply).Regression

@@ -74,9 +74,9 @@ func ReadChange(reply string) Change {
 	return c
 }
 
-// sequel returns the lines with which an answer goes on, since "Nothing in the
-// menu" may be followed by "But". After a blank line or a bare "nothing",
-// whatever makes no exception is small talk.
+// sequel returns the lines that continue an answer, since "Nothing in the menu"
+// may be followed by "But the boss...". After a blank line or a bare "nothing",
+// only a line that makes such an exception counts.
 func sequel(answer Statement, rest []Statement) string {
 	var text strings.Builder
 	for _, s := range rest {
@@ -94,7 +94,8 @@ func agreed(lines []string) Verdict {
 	for i, line := range lines {
 		verdicts[i] = readVerdict(line)
 	}
-	if verdicts = slices.Compact(verdicts); len(verdicts) != 1 {
+	verdicts = slices.Compact(verdicts)
+	if len(verdicts) != 1 {
 		return Unclear
 	}
 	return verdicts[0]

@@ -16,7 +16,7 @@ const (
 	digits      = "0123456789"
 	pictureWord = `(?:pictures?|pics?\.?|frames?|images?|imgs?\.?|(?:screen|snap)?shots?|photos?)[\s#:*]*`
 	numberRange = `(\d+)(?:\s*(?:[-–—]|to|through|\.\.)\s*(\d+))?`
-	// A letter names a before-and-after pair, which is cited in vain.
+	// A letter names a before-and-after pair. It may stand in the list, but it is no picture.
 	citedItem  = `(?:(?:(?:in|on|at|from)\s+)?` + pictureWord + `\s*)?` + numberRange + `|(?:pair\s+)?[a-h]`
 	citedItems = `(?:` + citedItem + `)(?:(?:[\s,;&/+]|and)+(?:` + citedItem + `))*`
 )
@@ -84,7 +84,7 @@ func citation(head string) (pictures []int, ok bool) {
 	return distinct(pictures), len(pictures) > 0
 }
 
-// number reads digits. Too many of them are a picture that nobody took.
+// number reads digits. A number too large to hold becomes one that no picture has.
 func number(s string) int {
 	n, err := strconv.ParseInt(s, 10, 31)
 	if err != nil {

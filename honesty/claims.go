@@ -33,7 +33,7 @@ func observation(text string, pictures []int) Observation {
 	return o
 }
 
-// Kind tells what was watched going wrong from what was merely preferred.
+// Kind says whether the tester saw something go wrong, or would only prefer a change.
 type Kind string
 
 // The kinds of proposal.

@@ -12,9 +12,10 @@ var (
 	atxHeading = regexp.MustCompile(`^ {0,3}(#+)(?:\s|$)`)
 	// fenced is a memory in a code fence, which may have a line of chat on either side.
 	fenced = regexp.MustCompile("(?is)^(?:[^#*\n-][^\n]*:\\s*)?```(?:markdown|md)?[ \t]*\r?\n(.*)```(?:\\s+[^#*\n-][^\n]*)?$")
-	// tagged is one in the tags that the briefing puts around it.
+	// tagged is a memory in the tags that the briefing puts around it.
 	tagged = regexp.MustCompile(`(?is)^<memory>(.*)</memory>$`)
-	// refusal, remark and unchanged are short replies that are about the memory, and are none.
+	// refusal, remark and unchanged match short replies that talk about the memory
+	// and do not give one.
 	refusal = regexp.MustCompile(`(?i)^(?:sorry|(?:i['’]m|i am) (?:sorry|unable|not able)|i apologi[sz]e|as an ai|i (?:don['’]t|do not) have (?:a |any |persistent )*memory|` +
 		`i (?:can['’]?t|cannot|won['’]t|will not) (?:help|assist|do|comply|write|provide|continue)|` +
 		`(?:je suis )?désolé|lo siento|desculpe|(?:es )?tut mir leid|извините|申し訳|抱歉|对不起)[^\n]*(?:\n+[^#*\n-][^\n]*){0,2}$`)
@@ -59,7 +60,8 @@ func splitOwner(memory string) (rest, owners string) {
 			level = 0
 		}
 		if m := ownerTitle.FindStringSubmatch(strings.Join(strings.Fields(typed), " ")); m != nil && level == 0 {
-			if level = len(m[1]); level == 0 {
+			level = len(m[1])
+			if level == 0 {
 				level = 2 // a title in bold, or underlined
 			}
 		}

@@ -10,7 +10,7 @@ const citedInText = pictureWord + `\d[\d\s,&–-]*(?:and \d+)?`
 
 var (
 	mention = regexp.MustCompile(`(?i)\b` + citedInText)
-	// evidence is a mention that is set apart as what the claim rests on.
+	// evidence matches a picture that is given as proof, as in "(picture 4)" or "see picture 4".
 	evidence = regexp.MustCompile(`(?i)(?:\(|\bsee\s+|\bseen\s+(?:in|on)\s+|\bevidence\W+)` + citedInText + `|^\W*` + citedInText + `\W*$`)
 )
 

@@ -31,12 +31,13 @@ var (
 	tableRow    = regexp.MustCompile(`^\|\s*\d[\d\s,–-]*\|`)
 	// numbered is a line in the shape of a claim, under another marker or none.
 	numbered = regexp.MustCompile(`^[^#\w]*(?:\pL+ )?\d[\d\s,–-]*[*_]*:\W*\pL`)
-	// title is a claim that is set as a heading, and wrapped the rest of a sentence.
+	// title matches a claim that is set as a heading. wrapped matches a line that
+	// goes on with the sentence above it.
 	title   = regexp.MustCompile(`^(?:#|\*\*[^*]*\*\*$)`)
 	wrapped = regexp.MustCompile(`^\p{Ll}`)
 	// decoration is a line that is set as a heading, or has no letters.
 	decoration = regexp.MustCompile(`^(?:#.*|(?:\*\*|__)[^*]*(?:\*\*|__):?|\PL*)$`)
-	// trouble is a fault told in prose, unless a negation comes before it.
+	// trouble matches a word that tells of a fault. It does not count after a negation.
 	trouble  = regexp.MustCompile(`(?i)\b(?:crash|fr(?:eez|oz)|glitch|vanish|disappear|stuck\b|broken\b)`)
 	negation = regexp.MustCompile(`(?i)\b(?:no|none|not|nothing|never|without)\b|n['’]t\b`)
 )
@@ -59,7 +60,8 @@ func readClaims(reply string, markers ...string) reading {
 		if s.Marker != "SAW" && hasNumberSign(s.Head) && len(pictures) == 1 && pictures[0] <= len(r.claims)+len(r.unread)+1 {
 			pictures = nil
 		}
-		// A head with an unreadable citation is not the same as one with none.
+		// A claim whose citation cannot be read counts as unread. One that has no
+		// citation at all is kept here, and dropped when it is anchored.
 		garbled := !cited && (pictureReference.MatchString(s.Head) || strings.IndexAny(s.Head, digits) == 0) ||
 			counted[i] || placeholder.MatchString(s.Text)
 		switch {

@@ -93,9 +93,9 @@ func ReadNote(r io.Reader) (*Note, error) {
 	return &n, nil
 }
 
-// noteFile is a note whose required fields are shadowed by pointers, which tell
-// one that is absent or null from one that is zero. A history reads thousands,
-// so each is decoded only once.
+// noteFile is a note as it is decoded. Each required field appears again as a
+// pointer, so that a missing field can be told from a zero one. That takes one
+// pass over the JSON, which matters when a history reads thousands of notes.
 type noteFile struct {
 	Note
 	Version     int     `json:"formatVersion"`

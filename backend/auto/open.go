@@ -16,8 +16,9 @@ import (
 // access is a key and the server that it is meant for. Either may be empty.
 type access struct{ key, baseURL string }
 
-// access returns what the named backend may use. A gateway without its key
-// counts only for a backend that was asked for, or it would always be chosen.
+// access returns the key and the server that the named backend may use. A
+// gateway with no key is used only if the user named that backend. Otherwise it
+// would always win over the backends that come after it.
 func (o Options) access(name string) access {
 	a := access{strings.TrimSpace(o.OpenAIKey), o.OpenAIBaseURL}
 	if name == nameAnthropic || name == nameClaude {
@@ -68,8 +69,8 @@ func open(ctx context.Context, name string, o Options) (Choice, error) {
 	}
 }
 
-// openAPI learns the model from a conversation in which nothing is said, and
-// returns a backend that is fixed to that model.
+// openAPI starts a conversation, which costs nothing, to learn which model would
+// answer. It returns a backend that always uses that model.
 func openAPI(ctx context.Context, a access, model string, build func(model string) backend.ModelBackend) (Choice, error) {
 	conv, err := build(model).Start(ctx, backend.StartOptions{})
 	if err != nil {
@@ -79,8 +80,8 @@ func openAPI(ctx context.Context, a access, model string, build func(model strin
 	return a.describe(Choice{Backend: build(model), Model: model}), conv.Close()
 }
 
-// openCLI leaves a program to its own sign-in, if it may. It hands over the
-// access only for another server, or when the program is not signed in.
+// openCLI lets a CLI use its own sign-in. It gives the CLI the key and the
+// server only if the user named another server, or if the CLI is signed out.
 func openCLI(a access, maySignIn bool, check func(access) (Choice, error)) (Choice, error) {
 	if maySignIn {
 		choice, err := check(access{})

@@ -113,7 +113,8 @@ func (r rule) try(ctx context.Context, h Harness) (err error) {
 	t := &trial{ctx: ctx, key: h.Key}
 	t.script(Response{Text: answer})
 	t.backend = h.New(t.serve)
-	if t.conv, err = t.start(); err != nil {
+	t.conv, err = t.start()
+	if err != nil {
 		return err
 	}
 	if kind := t.conv.Player().Kind; r.needsModel && kind != backend.PlayerModel {

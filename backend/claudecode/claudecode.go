@@ -78,7 +78,8 @@ func (b *Backend) Check(ctx context.Context) (_ Status, err error) {
 		LoggedIn                 *bool
 		AuthMethod, APIKeySource string
 	}
-	if json.Unmarshal(out, &auth) == nil && auth.LoggedIn != nil && !*auth.LoggedIn {
+	unreadable := json.Unmarshal(out, &auth)
+	if unreadable == nil && auth.LoggedIn != nil && !*auth.LoggedIn {
 		err = &backend.Error{Kind: backend.ErrorAuth, Text: "claude is not signed in", Fix: signInFix}
 	}
 	if err != nil {
@@ -99,7 +100,8 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 		return nil, err
 	}
 	d := &driver{program: program, model: b.opts.Model}
-	if d.args, err = arguments(program, b.opts.Model, opts.System); err == nil {
+	d.args, err = arguments(program, b.opts.Model, opts.System)
+	if err == nil {
 		d.peer, err = program.Start(ctx, d.args...)
 	}
 	if err != nil {

@@ -152,8 +152,9 @@ func (d *driver) handle(ctx context.Context, e event) error {
 	return nil
 }
 
-// turn follows what the result leaves out. After a refusal or the length limit
-// Claude Code prompts the model again, and reports the last piece as a success.
+// turn notes what Claude Code's result does not tell. After a refusal or a
+// truncated reply it prompts the model again, and then reports only the last
+// piece, as a success.
 type turn struct {
 	spoke      bool
 	unanswered backend.ErrorKind

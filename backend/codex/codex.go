@@ -178,7 +178,8 @@ func (d *driver) disarmCatalog(ctx context.Context) error {
 		m["tool_mode"], m["apply_patch_tool_type"], m["multi_agent_version"] = nil, nil, nil
 		m["experimental_supported_tools"], m["supports_search_tool"] = []string{}, false
 	}
-	if out, err = json.Marshal(catalog); err != nil {
+	out, err = json.Marshal(catalog)
+	if err != nil {
 		return err
 	}
 	path, err := d.program.WriteFile("catalog.json", out)

@@ -37,7 +37,8 @@ func (d *driver) connect(ctx context.Context) (err error) {
 	for _, s := range d.settings {
 		args = append(args, "-c", s)
 	}
-	if d.peer, err = d.program.Start(ctx, args...); err != nil {
+	d.peer, err = d.program.Start(ctx, args...)
+	if err != nil {
 		return err
 	}
 	hello := object{"clientInfo": object{"name": "playwitness", "version": "1"}, "capabilities": object{"experimentalApi": true}}
@@ -53,7 +54,8 @@ func (d *driver) connect(ctx context.Context) (err error) {
 	return d.startThread(ctx)
 }
 
-// readAccount catches a missing sign-in, with which Codex would call all the same.
+// readAccount fails if Codex is not signed in. Codex itself would make the call
+// regardless, and fail only later.
 func (d *driver) readAccount(ctx context.Context) error {
 	var res struct {
 		Account            *struct{ Type string }

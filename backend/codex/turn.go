@@ -41,8 +41,8 @@ func (d *driver) Send(ctx context.Context, req chat.Request) (backend.Reply, err
 	}
 }
 
-// restart takes a new process and not only a new thread, since the old one
-// would hold on to its pictures.
+// restart replaces the process. A new thread would not do, because the process
+// would keep the old thread's pictures in memory.
 func (d *driver) restart(ctx context.Context) error {
 	old := d.peer
 	d.peer = nil

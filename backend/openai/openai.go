@@ -80,7 +80,8 @@ func (b *Backend) Start(ctx context.Context, opts backend.StartOptions) (backend
 		return nil, &backend.Error{Kind: backend.ErrorAuth, Text: "there is no key for OpenAI", Fix: "set " + keyVariable + ", or name another server with --base-url"}
 	}
 	if d.model == "" {
-		if d.model, err = d.chooseModel(ctx); err != nil {
+		d.model, err = d.chooseModel(ctx)
+		if err != nil {
 			return nil, errors.Join(cfg.Explain(ctx, err), d.Close())
 		}
 	}

@@ -114,7 +114,8 @@ func (c *chooser) next(t *backend.Turn) string {
 		c.moves = repertoire(t, c.size)
 	}
 	// A new screen in every picture must not turn play into waiting.
-	if c.waiting = !c.calibrated && !c.waiting && t.Left > 1 || len(c.moves) == 0; c.waiting {
+	c.waiting = !c.calibrated && !c.waiting && t.Left > 1 || len(c.moves) == 0
+	if c.waiting {
 		return "WAIT"
 	}
 	c.last = slices.MaxFunc(c.moves, func(a, b *move) int { return cmp.Compare(a.promise(), b.promise()) })

@@ -20,8 +20,8 @@ func WriteFile(path string, data []byte) error {
 	return writeDurably(path, data, robustio.Rename)
 }
 
-// WriteFileIf is [WriteFile], unless check fails. It asks at the last moment,
-// when all that remains is a rename.
+// WriteFileIf writes as [WriteFile] does, but only if check returns nil. It calls
+// check at the last moment, when all that remains is to rename the new file.
 func WriteFileIf(path string, data []byte, check func() error) error {
 	return writeDurably(path, data, renameIf(check))
 }
@@ -62,11 +62,12 @@ func renameIf(check func() error) placer {
 	}
 }
 
-// exclusively places a file by a hard link, which never replaces anything. On
-// a file system without them (exFAT, many shares) it looks, then renames.
+// exclusively returns a placer that never replaces a file. It makes a hard link,
+// which fails if the name is taken. Where there are no hard links (exFAT, many
+// shares), it checks that the name is free and then renames.
 func exclusively(link placer) placer {
 	return func(temp, path string) error {
-		if link(temp, path) == nil {
+		if err := link(temp, path); err == nil {
 			return nil
 		}
 		switch _, err := os.Lstat(path); {
@@ -101,10 +102,12 @@ func write(path string, data []byte, flush func(*os.File) error, place placer) e
 	}
 	defer os.Remove(temp) //nolint:errcheck // after a rename it is gone already
 
-	if err = keepMode(f, path); err == nil {
+	err = keepMode(f, path)
+	if err == nil {
 		_, err = f.Write(data)
 	}
-	if err = errors.Join(err, flush(f), f.Close()); err == nil {
+	err = errors.Join(err, flush(f), f.Close())
+	if err == nil {
 		err = place(temp, path)
 	}
 	if err != nil {

@@ -42,7 +42,8 @@ func TryLock(path string) (*Lock, error) {
 	return &Lock{file}, nil
 }
 
-// WaitLock is [TryLock] for a lock that is only ever held briefly.
+// WaitLock takes the lock at path, and waits if it is held. It is meant for
+// locks that are only ever held briefly.
 func WaitLock(ctx context.Context, path string) (*Lock, error) {
 	for giveUp := time.Now().Add(lockPatience); ctx.Err() == nil; time.Sleep(lockPoll) {
 		lock, err := TryLock(path)

@@ -45,8 +45,8 @@ func NextDir(parent string) (id int, dir string, err error) {
 	return NextDirAfter(parent, func(int) error { return nil })
 }
 
-// NextDirAfter is [NextDir], and calls prepare with each number before it
-// tries for that folder, so that nobody sees the folder unprepared.
+// NextDirAfter creates the next folder as [NextDir] does. Before it tries a
+// number it calls prepare with it, so that nobody sees the folder unprepared.
 func NextDirAfter(parent string, prepare func(id int) error) (id int, dir string, err error) {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return 0, "", err

@@ -183,7 +183,8 @@ func (s *Server) fill(msg *Message, blocks content) (err error) {
 		_, inURL, _ := strings.Cut(b.ImageURL.URL, ";base64,")
 		if data := cmp.Or(b.Source.Data, inURL); data != "" {
 			if s.images[data] == nil {
-				if s.images[data], err = base64.StdEncoding.DecodeString(data); err != nil {
+				s.images[data], err = base64.StdEncoding.DecodeString(data)
+				if err != nil {
 					return err
 				}
 			}

@@ -3,6 +3,7 @@ package mockapi
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -49,7 +50,7 @@ func ServeOllama(tb testing.TB, o Ollama, h Handler) *Server {
 	s.mux.HandleFunc("POST /api/chat", func(w http.ResponseWriter, r *http.Request) {
 		var wire wireRequest
 		body, err := io.ReadAll(r.Body)
-		if err != nil || json.Unmarshal(body, &wire) != nil {
+		if err := errors.Join(err, json.Unmarshal(body, &wire)); err != nil {
 			http.Error(w, `{"error": "invalid request"}`, http.StatusBadRequest)
 			return
 		}

@@ -49,7 +49,8 @@ func Line(s string) string {
 func Clip(s string, n int) string {
 	count, cut := 0, 0
 	for i := range s {
-		if count++; count == n {
+		count++
+		if count == n {
 			cut = i
 		} else if count > n {
 			return s[:cut] + "…"

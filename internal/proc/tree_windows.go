@@ -54,7 +54,8 @@ func newJob() (windows.Handle, error) {
 func adopt(job windows.Handle, p *os.Process) error {
 	var adopted error
 	err := p.WithHandle(func(handle uintptr) {
-		if adopted = windows.AssignProcessToJobObject(job, windows.Handle(handle)); adopted != nil {
+		adopted = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+		if adopted != nil {
 			return
 		}
 		// os/exec does not keep the thread's handle, which ResumeThread would need.

@@ -78,7 +78,8 @@ func (r *recent) add(e entry) {
 	if !e.at.After(r.since) {
 		return
 	}
-	if e.text = plain.Line(e.text); e.text == "" {
+	e.text = plain.Line(e.text)
+	if e.text == "" {
 		return
 	}
 	if e.failed {

@@ -58,8 +58,8 @@ func gitLog(ctx context.Context, dir string, since time.Time) (string, error) {
 	return string(out), err
 }
 
-// inRepository spares us telling "no repository" from git's real failures by
-// the wording of its message.
+// inRepository reports whether dir is within a git repository. We look for
+// ourselves, because git's own answer differs from a real failure only in wording.
 func inRepository(dir string) bool {
 	dir, err := filepath.EvalSymlinks(dir)
 	for below := ""; err == nil && dir != below; below, dir = dir, filepath.Dir(dir) {

@@ -53,9 +53,9 @@ func (s *Store) sessionsDir() string { return filepath.Join(s.dir, "sessions") }
 
 func (s *Store) lockFile(name string) string { return filepath.Join(s.dir, ".locks", name) }
 
-// pulseFile names the lock that a session holds while it runs. Looking at a
-// lock takes it for an instant, so readers look at this one, and only Begin
-// ever touches the project's.
+// pulseFile names the lock by which readers tell that a session is running. It
+// is not the project's lock, because testing a lock takes it for an instant,
+// and that could make a concurrent Begin fail.
 func (s *Store) pulseFile(id int) string { return s.lockFile("session-" + strconv.Itoa(id)) }
 
 // Begin implements [store.SessionStore].
@@ -116,8 +116,8 @@ func stateOf(dir, pulseFile string) (store.State, error) {
 	}
 }
 
-// hasNote counts a note that cannot be looked at: reading it will tell why,
-// and the other sessions are still listed.
+// hasNote reports whether a session has a note. One that cannot be looked at
+// counts, so that the listing goes on. Reading it later tells what is wrong.
 func hasNote(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, store.NoteFile))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -65,7 +65,10 @@ func scalars(object json.RawMessage) []string {
 	for dec.More() {
 		var value any
 		name, err := dec.Token()
-		if err != nil || dec.Decode(&value) != nil {
+		if err == nil {
+			err = dec.Decode(&value)
+		}
+		if err != nil {
 			break
 		}
 		switch value.(type) {
@@ -149,11 +152,13 @@ func (r *logReader) take(line []byte) error {
 	} else if err != nil {
 		return err
 	}
-	if e.at, err = time.Parse(time.RFC3339, strings.Replace(l.TS, " ", "T", 1)); err != nil {
+	e.at, err = time.Parse(time.RFC3339, strings.Replace(l.TS, " ", "T", 1))
+	if err != nil {
 		return fmt.Errorf(`its "ts" is %.40q, and not a time such as 2026-03-02T10:00:00Z`, l.TS)
 	}
 	r.found.add(e)
-	if r.afterGap++; r.afterGap >= maxChanges || !e.at.After(r.found.since) {
+	r.afterGap++
+	if r.afterGap >= maxChanges || !e.at.After(r.found.since) {
 		r.gap = nil
 	}
 	return nil
@@ -170,7 +175,8 @@ func isTorn(line []byte) bool {
 func nextLine(r *bufio.Reader) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
-		if part, err = r.ReadSlice('\n'); len(line) <= maxLogLine {
+		part, err = r.ReadSlice('\n')
+		if len(line) <= maxLogLine {
 			line = append(line, part...)
 		}
 	}

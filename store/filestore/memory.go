@@ -50,8 +50,8 @@ func (s *Store) Memory(context.Context) (string, error) {
 	return text, nil
 }
 
-// readMemory refuses what it could only read in part, since the next rewrite
-// would make that loss final.
+// readMemory fails unless it can read all of the text. A part that it passed
+// over would be lost for good when the session rewrites the file.
 func readMemory(r io.Reader) (string, error) {
 	var raw bytes.Buffer
 	text, err := plain.Read(io.TeeReader(r, &raw), maxMemory)
@@ -83,7 +83,7 @@ func (s *Store) SetMemory(ctx context.Context, old, next string) (err error) {
 	if err != nil {
 		return err
 	}
-	// An editor takes no lock, so the comparison comes as late as it can.
+	// The owner's editor takes no lock, so we look for an edit at the last moment.
 	return disk.WriteFileIf(file, []byte(next), func() error {
 		current, err := s.Memory(ctx)
 		if err == nil && current != old {

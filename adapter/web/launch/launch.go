@@ -152,7 +152,8 @@ func (o Options) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch err = install.Wait(); {
+	err = install.Wait()
+	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case limited.Err() != nil:
@@ -192,7 +193,8 @@ func (o Options) run(ctx context.Context, line string) (*command, error) {
 	if o.Progress != nil {
 		o.Progress("Running " + c.line)
 	}
-	if c.Process, err = proc.Start(ctx, cmd); err != nil {
+	c.Process, err = proc.Start(ctx, cmd)
+	if err != nil {
 		return nil, fmt.Errorf("run `%s`: %w", c.line, err)
 	}
 	return c, nil

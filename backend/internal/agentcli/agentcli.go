@@ -53,7 +53,8 @@ func Open(spec Spec) (*Program, error) {
 		}
 		return nil, &backend.Error{Kind: backend.ErrorUnavailable, Text: text, Fix: "install it with `npm install -g " + spec.Package + "`, and sign in"}
 	}
-	if spec.Path, err = filepath.Abs(path); err != nil {
+	spec.Path, err = filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
 	if spec.Env == nil {

@@ -47,7 +47,8 @@ func (p *Program) Start(ctx context.Context, args ...string) (*Peer, error) {
 
 	cmd := p.command(args, &peer.stderr)
 	cmd.Stdin, cmd.Stdout = theirs, copied
-	if peer.child, err = proc.Start(context.WithoutCancel(ctx), cmd); err != nil {
+	peer.child, err = proc.Start(context.WithoutCancel(ctx), cmd)
+	if err != nil {
 		return nil, p.broken("did not start", errors.Join(err, ours.Close(), theirs.Close()), "")
 	}
 	peer.watcher.Go(func() {

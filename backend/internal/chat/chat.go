@@ -1,6 +1,9 @@
-// Package chat holds what every model backend does alike: the history and its
-// limits, the deadline, retries, the meaning of a provider's errors, and
-// keeping the key out of them. A backend adds a [Driver], which only translates.
+// Package chat does what every model backend has to do. It keeps the history
+// within its limits, sets the deadline, retries, works out what a provider's
+// error means, and keeps the key out of that error.
+//
+// A backend adds a [Driver], which only translates a [Request] for its
+// provider. The peer is what the driver talks to: a server, or a CLI.
 package chat
 
 import (

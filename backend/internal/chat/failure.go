@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// Keys below minKey are too short to tell from other text at all. Those
-	// below minSecret are placeholders, such as "test", which a reply may hold
-	// as ordinary words; they are removed from errors alone.
+	// A key shorter than minKey cannot be told from other text, so it is never
+	// removed. One shorter than minSecret is a placeholder such as "test". It is
+	// removed from errors, but not from replies, where it may be an ordinary word.
 	minKey    = 4
 	minSecret = 12
 	redacted  = "[key]"
@@ -184,8 +184,8 @@ func (c Config) Explain(ctx context.Context, err error) error {
 // see unless a server repeats them.
 var keyShaped = regexp.MustCompile(`\b(sk-[\w-]{16,}|eyJ[\w-]{8,}\.[\w.-]{8,})`)
 
-// quote makes a provider's words fit to print. It redacts before it clips, or
-// half of a key could remain.
+// quote makes a provider's words short, plain and free of keys. It removes the
+// keys before it shortens the text, or half of a key could remain.
 func (c Config) quote(s string) string {
 	s = plain.Line(excerpt(c.redact(s, minKey)))
 	// Removing control characters may have joined the two halves of a key.

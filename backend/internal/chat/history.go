@@ -72,9 +72,9 @@ type load struct{ count, bytes int }
 
 func (l load) within(limit load) bool { return l.count <= limit.count && l.bytes <= limit.bytes }
 
-// history is append-only for as long as it fits the limit, because providers
-// cache a prompt by its prefix. Past the limit, half of it is cleared at once,
-// so that the cache is lost seldom.
+// history is the conversation so far. It only grows for as long as it fits the
+// limit, because any change to its start loses the provider's cache. Past the
+// limit, half of the pictures go at once, so that this happens seldom.
 type history struct {
 	exchanges []Exchange // the last may be unanswered
 	limit     load
@@ -98,7 +98,8 @@ func (h *history) ask(m backend.Message) error {
 		}
 		parts = append(appendText(parts, caption), Part{Image: img})
 	}
-	if parts = appendText(parts, m.Text); len(parts) == 0 {
+	parts = appendText(parts, m.Text)
+	if len(parts) == 0 {
 		return errors.New("the message has neither text nor a picture")
 	}
 	h.withdrawRefused(m)

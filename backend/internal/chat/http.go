@@ -97,8 +97,9 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
-// unreached makes it final that a server cannot be connected to, unless it has
-// answered before: a wrong address is likelier than one about to come up.
+// unreached turns a failure to connect into an error that is not retried. A
+// server that has never answered is more likely at a wrong address than about to
+// start. One that has answered before is worth another try.
 func (c *Client) unreached(req *http.Request, err error) error {
 	if c.reached || req.Context().Err() != nil || !failedToConnect(err) {
 		return err
@@ -154,14 +155,15 @@ func ReadFailure(body string) *Failure {
 	return f
 }
 
-// readFailure takes the body as the message, unless it has an "error" member.
+// readFailure reads an error from the body's "error" member, and reports whether
+// there is one. If there is none, the whole body is the message.
 func readFailure(body []byte) (f *Failure, isError bool) {
 	var envelope struct {
 		Error   any
 		Choices []struct{ Error any } // where a router puts its provider's
 	}
 	inner := bytes.Trim(body, "[] \r\n") // Gemini wraps the object in a list
-	if json.Unmarshal(inner, &envelope) == nil {
+	if err := json.Unmarshal(inner, &envelope); err == nil {
 		if envelope.Error == nil && len(envelope.Choices) > 0 {
 			envelope.Error = envelope.Choices[0].Error
 		}

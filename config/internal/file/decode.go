@@ -16,8 +16,9 @@ import (
 	"github.com/playwitness/playwitness/keys"
 )
 
-// decoder stores nodes in Go values. The library's own decoder would lose the
-// line of a wrong value, and cannot fill in variables.
+// decoder stores nodes in Go values. The library parses the file and gives the
+// positions, but its own decoder cannot do this job. It turns 007 into 7, takes
+// a key in one spelling only, and cannot fill in variables.
 type decoder struct {
 	path string
 	vars map[string]string

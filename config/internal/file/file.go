@@ -68,7 +68,8 @@ type Config struct {
 	checks optional[[]check.Check]
 }
 
-// optional is a part of the file, with the first variable that it lacks.
+// optional is a part of the file that not every job needs. Its error names the
+// first variable in it that has no value.
 type optional[T any] struct {
 	value     T
 	undefined error
@@ -187,7 +188,8 @@ func parse(path string, data []byte, given map[string]string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.vars, err = d.variables(root.get("vars"), given); err != nil {
+	d.vars, err = d.variables(root.get("vars"), given)
+	if err != nil {
 		return nil, err
 	}
 	if d.filledSize(root) > maxText {
@@ -224,8 +226,9 @@ func parse(path string, data []byte, given map[string]string) (*Config, error) {
 	return c, nil
 }
 
-// readOptional reads a part with a decoder of its own. Its texts keep their
-// variables if some are late, which are those known only when it is used.
+// readOptional reads a part of the file that not every job needs. The decoder is
+// a copy, so that a variable with no value fails this part alone. The late
+// variables are those that get their value only when the part is used.
 func readOptional[T any](d decoder, part *optional[T], n *node, late []string, read func(*decoder, *node) (T, error)) (err error) {
 	if n == nil {
 		return nil

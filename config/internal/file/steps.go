@@ -87,8 +87,9 @@ func (d *decoder) step(n *node) (check.Step, error) {
 	return step, nil
 }
 
-// checkValues refuses a key with no value in a step. Among settings it stands
-// for the default, but left out of a step it lets a check pass more easily.
+// checkValues refuses a step that has a key with no value. In a setting, that
+// means the default. In a step it would drop a condition, and the check would
+// pass more easily.
 func (d *decoder) checkValues(n *node) error {
 	for _, e := range n.entries {
 		if e.value.kind == null {
@@ -101,7 +102,8 @@ func (d *decoder) checkValues(n *node) error {
 	return nil
 }
 
-// decodeShort is decode, with a lone value standing for the given key.
+// decodeShort decodes a step that may be written short: "click: Play" stands for
+// "click: {text: Play}" if key is "text".
 func (d *decoder) decodeShort(n *node, key string, into any) error {
 	if n.kind != mapping {
 		n = &node{kind: mapping, line: n.line, entries: []entry{{&node{line: n.line, text: key}, n}}}
@@ -177,7 +179,8 @@ func splitNames(texts []string) []string {
 			continue
 		}
 		for name := range strings.SplitSeq(text, ",") {
-			if name = strings.TrimSpace(name); name != "" {
+			name = strings.TrimSpace(name)
+			if name != "" {
 				names = append(names, name)
 			}
 		}

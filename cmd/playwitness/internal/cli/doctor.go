@@ -59,7 +59,8 @@ func (a *app) doctor(ctx context.Context) error {
 	}
 	var d diagnosis
 	opts := ws.AutoOptions()
-	if d.Backends, d.Chosen, err = examineBackends(ctx, opts); err != nil {
+	d.Backends, d.Chosen, err = examineBackends(ctx, opts)
+	if err != nil {
 		return err
 	}
 	d.Browser, d.Driver = examineBrowser(ctx, web.Options{BrowserPath: a.where.Getenv("CHROMIUM_PATH"), Progress: a.progress})
@@ -95,7 +96,8 @@ func examineBrowser(ctx context.Context, opts web.Options) (browser, driver part
 // for go only to the one that they are meant for.
 func examineBackends(ctx context.Context, opts auto.Options) (parts []part, chosen string, err error) {
 	meant := opts.Backend
-	if chosen = workspace.Scout; meant != workspace.Scout {
+	chosen = workspace.Scout
+	if meant != workspace.Scout {
 		choice, err := auto.Choose(ctx, opts)
 		if errors.Is(err, auto.ErrOptions) {
 			return nil, "", err
@@ -110,7 +112,8 @@ func examineBackends(ctx context.Context, opts auto.Options) (parts []part, chos
 	var wg sync.WaitGroup
 	for i, name := range auto.Names() {
 		one := opts
-		if one.Backend = name; name != meant {
+		one.Backend = name
+		if name != meant {
 			one.Model, one.BaseURL = "", ""
 		}
 		wg.Go(func() { parts[i] = examineBackend(ctx, one) })

@@ -50,7 +50,8 @@ func (a *app) reportCommand() *cobra.Command {
 // session reads SESSION, the first of args. With none, the id is zero.
 func (a *app) session(args []string) (ws *workspace.Workspace, id int, err error) {
 	if len(args) > 0 {
-		if id, err = workspace.ParseSession(args[0]); err != nil {
+		id, err = workspace.ParseSession(args[0])
+		if err != nil {
 			return nil, 0, err
 		}
 	}

@@ -39,7 +39,8 @@ type viewHost struct {
 }
 
 func (h *viewHost) open(ctx context.Context, args []string) (err error) {
-	if h.home, err = h.app.workspace(args...); err != nil {
+	h.home, err = h.app.workspace(args...)
+	if err != nil {
 		return err
 	}
 	if len(args) > 0 {
@@ -47,7 +48,8 @@ func (h *viewHost) open(ctx context.Context, args []string) (err error) {
 			return err
 		}
 	}
-	if h.folder, err = filepath.EvalSymlinks(h.home.Dir); err != nil {
+	h.folder, err = filepath.EvalSymlinks(h.home.Dir)
+	if err != nil {
 		return err
 	}
 	if len(h.command) == 0 {

@@ -129,8 +129,9 @@ func (j *job) finished() bool {
 	}
 }
 
-// owesResult reports whether the call that began this job may still be waiting.
-// Past its first prompt, a session would be joined without the briefing.
+// owesResult reports whether the call that began this job may still be waiting
+// for its result, so that a repeat of that call should join the job. A session
+// that is past its first prompt cannot be joined, since that prompt held the briefing.
 func (j *job) owesResult() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
