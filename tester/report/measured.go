@@ -12,6 +12,8 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/replay"
 )
 
 func (r *Report) ending() []doc.Block {
@@ -102,7 +104,7 @@ func memoryOutcome(outcome store.MemoryOutcome) string {
 func (r *Report) facts() []doc.Block {
 	var lines []doc.Block
 	for _, f := range r.Measured {
-		l := doc.Line{Label: "Before any picture", Text: factName(f.Kind) + f.Text, Row: true}
+		l := doc.Line{Label: "Before any picture", Text: kept.Label(adapter.IncidentKind(f.Kind)) + f.Text, Row: true}
 		if f.Frame > 0 {
 			l.Label, l.Pictures = pictureLabel(f.Frame), r.pictures(f.Frame)
 		}
@@ -112,7 +114,9 @@ func (r *Report) facts() []doc.Block {
 		if f.Count > 1 {
 			l.Text += fmt.Sprintf(" [%d times]", f.Count)
 		}
-		if f.Foreign {
+		if f.Hinders {
+			l.Caveat = kept.HinderedCaveat
+		} else if f.Foreign {
 			l.Caveat = "This is not from the game's own files."
 		}
 		lines = append(lines, l)
@@ -131,28 +135,6 @@ func (r *Report) facts() []doc.Block {
 	return says("No page error, failed load, dialog or hang was recorded.")
 }
 
-func factName(kind string) string {
-	switch adapter.IncidentKind(kind) {
-	case adapter.IncidentError:
-		return "uncaught error: "
-	case adapter.IncidentConsole:
-		return "logged error: "
-	case adapter.IncidentFailedLoad:
-		return "failed to load: "
-	case adapter.IncidentDialog:
-		return "dialog: "
-	case adapter.IncidentServerWrite:
-		return "wrote to a server: "
-	case adapter.IncidentBlocked:
-		return "blocked by Playwitness: "
-	case adapter.IncidentEmulated:
-		return "emulated by Playwitness: "
-	case adapter.IncidentUncontrolled:
-		return "keeps real time: "
-	}
-	return ""
-}
-
 func (r *Report) inputs() []doc.Block {
 	var lines []doc.Block
 	switch repeat := r.Repeat; {
@@ -162,6 +144,9 @@ func (r *Report) inputs() []doc.Block {
 		lines = says("The session is repeatable: its tape gave the same %s again.", plain.Count(repeat.Pictures, "picture"))
 	case len(repeat.Differing) == 0:
 		lines = says("The session is not repeatable: its tape gave the same pictures, but then failed. %s", r.whyUnrepeatable())
+	case !replay.Hopeless(repeat):
+		lines = says("The session repeats in part. Played again, it differs in %s, at worst in %s of the pixels. Below, a difference counts only if it is far above that noise. %s",
+			pictureList(repeat.Differing), percent(largestShare(repeat.Pairs)), r.whyUnrepeatable())
 	default:
 		lines = says("The session is not repeatable: played again, its tape parts at picture %d. %s", repeat.Differing[0], r.whyUnrepeatable())
 	}
@@ -184,6 +169,13 @@ func (r *Report) inputs() []doc.Block {
 	return lines
 }
 
+func largestShare(pairs []store.Pair) (share float64) {
+	for _, p := range pairs {
+		share = max(share, p.Share)
+	}
+	return share
+}
+
 func (r *Report) whyUnrepeatable() string {
 	if r.Repeat.Fault != "" {
 		return "In the replay, " + r.Repeat.Fault + "."
@@ -193,7 +185,7 @@ func (r *Report) whyUnrepeatable() string {
 			return "Part of the game keeps real time: " + f.Text + "."
 		}
 	}
-	return "Something in it is beyond our clock and seed, such as a worker, an audio clock or a server."
+	return "Something in it is beyond our clock and seed, such as a video, a server or the graphics driver."
 }
 
 func (r *Report) effectLine(e store.Effect) doc.Line {

@@ -16,8 +16,12 @@ func ReplayText(r store.Replay) string {
 	switch pictures := plain.Count(r.Pictures, "picture"); {
 	case !r.Available:
 		lines = says("Not compared: %s.", r.Reason)
+	case r.Identical() && r.Noise > 0:
+		lines = says("Session %d replays the same: %s, none different by more than the game's own noise.", r.Session, pictures)
 	case r.Identical():
 		lines = says("Session %d replays to the pixel: %s, all identical.", r.Session, pictures)
+	case len(r.Differing) == 0 && r.Fault == "":
+		lines = says("Session %d replays the same in %d of %s.", r.Session, r.Pictures-len(r.Unsteady), pictures)
 	case len(r.Differing) == 0:
 		lines = differences(r, "Session %d gives the same %s, but the game fails after the last.", r.Session, pictures)
 	default:
@@ -74,8 +78,15 @@ func differences(r store.Replay, format string, args ...any) []doc.Block {
 	return lines
 }
 
-// circumstances lists a replay's errors, and says whether the game's files had changed.
+// circumstances says what a replay could not compare, lists its errors, and says
+// whether the game's files had changed.
 func circumstances(r store.Replay) (lines []doc.Block) {
+	if len(r.Unsteady) > 0 {
+		lines = append(lines, doc.Say("%s could not be compared: the game does not repeat there, even on one build.", pictureLabel(r.Unsteady...)))
+	}
+	if r.Noise > 0 {
+		lines = append(lines, doc.Say("A few pixels vary from run to run, so differences in up to %.2g%% of a picture were not counted.", 100*r.Noise))
+	}
 	for _, text := range r.Errors {
 		lines = append(lines, doc.Line{Label: "Uncaught error in this replay", Text: text})
 	}

@@ -13,8 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 // Report is one session with the honesty rules applied. Its JSON encoding is
@@ -115,6 +117,7 @@ func New(entry store.Entry, n *store.Note) *Report {
 	}
 	items, planDrops := pictures.Plan(n.Proposals)
 	for _, item := range items {
+		item.Caveat = strings.TrimSpace(item.Caveat + " " + hindrance(n.Measured, item))
 		r.Plan = append(r.Plan, Item{ID: fmt.Sprintf("s%d-p%d", entry.ID, item.Index), Item: item})
 	}
 	r.Dropped = Dropped{
@@ -128,6 +131,17 @@ func New(entry store.Entry, n *store.Note) *Report {
 	r.Repeat.Differing = append([]int{}, r.Repeat.Differing...)
 	r.Comparison.Differing = append([]int{}, r.Comparison.Differing...)
 	return r
+}
+
+// hindrance returns a caveat for a bug that was seen after the tool had kept
+// the game from working as it does for a player.
+func hindrance(facts []store.Fact, item honesty.Item) string {
+	for _, f := range facts {
+		if f.Hinders && item.Kind == honesty.Bug && f.Frame <= slices.Max(item.Evidence) {
+			return "This may be the test's doing and not the game's: " + kept.Describe(adapter.Incident{Kind: adapter.IncidentKind(f.Kind), Text: f.Text}) + "."
+		}
+	}
+	return ""
 }
 
 // Load returns the report of a stored session, or of the latest if id is zero.

@@ -105,21 +105,16 @@ func (t Twin) tape() *adapter.Tape {
 	tape.Steps = slices.Clone(tape.Steps)
 	tape.Marks = slices.DeleteFunc(slices.Clone(tape.Marks), func(m adapter.Mark) bool { return m.Steps <= t.Uses[0].From })
 	// skipped are the presses that were left out and whose release is still to come.
-	var skipped []adapter.Input
+	var skipped adapter.Held
 	for i, step := range tape.Steps {
 		tape.Steps[i].Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in adapter.Input) bool {
-			if j := slices.IndexFunc(skipped, func(d adapter.Input) bool { return d.Kind == in.Kind && d.Name == in.Name }); j >= 0 && !isPress(in) {
-				skipped = slices.Delete(skipped, j, j+1)
-				return true
-			}
-			drop := slices.ContainsFunc(t.Uses, func(u Use) bool { return u.Press == in && u.From <= i && i < u.To })
-			if drop && isPress(in) {
-				skipped = append(skipped, in)
+			used := slices.ContainsFunc(t.Uses, func(u Use) bool { return u.Press == in && u.From <= i && i < u.To })
+			drop := used || skipped.Has(in) && !in.IsPress()
+			if drop {
+				skipped.Track(in)
 			}
 			return drop
 		})
 	}
 	return &tape
 }
-
-func isPress(in adapter.Input) bool { return in.Down || in.Value != 0 }
