@@ -11,8 +11,8 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/gesture"
-	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/keys"
+	"github.com/playwitness/playwitness/tester/check/internal/find"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -21,9 +21,6 @@ const (
 	// clickTries is how often a click starts over when its element changes
 	// under the arriving pointer.
 	clickTries = 3
-	// minPassword is the shortest password that is masked in findings. Masking
-	// a shorter one would garble them.
-	minPassword = 4
 )
 
 func (s Click) run(ctx context.Context, r *runner) error { return s.use(ctx, r, toClick) }
@@ -34,18 +31,19 @@ func (s Click) use(ctx context.Context, r *runner, use purpose) error {
 		if err != nil {
 			return err
 		}
-		if clicked, err := r.click(ctx, e, func() []adapter.Element { return r.candidates(s.Locator, use) }); clicked || err != nil {
+		clicked, err := r.click(ctx, e, func() []adapter.Element { return r.candidates(s.Locator, use) })
+		if clicked || err != nil {
 			return err
 		}
 	}
 	return r.blameAction("the element changed or was covered each time the pointer reached it")
 }
 
-// click follows the element through the ticks of the gesture, so that one
-// that is sliding in is not missed.
+// click finds the element again before each part of the gesture, so that it does
+// not miss one that is moving. It gives up if the element goes before the press.
 func (r *runner) click(ctx context.Context, e adapter.Element, found func() []adapter.Element) (clicked bool, err error) {
 	r.beginInput()
-	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(glance)) {
+	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(pollTime)) {
 		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
 			e = now[0]
 		} else if !clicked {
@@ -63,7 +61,7 @@ func (r *runner) click(ctx context.Context, e adapter.Element, found func() []ad
 }
 
 func (s ClickAt) run(ctx context.Context, r *runner) error {
-	return r.input(ctx, gesture.Click(r.caps, adapter.ButtonLeft, s.X, s.Y, r.caps.Ticks(glance))...)
+	return r.input(ctx, gesture.Click(r.caps, adapter.ButtonLeft, s.X, s.Y, r.caps.Ticks(pollTime))...)
 }
 
 func (s Fill) run(ctx context.Context, r *runner) error {
@@ -74,14 +72,15 @@ func (s Fill) run(ctx context.Context, r *runner) error {
 	if e.Type == "checkbox" || e.Type == "radio" {
 		return s.tick(ctx, r, e)
 	}
-	if e.Type == "password" && len(s.Value) >= minPassword {
-		r.passwords = append(r.passwords, s.Value)
+	if e.Type == "password" {
+		r.secrets.addPassword(s.Value)
 	}
 	if err := r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value}); err != nil {
 		return err
 	}
 	now, ok := r.again(e)
-	if r.typed = append(r.typed, s.Value, now.Value); ok && e.Type != "select" && !strings.EqualFold(now.Value, s.Value) {
+	r.typed = append(r.typed, s.Value, now.Value)
+	if ok && e.Type != "select" && !strings.EqualFold(now.Value, s.Value) {
 		r.guess = fmt.Sprintf("The %s did not keep the value as it was typed, so this says nothing about the game: give one that it takes, or expect what it makes of it", describe(e))
 	}
 	return nil
@@ -93,9 +92,11 @@ func (s Fill) tick(ctx context.Context, r *runner, e adapter.Element) error {
 	if i < 0 {
 		return testFailure("the %s takes the value true or false", describe(e))
 	}
-	if want := strconv.FormatBool(i%2 == 1); e.Value == want {
+	want := strconv.FormatBool(i%2 == 1)
+	if e.Value == want {
 		return nil
-	} else if e.Type == "radio" && want == "false" {
+	}
+	if e.Type == "radio" && want == "false" {
 		return testFailure("the %s cannot be unticked: tick another", describe(e))
 	}
 	return Click{s.Locator}.use(ctx, r, toFill)
@@ -103,8 +104,13 @@ func (s Fill) tick(ctx context.Context, r *runner, e adapter.Element) error {
 
 func (s Type) run(ctx context.Context, r *runner) error {
 	before := r.fieldValues()
+	// The page does not say which field has the focus, so it may be this one.
+	mayBePassword := slices.ContainsFunc(r.page.Elements, func(e adapter.Element) bool { return e.Type == "password" })
 	err := r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
-	r.typed = append(r.typed, filter(r.fieldValues(), func(value string) bool { return !slices.Contains(before, value) })...)
+	r.typed = append(r.typed, find.Filter(r.fieldValues(), func(value string) bool { return !slices.Contains(before, value) })...)
+	if mayBePassword && !slices.ContainsFunc(r.text, func(piece string) bool { return strings.Contains(piece, s.Text) }) {
+		r.secrets.addPassword(s.Text)
+	}
 	if len(before) > 0 && slices.Equal(before, r.fieldValues()) {
 		r.guess = "No field took the typed text, as none had the focus, so this says nothing about the game: use fill"
 	}
@@ -113,7 +119,7 @@ func (s Type) run(ctx context.Context, r *runner) error {
 
 // fieldValues returns what the page's fields for text hold.
 func (r *runner) fieldValues() []string {
-	fields := filter(r.page.Elements, func(e adapter.Element) bool { return e.Role == "textbox" })
+	fields := find.Filter(r.page.Elements, func(e adapter.Element) bool { return e.Role == "textbox" })
 	return each(fields, func(e adapter.Element) string { return e.Value })
 }
 
@@ -136,7 +142,7 @@ func (s Enter) run(ctx context.Context, r *runner) error {
 
 // send delivers an input that has no release, and lets the game react.
 func (r *runner) send(ctx context.Context, in adapter.Input) error {
-	return r.input(ctx, adapter.Step{Inputs: []adapter.Input{in}, Ticks: r.caps.Ticks(glance)})
+	return r.input(ctx, adapter.Step{Inputs: []adapter.Input{in}, Ticks: r.caps.Ticks(pollTime)})
 }
 
 func (s Wait) run(ctx context.Context, r *runner) error { return r.advance(ctx, s.For) }
@@ -146,7 +152,7 @@ func (s Tap) run(ctx context.Context, r *runner) error {
 	if err != nil {
 		return err
 	}
-	return r.input(ctx, gesture.Tap(r.caps, presses, r.caps.Ticks(glance))...)
+	return r.input(ctx, gesture.Tap(r.caps, presses, r.caps.Ticks(pollTime))...)
 }
 
 func (s Hold) run(ctx context.Context, r *runner) error {
@@ -169,15 +175,16 @@ func (s Hold) run(ctx context.Context, r *runner) error {
 func (r *runner) presses(names []string) ([]adapter.Input, error) {
 	presses := make([]adapter.Input, len(names))
 	for i, name := range names {
-		var err error
-		if presses[i], err = r.press(name); err != nil {
+		press, err := r.press(name)
+		if err != nil {
 			return nil, err
 		}
+		presses[i] = press
 	}
 	return presses, nil
 }
 
-// press resolves a name as a turn of play does.
+// press turns the name of a key or an action into its input, by the same rules as play.
 func (r *runner) press(name string) (adapter.Input, error) {
 	offer := turn.Offer{Capabilities: r.caps}
 	c, why := offer.Control(name)
@@ -189,57 +196,4 @@ func (r *runner) press(name string) (adapter.Input, error) {
 		r.guess = "The game does not declare " + quote(name) + ", so its key was a guess: name the key, or bind it under actions"
 	}
 	return c.Press, nil
-}
-
-func (s Repeat) run(ctx context.Context, r *runner) error {
-	if s.Until != nil && r.holds(*s.Until) {
-		r.notef("%s already held before the first round, so the repeat does not show that its steps bring it about.", s.Until.wanted())
-	}
-	for round := 1; round <= s.Max; round++ {
-		for i, step := range s.Steps {
-			if err := r.do(ctx, step, fmt.Sprintf("round %d, step %d", round, i+1)); err != nil {
-				return err
-			}
-		}
-		if s.Until == nil {
-			continue
-		}
-		if done, err := s.done(ctx, r, round == s.Max); err != nil {
-			return err
-		} else if done {
-			return r.met(*s.Until)
-		}
-	}
-	return s.ranOut(r)
-}
-
-// done reports whether Until holds before the next round could begin. A spin
-// shows its result by the time its button is enabled again.
-func (s Repeat) done(ctx context.Context, r *runner, last bool) (bool, error) {
-	holds := func() bool { return r.holds(*s.Until) }
-	click, clicks := s.Steps[0].(Click)
-	var err error
-	if last {
-		_, err = r.awaitFully(ctx, cmp.Or(s.Until.Within, r.opts.Timeout), holds)
-	} else if clicks {
-		_, err = r.await(ctx, r.opts.Timeout, func() bool {
-			next := r.candidates(click.Locator, toClick)
-			return holds() || len(next) == 1 && !next[0].Disabled && next[0].Cover == ""
-		})
-	}
-	return holds(), err
-}
-
-func (s Repeat) ranOut(r *runner) error {
-	if s.Until == nil {
-		return nil
-	}
-	rounds := plain.Count(s.Max, "round")
-	f := r.unmet(*s.Until, "after "+rounds)
-	if s.Chance {
-		f = testFailure("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
-			s.Until.wanted(), rounds)
-	}
-	f.completed = true
-	return f
 }

@@ -2,29 +2,32 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
-// failure is a step's failure, with whose it is.
+// failure is what went wrong in a step, and whose fault it is.
 type failure struct {
 	cause Cause
 	text  string
 	// step says which step failed.
 	step string
-	// picture is set if the failure has its own.
+	// picture is the path of a picture that shows it.
 	picture string
-	// harmless is set if the game is where the next step expects it all the same.
+	// settled is set once nothing that the adapter stood in for can change the cause.
+	settled bool
+	// harmless is set if the next step can still run, because the game is where it should be.
 	harmless bool
-	// completed is set if a repeat took all its rounds.
+	// completed is set on the failure of a repeat that ran all its rounds.
 	completed bool
 	// err is set if the game cannot be stepped again.
 	err error
@@ -52,69 +55,127 @@ func (f *failure) goOn() *failure {
 	return f
 }
 
-// asFailure takes an error of the port for the game's only if it is a fault.
+// asFailure turns any error into a failure. An adapter's error is the game's only
+// if it is an [*adapter.Fault].
 func asFailure(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
 	f := &failure{cause: CauseTest, text: err.Error(), err: err}
-	if _, ok := errors.AsType[*adapter.Fault](err); ok {
+	if kept.IsFault(err) {
 		f.cause = CauseGame
 	}
 	return f
 }
 
-// blameAction is the failure of a step that could not be done. It is the
-// test's, unless the game had already broken.
+// doubts are the reasons why a failure might not be the game's. Each string is
+// empty, or explains its reason to the reader.
+type doubts struct {
+	// guess is set if an input may not have been the one that the checklist meant.
+	// An expectation that shows the inputs' effect clears it.
+	guess string
+	// outage is set if something that the game asked for could not be reached. It is
+	// cleared by the first input after an expectation that shows an effect.
+	outage string
+	// unlucky is set if an earlier check ended without what it waited for, through
+	// no fault of the game's.
+	unlucky string
+	// hindrance describes the first thing that the adapter did which may keep the
+	// game from working. The log had unhindered entries before it.
+	hindrance  string
+	unhindered int
+
+	// beforeInputs is the screen as it was before the inputs whose effect no
+	// expectation has shown yet. It is nil if there are none.
+	beforeInputs *screen
+	// firstFailed names the first check that a failure ended.
+	firstFailed string
+	// reported holds the errors that a failure has already named.
+	reported map[adapter.Incident]bool
+}
+
+// excuse makes a failure the test's if it came after the adapter had hindered the game.
+func (r *runner) excuse(f *failure) *failure {
+	if r.hindrance != "" && !f.settled {
+		f.cause = CauseTest
+		f.text += fmt.Sprintf(". Before that, the run differed from a player's (%s), so this says nothing about the game", r.hindrance)
+	}
+	f.settled = true
+	return f
+}
+
+// cite notes that f names these errors of the game's. If one of them came before
+// anything hindered the game, the failure stays the game's.
+func (r *runner) cite(f *failure, errs ...adapter.Incident) *failure {
+	early := r.log.Entries()[:r.unhindered]
+	for _, in := range errs {
+		r.reported[in] = true
+		f.settled = f.settled || slices.ContainsFunc(early, func(e kept.Entry) bool { return e.Incident == in })
+	}
+	return f
+}
+
+// blameAction is the failure of a step that could not be done. It is the test's,
+// unless the game had already broken.
 func (r *runner) blameAction(format string, args ...any) *failure {
 	f := testFailure(format, args...)
-	if outside := r.outsideCause(); outside != "" {
-		f.text += ". " + outside
-	} else if i := slices.IndexFunc(r.incidents, breaksGame); i >= 0 {
-		f.cause = CauseGame
-		f.text += ". Before that, the game had " + incidentText(r.incidents[i])
-	} else if f.text += r.failedRequest(); r.earlier != "" {
-		f.text += fmt.Sprintf(". It may only follow from the failure of %q", r.earlier)
+	if explained := r.explain(*f); explained != nil {
+		return explained
+	}
+	f.text += r.failedRequest()
+	if r.firstFailed != "" {
+		f.text += fmt.Sprintf(". It may only follow from the failure of %q", r.firstFailed)
 	}
 	return f
 }
 
-// blameExpectation is the failure of an expectation. It is the game's, unless
-// something leaves open whether the steps before it did what they were meant to.
+// blameExpectation is the failure of an expectation. It is the game's, unless there
+// is a doubt that the steps before it did what they were meant to.
 func (r *runner) blameExpectation(format string, args ...any) *failure {
 	f := gameFailure(format, args...)
-	if outside := r.outsideCause(); outside != "" {
-		f.cause, f.text = CauseTest, f.text+". "+outside
-	} else if i := slices.IndexFunc(r.incidents, breaksGame); i >= 0 {
-		f.text += ". Before that, the game had " + incidentText(r.incidents[i])
-	} else if doubt := cmp.Or(r.unanswered(), r.guess, r.unlucky); doubt != "" {
-		f.cause, f.text = CauseTest, f.text+". "+doubt
-	} else {
-		f.text += r.failedRequest()
+	if explained := r.explain(*f); explained != nil {
+		return explained
 	}
+	if doubt := cmp.Or(r.unanswered(), r.guess, r.unlucky); doubt != "" {
+		return testFailure("%s. %s", f.text, doubt)
+	}
+	f.text += r.failedRequest()
 	return f
 }
 
-// outsideCause says what did not reach the game from beyond it, if that may
-// explain a failure.
-func (r *runner) outsideCause() string {
-	for _, in := range r.incidents[r.sinceProof:] {
-		// A font that stays away explains nothing, but an API or the next page does.
-		asked := slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return withoutQuery(req.URL) == in.Source })
-		if in.Resource == "" && unreachable(in) && (asked || in.Kind == adapter.IncidentBlocked && r.hadInput) {
-			return fmt.Sprintf("On the way here, %s could not be reached from here (%s), so this says nothing about the game. If that does not matter, add it to ignore",
-				quote(in.Source), quote(in.Text))
-		}
+// explain returns the failure with its cause, if an outage or an earlier error of
+// the game's accounts for it. Otherwise it returns nil.
+func (r *runner) explain(f failure) *failure {
+	if outside := r.outsideCause(); outside != "" {
+		return testFailure("%s. %s", f.text, outside)
 	}
-	lost := slices.IndexFunc(r.incidents, func(in adapter.Incident) bool {
-		// A script that is not on someone else's server has a wrong URL, which is the game's.
+	if broken := r.log.Incidents(breaksGame); len(broken) > 0 {
+		return r.cite(gameFailure("%s. Before that, the game had %s", f.text, incidentText(broken[0])), broken[0])
+	}
+	return nil
+}
+
+// outsideCause says what the game needed and could not get from here, if anything.
+func (r *runner) outsideCause() string {
+	lost := r.log.Incidents(func(in adapter.Incident) bool {
+		// If someone else's server answers 404, the URL is wrong, and that is the game's fault.
 		return in.Resource == adapter.ResourceScript && (unreachable(in) || in.Foreign && in.Status != http.StatusNotFound)
 	})
-	missed := slices.ContainsFunc(r.incidents, func(in adapter.Incident) bool { return in.Kind == adapter.IncidentError && in.Foreign })
-	if lost >= 0 && missed {
-		return fmt.Sprintf("The script %s could not be reached from here, so this says nothing about the game", quote(r.incidents[lost].Source))
+	missed := r.log.Incidents(func(in adapter.Incident) bool { return in.Kind == adapter.IncidentError && in.Foreign })
+	if r.outage == "" && len(lost) > 0 && len(missed) > 0 {
+		return fmt.Sprintf("The script %s could not be reached from here, so this says nothing about the game", quote(lost[0].Source))
 	}
-	return ""
+	return r.outage
+}
+
+// isOutage reports whether the incident kept something from the game that it may
+// need, such as an API or the next page. A missing font or picture is no outage.
+func (r *runner) isOutage(in adapter.Incident) bool {
+	if in.Resource != "" || !unreachable(in) {
+		return false
+	}
+	return in.Kind == adapter.IncidentBlocked && r.hadInput ||
+		slices.ContainsFunc(r.requests, func(req adapter.Request) bool { return withoutQuery(req.URL) == in.Source })
 }
 
 // unreachable reports whether something was blocked, or someone else's server
@@ -131,23 +192,27 @@ func (r *runner) unanswered() string {
 	return fmt.Sprintf("%s had no answer after %v, and the game may only be waiting for it", quote(first.Method+" "+first.URL), answerTimeouts*r.opts.Timeout)
 }
 
+// failedRequest names the game's latest failed request, as a hint to end a failure with.
 func (r *runner) failedRequest() string {
-	for _, in := range slices.Backward(r.incidents) {
-		if ownError(in) && in.Kind == adapter.IncidentFailedLoad && in.Resource == "" {
-			return ". Before that, the game had " + incidentText(in)
-		}
+	failed := r.log.Incidents(func(in adapter.Incident) bool {
+		return ownError(in) && in.Kind == adapter.IncidentFailedLoad && in.Resource == ""
+	})
+	if len(failed) == 0 {
+		return ""
 	}
-	return ""
+	return ". Before that, the game had " + incidentText(failed[len(failed)-1])
 }
 
-// breaksGame reports whether an incident explains a missing element: an
-// uncaught error, a failed script, or a failure of the game's own server.
+// failsGate reports whether an incident fails the run even if no step asks about it:
+// the game's own code threw an error, or one of its own scripts did not load.
+func failsGate(in adapter.Incident) bool {
+	return kept.Thrown(in) || ownError(in) && in.Resource == adapter.ResourceScript
+}
+
+// breaksGame reports whether an incident can explain a missing element. Besides
+// those that fail the gate, a failure of the game's own server can.
 func breaksGame(in adapter.Incident) bool {
-	if !ownError(in) || in.Kind == adapter.IncidentConsole {
-		return false
-	}
-	return in.Kind == adapter.IncidentError || in.Resource == adapter.ResourceScript ||
-		in.Resource == "" && (in.Dropped || in.Status >= http.StatusInternalServerError)
+	return failsGate(in) || ownError(in) && in.Resource == "" && (in.Dropped || in.Status >= http.StatusInternalServerError)
 }
 
 func isError(in adapter.Incident) bool {
@@ -156,28 +221,50 @@ func isError(in adapter.Incident) bool {
 
 func ownError(in adapter.Incident) bool { return isError(in) && !in.Foreign }
 
-// incidentText completes "the game had".
+// incidentText describes an error in words that can follow "the game had".
 func incidentText(in adapter.Incident) string {
-	s := map[adapter.IncidentKind]string{
-		adapter.IncidentError: "an uncaught error ", adapter.IncidentConsole: "a console error ", adapter.IncidentFailedLoad: "a failed load ",
-	}[in.Kind] + quote(in.Text)
+	kind := "a failed load "
+	switch {
+	case in.Kind == adapter.IncidentError:
+		kind = "an uncaught error "
+	case kept.ScriptError(in):
+		kind = "a script error "
+	case in.Kind == adapter.IncidentConsole:
+		kind = "a console error "
+	}
+	s := kind + quote(in.Text)
 	if !strings.Contains(s, in.Source) {
 		s += " at " + plain.Clip(plain.Line(in.Source), 200)
 	}
 	return s
 }
 
-// errorsOf describes the errors that keep accepts, each once.
-func (r *runner) errorsOf(keep func(adapter.Incident) bool) []string {
-	return distinct(each(filter(r.incidents, func(in adapter.Incident) bool { return isError(in) && keep(in) }), incidentText))
+func incidentTexts(incidents []adapter.Incident) []string {
+	return distinct(each(incidents, incidentText))
 }
 
-// masked hides the passwords that were typed, also as a form or JSON spells them.
-func (r *runner) masked(text string) string {
-	for _, password := range r.passwords {
-		for _, spelling := range []string{password, url.QueryEscape(password), strings.Trim(strconv.Quote(password), `"`)} {
-			text = strings.ReplaceAll(text, spelling, "[password]")
-		}
+const tooManyErrors = "the game had more errors than can be listed, so one that counts may be among the rest. Mend those that are listed or ignored"
+
+// overflowed reports whether the adapter lost count of the game's errors. The log's
+// own limit hides nothing, since it keeps some errors of every class.
+func (r *runner) overflowed() bool {
+	return len(r.log.Incidents(func(in adapter.Incident) bool { return in.Kind == adapter.IncidentOverflow })) > 0
+}
+
+func (ExpectCleanConsole) run(_ context.Context, r *runner) error {
+	errs := r.log.Incidents(isError)
+	if lost := find.Filter(errs, unreachable); len(lost) > 0 {
+		r.notef("Not counted, since this machine could not reach the server: %s.", some(incidentTexts(lost), 3))
 	}
-	return text
+	if own := find.Filter(errs, ownError); len(own) > 0 {
+		return r.cite(gameFailure("the game had %s", some(incidentTexts(own), 5)), own...).goOn()
+	}
+	if others := slices.DeleteFunc(errs, unreachable); len(others) > 0 {
+		return testFailure("the page had %s. That comes from someone else's script or server, so the game may not be at fault. If it does not matter, add it to ignore",
+			some(incidentTexts(others), 5)).goOn()
+	}
+	if r.overflowed() {
+		return testFailure(tooManyErrors).goOn()
+	}
+	return nil
 }

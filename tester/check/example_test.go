@@ -29,6 +29,7 @@ func Example() {
 	fmt.Print(report.Text())
 	// Output:
 	// passed   the name shows
+	//          "Ann" matched part of "Name: Ann".
 	// failed   the summit looks right
 	//
 	// The test's failures, which say nothing about the game:

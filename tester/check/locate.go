@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/internal/match"
 )
 
 // settleTime is the game time that a page gets before a model picks from it.
@@ -22,9 +23,7 @@ const (
 	toSee
 )
 
-// locate waits until the locator names one element that is ready for use.
-// Part of a name, and then a model's pick, count only once the wait is over,
-// since the element that is really meant may be late.
+// locate waits until the locator names one element, and that element is ready for use.
 func (r *runner) locate(ctx context.Context, l Locator, use purpose) (adapter.Element, error) {
 	if !r.caps.Senses.Has(adapter.SensePage) {
 		return adapter.Element{}, testFailure("this game has no page of elements: use tap, hold or a click at a point")
@@ -41,6 +40,8 @@ func (r *runner) locate(ctx context.Context, l Locator, use purpose) (adapter.El
 	return r.ready(ctx, found, use)
 }
 
+// resolve waits for a single match. Only when the wait is over does it settle for
+// part of a name, or ask a model, since the right element may just be late.
 func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	single := func() bool { return len(r.candidates(l, use)) == 1 }
 	if l == (Locator{Describe: l.Describe, Exact: l.Exact}) {
@@ -51,7 +52,7 @@ func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	if ok || err != nil {
 		return err
 	}
-	if near := r.narrow(l, use, fitPart); len(near) == 1 {
+	if near := r.narrow(l, use, match.Part); len(near) == 1 {
 		r.resolved[l] = near[0]
 		r.notef("%s matched only part of the %s: write it in full.", l, describe(near[0]))
 		r.guess = fmt.Sprintf("On the way here, %s was taken to mean the %s, which may be wrong, so this says nothing about the game", l, describe(near[0]))
@@ -60,13 +61,13 @@ func (r *runner) resolve(ctx context.Context, l Locator, use purpose) error {
 	if l.Describe != "" {
 		return r.resolveByPick(ctx, l, use)
 	}
-	_, err = r.linger(ctx, deadline, single)
+	_, err = r.awaitServer(ctx, deadline, single)
 	return err
 }
 
 // candidates returns the elements that the locator names now.
 func (r *runner) candidates(l Locator, use purpose) []adapter.Element {
-	found := r.narrow(l, use, fitDecorated)
+	found := r.narrow(l, use, match.Decorated)
 	if was, ok := r.resolved[l]; ok && len(found) != 1 {
 		if e, ok := r.again(was); ok {
 			return []adapter.Element{e}
@@ -75,46 +76,20 @@ func (r *runner) candidates(l Locator, use purpose) []adapter.Element {
 	return found
 }
 
-// narrow matches the locator, and drops the matches that nobody would mean: a
-// caption beside its control, or a twin behind a dialog.
-func (r *runner) narrow(l Locator, use purpose, least fit) []adapter.Element {
-	elements := r.usable(use)
+// narrow returns the elements that an input may be meant for, which fit the locator
+// at least as closely as least.
+func (r *runner) narrow(l Locator, use purpose, least match.Fit) []adapter.Element {
 	if use == toFill && l.Label == "" {
 		l.Label, l.Text = l.Text, ""
 	}
-	found := l.match(elements, least)
-	if bare := l.withoutText(); len(found) == 0 && l.Text != "" && len(bare.match(elements, fitPart)) == 0 {
-		found = Locator{Role: l.Role, Text: l.Text, Exact: l.Exact}.match(elements, least)
-	}
-	if len(found) < 2 {
-		return found
-	}
-	parents := r.parents()
-	holders := map[string]bool{}
-	for _, e := range found {
-		for p, ok := parents[e.Parent]; ok && !holders[p.Ref]; p, ok = parents[p.Parent] {
-			holders[p.Ref] = true
-		}
-	}
-	found = prefer(found, func(e adapter.Element) bool { return !holders[e.Ref] })
-	found = prefer(found, func(e adapter.Element) bool { return e.Cover == "" })
-	return prefer(found, func(e adapter.Element) bool { return e.Interactive || parents[e.Parent].Interactive })
+	return l.finder().Targets(r.page, r.usable(use), least)
 }
 
 func (r *runner) usable(use purpose) []adapter.Element {
 	if use == toFill {
-		return filter(r.page.Elements, func(e adapter.Element) bool { return e.Type != "" })
+		return find.Filter(r.page.Elements, func(e adapter.Element) bool { return e.Type != "" })
 	}
 	return r.page.Elements
-}
-
-func (r *runner) parents() map[string]adapter.Element {
-	byRef := make(map[string]adapter.Element, len(r.page.Elements))
-	for _, e := range r.page.Elements {
-		byRef[e.Ref] = e
-	}
-	delete(byRef, "")
-	return byRef
 }
 
 // ready waits until a player could use the element that found returns.
@@ -135,7 +110,8 @@ func (r *runner) ready(ctx context.Context, found func() []adapter.Element, use 
 				return e, err
 			}
 		}
-		if ok, err := r.awaitFully(ctx, limit, usable); ok || err != nil {
+		ok, err := r.awaitFully(ctx, limit, usable)
+		if ok || err != nil {
 			return e, err
 		}
 	}
@@ -156,7 +132,7 @@ func (r *runner) notReady(e adapter.Element, matches int) error {
 
 func (r *runner) notLocated(l Locator, found []adapter.Element) error {
 	if len(found) == 0 {
-		found = r.narrow(l, toSee, fitPart)
+		found = r.narrow(l, toSee, match.Part)
 	}
 	if len(found) > 1 {
 		return testFailure("it matches %d elements: %s. Name one by a label, a role and name, or a test id of its own",
@@ -172,16 +148,12 @@ func (r *runner) notLocated(l Locator, found []adapter.Element) error {
 }
 
 func (r *runner) inElement(text string) bool {
-	return len(Locator{Text: text}.match(r.page.Elements, fitPart)) > 0
-}
-
-func (r *runner) hasCanvas() bool {
-	return slices.ContainsFunc(r.page.Elements, func(e adapter.Element) bool { return e.Tag == "canvas" })
+	return len(find.Locator{Text: text}.All(r.page.Elements, match.Part)) > 0
 }
 
 // onPage says which elements could have been named.
 func (r *runner) onPage() string {
-	named := filter(r.page.Elements, func(e adapter.Element) bool { return e.Interactive || e.TestID != "" })
+	named := find.Filter(r.page.Elements, func(e adapter.Element) bool { return e.Interactive || e.TestID != "" })
 	if len(named) == 0 {
 		return "The page had no controls and no test ids"
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/find"
 )
 
 const reportVersion = 1
@@ -56,11 +57,17 @@ type Report struct {
 	Findings []Finding     `json:"findings"`
 	// MissingHooks are the controls seen during the run that have no stable hook.
 	MissingHooks []MissingHook `json:"missingHooks"`
-	// Errors are the game's, whether or not a check asked about them.
+	// Errors lists what the game threw, logged as an error or failed to load.
 	Errors []string `json:"errors,omitempty"`
-	Usage  Usage    `json:"usage"`
-	// Folder holds the pictures and a copy of the report. Like every path in
-	// the report, it is relative to the project.
+	// StandIns lists how the run differed from a player's: what was stood in for,
+	// blocked or left on real time.
+	StandIns []string `json:"standIns,omitempty"`
+	// Warnings are about the build, the models or how little the run shows. They
+	// never change the verdict.
+	Warnings []string `json:"warnings,omitempty"`
+	Usage    Usage    `json:"usage"`
+	// Folder holds tape.json, the pictures, and the report as JSON, Markdown and
+	// HTML. Like every path in the report, it is relative to the project.
 	Folder string `json:"folder,omitempty"`
 }
 
@@ -94,6 +101,24 @@ type CheckResult struct { //nolint:revive // Result is the outcome alone, and Ch
 	// element a model picked, or why the check did not run.
 	Notes []string     `json:"notes,omitempty"`
 	Looks []LookResult `json:"looks,omitempty"`
+	// Steps are the steps that ran. A repeat counts as one.
+	Steps []StepResult `json:"steps,omitempty"`
+}
+
+// StepResult is one step that ran.
+type StepResult struct {
+	// Text describes the step, as its String method does.
+	Text string `json:"text"`
+	// Picture shows the game after the step.
+	Picture string `json:"picture,omitempty"`
+}
+
+// MissingHook is a control that no stable locator can name.
+type MissingHook struct {
+	// Element describes the control.
+	Element string `json:"element"`
+	// Add is the attribute that the builder could give it.
+	Add string `json:"add"`
 }
 
 // Finding is one failure.
@@ -137,7 +162,7 @@ type Judgement struct {
 
 // NotRun returns the failing report of checks that could not be run, as after
 // a failed launch. With no reason, it says that the check was started and did
-// not finish: save that one before doing anything that could crash.
+// not finish. Save that report first, so that a crash leaves no old pass behind.
 func NotRun(checks []Check, cause Cause, reason string) *Report {
 	reason = cmp.Or(reason, "The check was started and did not finish.")
 	r := &Report{Checks: each(checks, newResult), Findings: []Finding{{Cause: cause, Text: reason}}}
@@ -146,15 +171,11 @@ func NotRun(checks []Check, cause Cause, reason string) *Report {
 }
 
 func newResult(c Check) CheckResult {
-	return CheckResult{Name: c.Name, Result: Skipped, Visual: slices.ContainsFunc(c.Steps, looks)}
-}
-
-func looks(s Step) bool {
-	if repeat, ok := s.(Repeat); ok {
-		return slices.ContainsFunc(repeat.Steps, looks)
+	isLook := func(s Step) bool {
+		_, ok := s.(Look)
+		return ok
 	}
-	_, ok := s.(Look)
-	return ok
+	return CheckResult{Name: c.Name, Result: Skipped, Visual: slices.ContainsFunc(flatten(c.Steps), isLook)}
 }
 
 // conclude computes the verdict and the totals from the checks and findings.
@@ -171,8 +192,11 @@ func (r *Report) conclude() {
 	default:
 		r.Verdict, r.Cause, r.Summary = Pass, "", "The build passed"
 	}
-	if len(r.Checks) > 0 {
-		r.Summary += fmt.Sprintf(": %d of %s passed", passed, plain.Count(len(r.Checks), "check"))
+	tally := fmt.Sprintf("%d of %s passed", passed, plain.Count(len(r.Checks), "check"))
+	if r.Verdict == Fail && passed > 0 && passed == len(r.Checks) {
+		r.Summary += ", although " + tally
+	} else if len(r.Checks) > 0 {
+		r.Summary += ": " + tally
 	}
 	if n := r.number(Skipped); n > 0 {
 		r.Summary += fmt.Sprintf(", and %d did not run", n)
@@ -201,5 +225,5 @@ func (r *Report) count() {
 }
 
 func (r *Report) number(result Result) int {
-	return len(filter(r.Checks, func(c CheckResult) bool { return c.Result == result }))
+	return len(find.Filter(r.Checks, func(c CheckResult) bool { return c.Result == result }))
 }

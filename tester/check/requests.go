@@ -13,6 +13,8 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/internal/match"
 )
 
 func (s ExpectRequests) run(ctx context.Context, r *runner) error {
@@ -27,10 +29,10 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 		}
 		return r.blameAction("no request matched, so nothing was checked. %s. Correct the url, or move this after the step that sends one", seen).goOn()
 	}
-	matching := filter(r.requests, s.matches)
+	matching := find.Filter(r.requests, s.matches)
 	var wrong, unread []string
 	for _, req := range matching {
-		switch problem := s.problem(req, r.masked); {
+		switch problem := s.problem(req, r.secrets.mask); {
 		case problem == "":
 		case req.BodyUnread && (s.Contains != "" || len(s.JSON) > 0):
 			unread = append(unread, requestLine(req))
@@ -45,7 +47,7 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 	case len(unread) > 0:
 		return testFailure("the body of %s is a Blob or too large, and could not be read. Narrow the url, or expect a query or a header",
 			some(distinct(unread), 3)).goOn()
-	case r.overflowed:
+	case r.requestsCut:
 		return testFailure("the game made more than %d requests, and only those were kept. Move this step earlier", maxKept).goOn()
 	}
 	return nil
@@ -66,11 +68,12 @@ func (s ExpectRequests) matches(req adapter.Request) bool {
 // matchesURL reports whether target holds the pattern, in which * stands for anything.
 func matchesURL(pattern, target string) bool {
 	return slices.ContainsFunc([]string{target, unescaped(target)}, func(rest string) bool {
-		for piece := range strings.SplitSeq(pattern, "*") {
-			var found bool
-			if _, rest, found = strings.Cut(rest, piece); !found {
+		for piece := range strings.SplitSeq(match.Unquote(pattern), "*") {
+			_, after, found := strings.Cut(rest, piece)
+			if !found {
 				return false
 			}
+			rest = after
 		}
 		return true
 	})
@@ -83,7 +86,7 @@ func (s ExpectRequests) problem(req adapter.Request, mask func(string) string) s
 		return "has a URL that cannot be read"
 	}
 	body := decodeJSON(req.Body)
-	if s.Contains != "" && !slices.ContainsFunc(carried(req, target, body), func(text string) bool { return containsValue(text, s.Contains) }) {
+	if s.Contains != "" && !slices.ContainsFunc(carried(req, target, body), func(text string) bool { return match.ContainsValue(text, match.Unquote(s.Contains)) }) {
 		if req.Body == "" {
 			return "lacks " + quote(s.Contains)
 		}
@@ -104,15 +107,15 @@ func mismatch(kind string, want map[string]string, get func(name string) (string
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		if value, ok := get(name); !ok {
 			return fmt.Sprintf("has no %s %s", kind, quote(name))
-		} else if value != want[name] {
+		} else if !match.Equal(value, want[name]) {
 			return fmt.Sprintf("has %s in the %s %s, not %s", quote(value), kind, quote(name), quote(want[name]))
 		}
 	}
 	return ""
 }
 
-// carried returns what the game put in a request. The host and the browser's
-// own headers are left out: the Referer of /egypt/ would pass any request.
+// carried returns what the game put in a request. The host and the browser's own
+// headers are left out, or every request from a page at /egypt/ would carry "egypt".
 func carried(req adapter.Request, target *url.URL, body any) []string {
 	texts := []string{target.RequestURI(), unescaped(target.RequestURI()), req.Body, unescaped(req.Body)}
 	if body != nil {
@@ -139,7 +142,7 @@ func decodeJSON(body string) any {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(body))
 	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
+	if err := decoder.Decode(&value); err != nil {
 		return nil
 	}
 	return value
@@ -150,10 +153,11 @@ func field(value any, path string) (string, bool) {
 	for name := range strings.SplitSeq(path, ".") {
 		switch holder := value.(type) {
 		case map[string]any:
-			var ok bool
-			if value, ok = holder[name]; !ok {
+			member, ok := holder[name]
+			if !ok {
 				return "", false
 			}
+			value = member
 		case []any:
 			i, err := strconv.Atoi(name)
 			if err != nil || i < 0 || i >= len(holder) {

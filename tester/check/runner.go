@@ -9,94 +9,98 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/tester/internal/ignore"
+	"github.com/playwitness/playwitness/tester/check/internal/judge"
+	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/model"
 )
 
 const (
 	defaultTimeout = 10 * time.Second
-	// glance is the game time between two looks at the page.
-	glance = 100 * time.Millisecond
-	// stride is the most game time in one step.
-	stride = 500 * time.Millisecond
-	// answerTimeouts is how many of Options.Timeout a server may take to answer.
+	// pollTime is the game time between two readings of the page during a wait.
+	pollTime = 100 * time.Millisecond
+	// longestStep is the most game time that passes in one call to the adapter.
+	longestStep = 500 * time.Millisecond
+	// answerTimeouts is how many times Options.Timeout a server may take to answer.
 	answerTimeouts = 3
-	// maxKept bounds the requests and the incidents that a run remembers.
-	maxKept = 10_000
 )
 
-// screen is what the game shows.
-type screen struct {
-	page adapter.Page
-	text []string
-	// truncated are the senses that could not take all of it in.
-	truncated adapter.Sense
-}
-
-// runner takes steps on a game and remembers what the game did.
+// runner takes steps on a game, for a checklist or for a setup.
 type runner struct {
-	game   adapter.Game
-	caps   adapter.Capabilities
-	opts   Options
-	judges *judges
-	// keep saves a picture and returns its path, or nothing.
-	keep func(png []byte) string
+	game    adapter.Game
+	caps    adapter.Capabilities
+	opts    Options
+	judges  *judge.Judges
+	secrets *secrets
+	// look takes a picture. In a checklist's run it also saves it.
+	look func(context.Context) (kept.Picture, error)
+	// strict is set for a checklist, where an expectation that cannot fail is a
+	// mistake. A setup only has to get somewhere.
+	strict bool
 
-	// The game as it is now.
 	screen
+	history
+	doubts
 
-	// What has happened since boot.
-	incidents []adapter.Incident
-	requests  []adapter.Request
-	// overflowed is set if there were more requests than are kept.
-	overflowed bool
-	// abandoned are the endpoints that the clock no longer waits for.
+	// abandoned are the endpoints that took so long that the clock no longer waits for them.
 	abandoned []string
-	// paced is set once part of the game is known to keep real time.
-	paced bool
-	// online is set once the game has spoken to a server.
-	online bool
-	// legible is set once the game has shown text that can be read.
-	legible bool
-	hooks   hookList
-	// typed are the values that fields were given, and passwords the secret ones.
-	typed, passwords []string
-	// resolved are the elements found by part of a name, or by a model.
+	// typed holds the values that the steps have put into fields.
+	typed []string
+	// resolved holds the elements that were found by part of a name, or by a model.
 	resolved map[Locator]adapter.Element
+	// watchers are called after each reading of the screen.
+	watchers []func()
 
-	// sinceInput is where the incidents that followed the last input begin.
-	sinceInput int
-	hadInput   bool
-	// unproven is set from an input until an expectation shows an effect.
-	// That stretch began with the screen beforeInputs and the incident sinceProof.
-	unproven     bool
-	beforeInputs screen
-	sinceProof   int
-	// guess and unlucky say why the game may not be where the checklist
-	// takes it to be, through no fault of its own.
-	guess, unlucky string
-	// earlier names the first check that ended without what it expected.
-	earlier string
-
-	// result collects notes, looks and failures that don't end the check.
-	result   *CheckResult
+	// result collects the notes and the looks of the current check.
+	result *CheckResult
+	// failures are those of the current check that did not end it.
 	failures []*failure
 }
 
-func newRunner(game adapter.Game, opts Options) *runner {
+func newRunner(game adapter.Game, log *kept.Log, opts Options) *runner {
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
 	return &runner{
-		game:     game,
-		caps:     game.Capabilities(),
-		opts:     opts,
-		judges:   &judges{opts: opts},
-		keep:     func([]byte) string { return "" },
+		game: game,
+		caps: game.Capabilities(),
+		opts: opts,
+		judges: &judge.Judges{
+			Cheap: opts.Judge, Strong: opts.StrongJudge,
+			Caller: model.Caller{MaxCalls: opts.MaxCalls, MaxTokens: opts.MaxTokens},
+		},
+		secrets: newSecrets(nil, opts.Vars),
+		look: func(ctx context.Context) (kept.Picture, error) {
+			png, err := game.Picture(ctx)
+			return kept.Picture{PNG: png}, err
+		},
+		history:  history{log: log},
+		doubts:   doubts{reported: map[adapter.Incident]bool{}},
 		resolved: map[Locator]adapter.Element{},
 		result:   &CheckResult{},
 	}
 }
 
-// step takes a step, and does not return while a request is in flight. An
-// input that did not arrive, or a form that was not sent, is the test's failure.
+// do runs a step, which is called place in a failure's text. A failure that lets
+// the next step run is added to r.failures, and any other is returned.
+func (r *runner) do(ctx context.Context, s Step, place string) error {
+	err := s.run(ctx, r)
+	if err == nil {
+		return nil
+	}
+	f := r.excuse(asFailure(err))
+	if f.step == "" {
+		f.step = fmt.Sprintf("%s (%s)", place, s)
+	} else {
+		f.step, f.completed = place+", "+f.step, false
+	}
+	f.text = r.secrets.mask(f.text)
+	if !f.harmless {
+		return f
+	}
+	r.failures = append(r.failures, f)
+	return nil
+}
+
+// step takes one step of the adapter's, and then waits for the answers to the
+// game's requests without letting game time pass.
 func (r *runner) step(ctx context.Context, s adapter.Step) error {
 	if err := r.observe(ctx, s); err != nil {
 		return err
@@ -107,7 +111,7 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 			r.abandoned = append(r.abandoned, each(r.page.Pending, endpoint)...)
 			break
 		}
-		if err := sleep(ctx, glance/4); err != nil {
+		if err := sleep(ctx, pollTime/4); err != nil {
 			return err
 		}
 		if err := r.observe(ctx, adapter.Step{}); err != nil {
@@ -117,71 +121,12 @@ func (r *runner) step(ctx context.Context, s adapter.Step) error {
 	return nil
 }
 
-// endpoint drops the query, which differs from one long poll to the next.
+// endpoint names a request without its query, which differs from one long poll to the next.
 func endpoint(req adapter.Request) string { return req.Method + " " + withoutQuery(req.URL) }
 
 func withoutQuery(address string) string {
 	address, _, _ = strings.Cut(address, "?")
 	return address
-}
-
-func (r *runner) observe(ctx context.Context, s adapter.Step) error {
-	s.Senses = r.caps.Senses & (adapter.SensePage | adapter.SenseText)
-	obs, err := r.game.Step(ctx, s)
-	r.noteIncidents(obs.Incidents)
-	if err != nil {
-		return err
-	}
-	r.text, r.truncated = obs.Text, obs.Truncated
-	if obs.Page != nil {
-		r.page = *obs.Page
-		r.hooks.note(r.page)
-		r.online = r.online || len(r.page.Requests) > 0
-		room := maxKept - len(r.requests)
-		r.overflowed = r.overflowed || len(r.page.Requests) > room
-		r.requests = append(r.requests, r.page.Requests[:min(room, len(r.page.Requests))]...)
-	}
-	r.legible = r.legible || r.readsText()
-	if len(obs.Undelivered) > 0 {
-		return testFailure("the input did not reach the game: %s", obs.Undelivered[0].Reason)
-	}
-	return r.rejection()
-}
-
-func (r *runner) noteIncidents(incidents []adapter.Incident) {
-	for _, in := range incidents {
-		r.paced = r.paced || in.Kind == adapter.IncidentUncontrolled
-		r.online = r.online || in.Kind == adapter.IncidentServerWrite
-		if in.Kind == adapter.IncidentDialog && in.Answer != "" && in.Answer != "ok" {
-			r.guess = fmt.Sprintf("The dialog %s was answered with %s, and not by the checklist, so this says nothing about the game", quote(in.Text), quote(in.Answer))
-		}
-		// An error thrown in every frame would otherwise crowd out the rest.
-		repeated := slices.Contains(r.incidents[r.sinceInput:], in)
-		if !ignore.Matches(r.opts.Ignore, in) && !repeated && len(r.incidents) < maxKept {
-			r.incidents = append(r.incidents, in)
-		}
-	}
-}
-
-func (r *runner) rejection() error {
-	if len(r.page.Rejected) == 0 {
-		return nil
-	}
-	fields := each(r.page.Rejected, func(rejected adapter.Rejection) string {
-		name := "a field that is not visible"
-		if e, ok := r.element(rejected.Ref); ok {
-			name = "the " + describe(e)
-		}
-		return fmt.Sprintf("%s (%s)", name, quote(rejected.Message))
-	})
-	return testFailure("the form was not sent, because the browser's validation rejected %s. Give each a valid value before this step", some(fields, 8))
-}
-
-func (r *runner) beginInput() {
-	r.sinceInput, r.hadInput = len(r.incidents), true
-	if !r.unproven {
-		r.unproven, r.beforeInputs, r.sinceProof = true, r.screen, len(r.incidents)
-	}
 }
 
 // input takes the steps of one gesture.
@@ -195,19 +140,20 @@ func (r *runner) input(ctx context.Context, steps ...adapter.Step) error {
 	return nil
 }
 
-// advance lets game time pass, in strides, so that a request that outlasts the
-// adapter's patience is still waited for. The clock stays behind whatever
-// keeps real time.
+// advance lets game time pass. It takes short steps, so that the clock never runs
+// far ahead of a slow request. If part of the game keeps real time, it goes no
+// faster than real time.
 func (r *runner) advance(ctx context.Context, d time.Duration) error {
 	for left := r.caps.Ticks(d); left > 0; {
-		ticks, start := min(left, r.caps.Ticks(stride)), time.Now()
+		ticks, start := min(left, r.caps.Ticks(longestStep)), time.Now()
 		if r.paced {
-			ticks = min(left, r.caps.Ticks(glance))
+			ticks = min(left, r.caps.Ticks(pollTime))
 		}
 		if err := r.step(ctx, adapter.Step{Ticks: ticks}); err != nil {
 			return err
 		}
-		if left -= ticks; r.paced {
+		left -= ticks
+		if r.paced {
 			if err := sleep(ctx, time.Duration(ticks)*r.caps.Tick-time.Since(start)); err != nil {
 				return err
 			}
@@ -216,26 +162,27 @@ func (r *runner) advance(ctx context.Context, d time.Duration) error {
 	return nil
 }
 
-// await advances the game until done, for limit of game time at most. A
-// turn-based game does not change by waiting.
+// await advances the game until done, for at most limit of game time. It does not
+// wait in a turn-based game, where waiting changes nothing.
 func (r *runner) await(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
-	for played := time.Duration(0); !done(); played += glance {
+	for played := time.Duration(0); !done(); played += pollTime {
 		if played >= limit || r.caps.Tick == 0 {
 			return false, nil
 		}
-		if err := r.advance(ctx, glance); err != nil {
+		if err := r.advance(ctx, pollTime); err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-// linger goes on at a real pace until the deadline, if the game has spoken to
-// a server, whose own clock our steps do not advance.
-func (r *runner) linger(ctx context.Context, deadline time.Time, done func() bool) (ok bool, err error) {
+// awaitServer goes on waiting in real time until the deadline, if the game has
+// spoken to a server. Our steps do not advance that server's clock.
+func (r *runner) awaitServer(ctx context.Context, deadline time.Time, done func() bool) (ok bool, err error) {
 	for ok = done(); !ok && err == nil && r.online && time.Now().Before(deadline); {
-		if err = sleep(ctx, glance); err == nil {
-			ok, err = r.await(ctx, glance, done)
+		err = sleep(ctx, pollTime)
+		if err == nil {
+			ok, err = r.await(ctx, pollTime, done)
 		}
 	}
 	return ok, err
@@ -244,10 +191,11 @@ func (r *runner) linger(ctx context.Context, deadline time.Time, done func() boo
 // awaitFully gives up only when limit has passed on the game's clock and its server's.
 func (r *runner) awaitFully(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
 	deadline := time.Now().Add(limit)
-	if ok, err := r.await(ctx, limit, done); ok || err != nil {
+	ok, err := r.await(ctx, limit, done)
+	if ok || err != nil {
 		return ok, err
 	}
-	return r.linger(ctx, deadline, done)
+	return r.awaitServer(ctx, deadline, done)
 }
 
 func (r *runner) element(ref string) (adapter.Element, bool) {
@@ -258,7 +206,7 @@ func (r *runner) element(ref string) (adapter.Element, bool) {
 	return r.page.Elements[i], true
 }
 
-// again finds an element on the page as it is now. A Ref alone is not enough,
+// again finds an element from an earlier reading on the page as it is now. A Ref alone is not enough,
 // since another element may have taken its place.
 func (r *runner) again(was adapter.Element) (adapter.Element, bool) {
 	e, ok := r.element(was.Ref)
@@ -266,7 +214,8 @@ func (r *runner) again(was adapter.Element) (adapter.Element, bool) {
 }
 
 func (r *runner) notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(r.result.Notes, note) {
+	note := r.secrets.mask(fmt.Sprintf(format, args...))
+	if !slices.Contains(r.result.Notes, note) {
 		r.result.Notes = append(r.result.Notes, note)
 	}
 }

@@ -1,21 +1,18 @@
 package check
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/playwitness/playwitness/internal/disk"
 )
 
-const (
-	reportFile = ".test-report.json"
-	checksDir  = ".hearth/checks"
-)
+const reportFile = ".test-report.json"
 
 // Save writes the report to .test-report.json in the project, atomically. If
 // it cannot, as on a full disk, it removes the old one. It does nothing if
@@ -25,66 +22,58 @@ func (r *Report) Save(project string) error {
 		return nil
 	}
 	file := filepath.Join(project, reportFile)
-	err := r.write(file)
+	data, err := r.encode()
+	if err == nil {
+		err = disk.WriteFile(file, data)
+	}
 	if err == nil {
 		return nil
 	}
-	if removed := os.Remove(file); removed != nil && !errors.Is(removed, fs.ErrNotExist) {
+	err = fmt.Errorf("save the report: %w", err)
+	removed := os.Remove(file)
+	if removed != nil && !errors.Is(removed, fs.ErrNotExist) {
 		return fmt.Errorf("%w; the report that is there is an old one", err)
 	}
 	return err
 }
 
-func (r *Report) write(file string) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err == nil {
-		err = disk.WriteFile(file, append(data, '\n'))
-	}
+// save concludes the report and saves it. If anything of the run could not be
+// saved, the report becomes a failure that says so.
+func (g *gate) save() error {
+	g.report.Folder = g.folder.Path()
+	g.saveCopies()
+	err := g.folder.Err()
 	if err != nil {
-		return fmt.Errorf("save the report: %w", err)
+		g.report.Folder = ""
+		g.add("", testFailure("%v", err))
+		g.report.conclude()
 	}
-	return nil
+	unsaved := g.report.Save(g.opts.Project)
+	if unsaved != nil {
+		g.add("", testFailure("%v", unsaved))
+		g.saveCopies()
+	}
+	return errors.Join(err, unsaved)
 }
 
-// folder is a run's own folder.
-type folder struct {
-	project string
-	// name is the folder's path from the project, with forward slashes.
-	name     string
-	pictures int
-	// err is the first failure to write.
-	err error
+// saveCopies concludes the report, and puts it in the run's folder in each format.
+func (g *gate) saveCopies() {
+	g.report.conclude()
+	if g.folder == nil || g.folder.Err() != nil {
+		return
+	}
+	var html bytes.Buffer
+	g.folder.Fail("report.html", g.report.WriteHTML(&html, os.DirFS(g.opts.Project)))
+	g.folder.Put("report.html", html.Bytes())
+	g.folder.Put("report.md", []byte(g.report.Markdown()))
+	data, err := g.report.encode()
+	g.folder.Fail("report.json", err)
+	if g.folder.Err() == nil {
+		g.folder.Put("report.json", data)
+	}
 }
 
-func (f *folder) open() bool {
-	if f.project != "" && f.name == "" && f.err == nil {
-		var dir string
-		if _, dir, f.err = disk.NextDir(filepath.Join(f.project, checksDir)); f.err == nil {
-			f.name = path.Join(checksDir, filepath.Base(dir))
-		}
-	}
-	return f.name != "" && f.err == nil
-}
-
-// keep saves a picture and returns its path, or nothing.
-func (f *folder) keep(png []byte) string {
-	if !f.open() {
-		return ""
-	}
-	f.pictures++
-	name := path.Join(f.name, fmt.Sprintf("%04d.png", f.pictures))
-	if f.err = disk.WriteFile(filepath.Join(f.project, name), png); f.err != nil {
-		return ""
-	}
-	return name
-}
-
-func (f *folder) save(r *Report) error {
-	if f.open() {
-		r.Folder = f.name
-		if err := r.write(filepath.Join(f.project, f.name, "report.json")); err != nil {
-			return err
-		}
-	}
-	return r.Save(f.project)
+func (r *Report) encode() ([]byte, error) {
+	data, err := json.MarshalIndent(r, "", "  ")
+	return append(data, '\n'), err
 }

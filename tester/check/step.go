@@ -70,7 +70,9 @@ type Goto struct{ URL string }
 // Enter puts the player in a state that the game declares.
 type Enter struct{ State string }
 
-// Repeat runs its steps until an expectation holds after them.
+// Repeat runs its steps until an expectation holds after them. In a checklist,
+// an expectation that already holds before the first round has to stop holding
+// and then hold again.
 type Repeat struct {
 	// Max is the number of rounds after which it fails. With no Until, it is
 	// the number of rounds to run.
@@ -208,6 +210,44 @@ func (s Look) Validate() error {
 	return errors.Join(
 		need(strings.TrimSpace(s.Rubric) != "", "it needs a rubric"),
 		need(s.Min >= 0 && s.Min <= 5, "min is a score from 1 to 5"))
+}
+
+// flatten returns the steps with all that their repeats hold, untils included.
+func flatten(steps []Step) []Step {
+	var all []Step
+	for _, s := range steps {
+		repeat, ok := s.(Repeat)
+		if !ok {
+			all = append(all, s)
+			continue
+		}
+		all = append(all, flatten(repeat.Steps)...)
+		if repeat.Until != nil {
+			all = append(all, *repeat.Until)
+		}
+	}
+	return all
+}
+
+// isInput reports whether a step that is not a repeat gives the game an input.
+func isInput(s Step) bool {
+	switch s.(type) {
+	case Expect, ExpectCleanConsole, ExpectRequests, Look, Wait:
+		return false
+	}
+	return true
+}
+
+// isExpectation reports whether a step that is not a repeat asks something of the
+// game. A look that passes with the lowest score does not.
+func isExpectation(s Step) bool {
+	switch s := s.(type) {
+	case Expect, ExpectCleanConsole, ExpectRequests:
+		return true
+	case Look:
+		return s.Min != 1
+	}
+	return false
 }
 
 func need(ok bool, problem string) error {

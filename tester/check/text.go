@@ -68,7 +68,7 @@ func (s ExpectRequests) expand(f func(string) string) Step {
 	return s
 }
 
-// withUnique adds ${unique}. It fits an email address and a user name alike.
+// withUnique adds ${unique}, whose value is valid in an email address and in a user name.
 func withUnique(values map[string]string) map[string]string {
 	if _, ok := values["unique"]; ok {
 		return values
@@ -87,7 +87,7 @@ func prepare(steps []Step, values map[string]string) ([]Step, error) {
 		problem = cmp.Or(problem, err)
 		return filled
 	}
-	// An empty value would turn an expectation into one that nothing can fail.
+	// An empty value would make an expectation that cannot fail. Only a field may be emptied.
 	fillSome := func(text string) string {
 		filled := fill(text)
 		if text != "" && filled == "" {
@@ -111,9 +111,6 @@ func each[T, U any](items []T, f func(T) U) []U {
 	}
 	return out
 }
-
-// quote shows text from the game or a model as a short quotation.
-func quote(s string) string { return fmt.Sprintf("%q", plain.Clip(plain.Line(s), 120)) }
 
 // some lists the first n items, and counts the rest.
 func some(items []string, n int) string {

@@ -44,10 +44,12 @@ type class struct {
 	kind                     adapter.IncidentKind
 	resource                 adapter.Resource
 	foreign, hinders, thrown bool
+	// status is the first digit of a failed load's HTTP status, or zero if it got none.
+	status int
 }
 
 func classOf(in adapter.Incident) class {
-	return class{in.Kind, in.Resource, in.Foreign, in.Hinders, Thrown(in)}
+	return class{in.Kind, in.Resource, in.Foreign, in.Hinders, Thrown(in), in.Status / 100}
 }
 
 // Add notes an incident that happened before the numbered picture.

@@ -27,6 +27,9 @@ type Options struct {
 	// OnIncident, if set, is told of each incident that is not ignored, during
 	// setup and replay too.
 	OnIncident func(adapter.Incident)
+	// MaskTape, if set, returns the tape as it may be saved, without its secrets.
+	// It must not modify the steps that it is given.
+	MaskTape func(adapter.Tape) adapter.Tape
 }
 
 // Run is an open game that keeps a record of itself. A panic in its adapter
@@ -97,9 +100,19 @@ func (r *Run) Close() error {
 	}
 	r.closed = true
 	if r.opts.Folder != nil {
-		r.opts.Folder.PutJSON(store.TapeFile, r.Tape())
+		tape := *r.Tape()
+		if r.opts.MaskTape != nil {
+			tape = r.opts.MaskTape(tape)
+		}
+		r.opts.Folder.PutJSON(store.TapeFile, tape)
 	}
 	return r.Recording.Close()
+}
+
+// Watch applies Ignore, Log and OnIncident to a game that someone else has opened
+// and will close, as a setup is given one.
+func Watch(game adapter.Game, opts Options) adapter.Game {
+	return watchedGame{game, &Run{opts: opts}}
 }
 
 // watch puts the run between the game and its recording, so that it also sees

@@ -1,4 +1,4 @@
-package check
+package judge
 
 import (
 	"regexp"
@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/honesty"
+	"github.com/playwitness/playwitness/tester/internal/match"
 )
 
-// quotedSpace stands for white space in a quotation while a reply is split,
-// so that no statement can begin inside one.
+// quotedSpace replaces the white space inside quotations while a reply is split
+// into statements, so that words quoted from the game cannot start a statement.
 const quotedSpace = "\uE000"
 
 var (
@@ -35,7 +36,7 @@ func statements(reply string, markers ...string) []honesty.Statement {
 // start, since further on the judge may be repeating what it sees.
 func readJudgement(reply, screen string) Judgement {
 	j := Judgement{Reply: reply, Answer: AnswerUnreadable}
-	screen = strings.ReplaceAll(normal(screen), " ", "")
+	screen = strings.ReplaceAll(match.Normal(screen), " ", "")
 	scores := map[int]bool{}
 	for i, s := range statements(reply, "SCORE", "ISSUE", "ISSUES") {
 		m := scoreAnswer.FindStringSubmatch(s.Text)
@@ -43,7 +44,7 @@ func readJudgement(reply, screen string) Judgement {
 		case strings.HasPrefix(s.Marker, "ISSUE") && !noIssue.MatchString(s.Text):
 			j.Issues = append(j.Issues, s.Text)
 		case s.Marker != "SCORE" || s.Head != "" || m == nil:
-		case i == 0 || m[1] == "" || !containsValue(screen, "score:"+m[1]):
+		case i == 0 || m[1] == "" || !match.ContainsValue(screen, "score:"+m[1]):
 			j.Score, _ = strconv.Atoi(m[1]) // Zero is "cannot tell".
 			scores[j.Score] = true
 		}
@@ -59,8 +60,9 @@ func readJudgement(reply, screen string) Judgement {
 	return j
 }
 
-// readPick returns the number that a reply picks, or zero for none, and
-// whether it gives exactly one answer, up to n. A number alone is an answer.
+// readPick returns the number that a reply picks, or zero for none. It reports
+// false unless the reply gives exactly one answer, and that is at most n. A reply
+// that is only a number counts as an answer.
 func readPick(reply string, n int) (int, bool) {
 	pick, picks := 0, map[int]bool{}
 	all := statements(reply, "PICK", "ELEMENT")

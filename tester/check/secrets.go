@@ -1,0 +1,96 @@
+package check
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/vars"
+)
+
+const (
+	passwordMask = "[password]"
+	// minSecret is the shortest secret that is masked inside other text. Masking a
+	// shorter one would garble the report.
+	minSecret = 4
+)
+
+// secretName matches the name of a variable that holds a secret.
+var secretName = regexp.MustCompile(`(?i)pass(?:word|wd|code|phrase)|(?:^|[_.-])(?:pass|pwd?|pin|otp|auth)$|secret|token|credential|[_.-]key$|apikey`)
+
+// secrets keeps passwords and the values of variables out of what a run saves.
+type secrets struct {
+	// masks maps each secret to what is shown in its place.
+	masks map[string]string
+	// written maps each text that was made from a variable to the text as the
+	// checklist has it. Any variable may be a secret, so a tape gets the latter.
+	written map[string]string
+}
+
+func newSecrets(checks []Check, values map[string]string) *secrets {
+	s := &secrets{masks: map[string]string{}, written: map[string]string{}}
+	for name, value := range values {
+		if secretName.MatchString(name) {
+			s.masks[value] = "${" + name + "}"
+		}
+	}
+	// We make up ${unique} and ${port} ourselves, so they are no secret.
+	given := func(p vars.Part) bool { return p.Name != "" && p.Name != "unique" && p.Name != "port" }
+	note := func(text string) string {
+		filled, err := vars.Expand(text, values)
+		if err == nil && slices.ContainsFunc(vars.Split(text), given) {
+			s.written[filled] = text
+		}
+		return text
+	}
+	for _, c := range checks {
+		for _, step := range c.Steps {
+			step.expand(note)
+		}
+	}
+	return s
+}
+
+func (s *secrets) addPassword(password string) { s.masks[password] = passwordMask }
+
+// mask hides each secret in text, also where a URL or JSON has escaped it.
+func (s *secrets) mask(text string) string {
+	// The longest goes first, in case it holds another.
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	var pairs []string
+	for _, secret := range slices.SortedFunc(maps.Keys(s.masks), longestFirst) {
+		if len(secret) < minSecret {
+			break
+		}
+		mask, quoted := s.masks[secret], strconv.Quote(secret)
+		pairs = append(pairs, mask, mask) // so that masking twice changes nothing
+		for _, spelling := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1 : len(quoted)-1]} {
+			pairs = append(pairs, spelling, mask)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// maskTape returns a copy of the tape that is safe to save.
+func (s *secrets) maskTape(tape adapter.Tape) adapter.Tape {
+	files := make(map[string]string, len(tape.Files))
+	for name, digest := range tape.Files {
+		files[s.mask(name)] = digest
+	}
+	tape.Game, tape.Files = s.mask(tape.Game), files
+	tape.Steps = each(tape.Steps, func(step adapter.Step) adapter.Step {
+		step.Inputs = each(step.Inputs, func(in adapter.Input) adapter.Input {
+			if in.Text != "" {
+				in.Text = cmp.Or(s.masks[in.Text], s.mask(cmp.Or(s.written[in.Text], in.Text)))
+			}
+			return in
+		})
+		return step
+	})
+	return tape
+}
