@@ -15,7 +15,7 @@ APT = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive a
 build:
 	go build -o bin/ ./cmd/playwitness
 
-# doctor installs the browser's driver, and fails unless a browser starts.
+# doctor finds or downloads a browser, and fails unless it starts.
 DOCTOR := bin/playwitness doctor --backend scout
 browser: build
 	@$(DOCTOR) || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && $(DOCTOR); }

@@ -142,6 +142,8 @@ func (g *Game) connect(location string, opts GameOptions) error {
 		RealTime:     opts.RealTime || f.RealTime,
 		RealAutoplay: opts.RealAutoplay || opts.ForCheck && f.RealAutoplay,
 		HangAfter:    hangAfter,
+		GiveUpAfter:  f.GiveUpAfter,
+		MaxMemory:    int64(f.MaxMemory),
 	})
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,6 +159,9 @@ func convert(text string, t reflect.Type) (value any, takes string) {
 	case t == reflect.TypeFor[time.Duration]():
 		d, err := plain.Duration(word)
 		value, ok, takes = d, err == nil && d >= 0, "a time with its unit, which is ms, s, m or h, such as 3s or 1.5m"
+	case t == reflect.TypeFor[Bytes]():
+		value, ok = parseBytes(word)
+		takes = "a size with its unit, which is MB or GB, such as 512MB or 6GB"
 	case t.Kind() == reflect.Bool:
 		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, word)
 		value, ok, takes = i%2 == 1, i >= 0, "true or false"
@@ -174,6 +178,18 @@ func convert(text string, t reflect.Type) (value any, takes string) {
 		return value, ""
 	}
 	return nil, takes
+}
+
+var sizeWithUnit = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) *([mg])(?:i?b)?$`)
+
+// parseBytes counts in units of 1,024, as memory is counted.
+func parseBytes(word string) (Bytes, bool) {
+	m := sizeWithUnit.FindStringSubmatch(word)
+	if m == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(m[1], 64)
+	return Bytes(n * map[string]float64{"m": 1 << 20, "g": 1 << 30}[m[2]]), err == nil
 }
 
 // expand fills in the variables of a text of n. It notes one that has no value.

@@ -54,6 +54,9 @@ type Config struct {
 	Timeout time.Duration
 	// HangAfter is how long the game may take over one frame or request.
 	HangAfter time.Duration `yaml:"hang_after"`
+	// GiveUpAfter and MaxMemory are those of web.Options.
+	GiveUpAfter time.Duration `yaml:"give_up_after"`
+	MaxMemory   Bytes         `yaml:"max_memory"`
 	// MeasureFor is the time that a session may spend on replays. As in
 	// tester.Options, zero is the default and a negative one is no time at all.
 	MeasureFor time.Duration `yaml:"measure_for"`
@@ -93,6 +96,9 @@ const (
 	Pixels = "pixels"
 	Grid   = "grid" // from 0 to 1000 each way
 )
+
+// Bytes is a size, which the file gives in MB or GB.
+type Bytes int64
 
 // Judges names the models that score looks.
 type Judges struct{ Cheap, Strong string }

@@ -117,6 +117,14 @@ allow: {remote: true, server_writes: true}`, map[string]string{"dir": "b}\ncheck
 	}, c)
 }
 
+func TestBounds(t *testing.T) {
+	for size, want := range map[string]Bytes{"512MB": 512 << 20, "1.5 GiB": 3 << 29, "6g": 6 << 30} {
+		c, err := load(t, "hang_after: 30 seconds\ngive_up_after: 5 min\nmax_memory: "+size, nil)
+		require.NoError(t, err)
+		assert.Equal(t, []any{30 * time.Second, 5 * time.Minute, want}, []any{c.HangAfter, c.GiveUpAfter, c.MaxMemory})
+	}
+}
+
 func TestValuesThatLookLikeMistakes(t *testing.T) {
 	c, err := load(t, `
 game: ""
@@ -184,6 +192,8 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		"model: {name: '${m}'}":                               "line 2: ${m} is not defined",
 		"model.backend: openai":                               "a dot does not nest keys in YAML, so indent backend under model",
 		"timeout: 5 days":                                     `line 2: timeout is "5 days", but takes a time with its unit, which is ms, s, m or h`,
+		"max_memory: 4096":                                    `max_memory is "4096", but takes a size with its unit`,
+		"```yaml\ngame: a\n```":                               "Remove the lines of ```",
 		"model: claude":                                       "line 2: this takes keys, as in {backend: ...}",
 		"actions:\n  up: W\n  fire: jump":                     `line 4: fire is "jump", but takes a key`,
 		"viewport: {width: 960}":                              "line 2: viewport needs a width and a height",

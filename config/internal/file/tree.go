@@ -178,6 +178,8 @@ func (d *decoder) syntaxError(err error, lines []string) error {
 	switch line := lines[at.line-1]; {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		fix = "Indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		fix = "Remove the lines of ```, which belong to the page that this was copied from"
 	case strings.Contains(bad.GetMessage(), "escape"):
 		fix = backslash
 	case strings.Contains(bad.GetMessage(), "already defined"):

@@ -86,7 +86,11 @@ func examineBrowser(ctx context.Context, opts web.Options) (browser, driver part
 	} else if !found.Sandboxed {
 		browser.Detail += ", without its sandbox, which needs user namespaces and a user other than root: open only games that you trust"
 	}
-	if found.Driver == "" {
+	switch {
+	case found.Driver != "":
+	case browser.Ready:
+		driver.Detail = "not installed, and not needed: it only downloads a browser"
+	default:
 		driver = part{Name: driver.Name, Detail: "not installed", Fix: "mend what the line above names, and run doctor again to install it"}
 	}
 	return browser, driver
