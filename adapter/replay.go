@@ -20,7 +20,7 @@ type Recording struct {
 
 // Record opens a run and starts its tape. The caller closes the recording.
 func Record(ctx context.Context, a GameAdapter, opts OpenOptions) (*Recording, error) {
-	// The tape states its defaults, so that it outlives a change of them.
+	// The defaults are written on the tape, so that it still replays if they change.
 	opts.Date, opts.TimeZone = calendar.OrDefault(opts.Date, opts.TimeZone)
 	game, err := a.Open(ctx, opts)
 	if err != nil {
@@ -86,7 +86,8 @@ func (r *Recording) Step(ctx context.Context, s Step) (Observation, error) {
 			r.tape.Wrote = true
 		}
 		if in.Kind == IncidentDialog {
-			if r.dialogs++; r.dialogs > len(r.tape.Open.Answers) {
+			r.dialogs++
+			if r.dialogs > len(r.tape.Open.Answers) {
 				r.tape.Open.Answers = append(r.tape.Open.Answers, in.Answer)
 			}
 		}
@@ -121,9 +122,9 @@ type ReplayOptions struct {
 	OnPicture func(m Mark, png []byte) error
 }
 
-// Replay opens a run as the tape's was opened and plays the tape's steps. It
-// returns the run where the tape ends, recorded but not marked, for the caller
-// to go on with and to close. On an error the run is already closed.
+// Replay opens a run with the tape's options and plays the tape's steps. It returns
+// the run, still open, so that the caller can play on and then close it. The run's
+// own tape has the same steps and no marks. On an error the run is already closed.
 func Replay(ctx context.Context, a GameAdapter, t *Tape, opts ReplayOptions) (*Recording, error) {
 	if err := t.validate(); err != nil {
 		return nil, err

@@ -14,8 +14,8 @@ import (
 // TapeVersion is the format that this release writes. It reads every earlier one.
 const TapeVersion = 1
 
-// Limits on a tape that is read: far above a week of sessions, and low enough
-// that a wrong file is refused at once.
+// Limits on a tape that is read. A week of sessions stays far below them, and a
+// file that is no tape is refused at once.
 const (
 	maxTapeBytes = 64 << 20
 	maxStepTicks = 1_000_000
@@ -27,7 +27,7 @@ type Tape struct {
 	Version int `json:"version"`
 	// Game is the adapter's Traits.Location.
 	Game string `json:"game"`
-	// Open opens the game as it was opened, and answers dialogs as they were.
+	// Open holds the options that the run was opened with, and the answers that its dialogs got.
 	Open OpenOptions `json:"open"`
 
 	// Tick, RealTime, Renderer and Rendering are the run's [Capabilities].

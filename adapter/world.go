@@ -4,7 +4,7 @@ package adapter
 // [Sense] is offered and wanted.
 type World struct {
 	Scene string
-	// Events are those since the last step that wanted them.
+	// Events are those that happened since the last step that asked for events.
 	Events   []string
 	Entities []Entity
 	// Map may be shared between observations, so nobody modifies it.

@@ -18,7 +18,7 @@ import (
 // [Parse]. The zero Key is no key.
 type Key string
 
-// Parse returns the key that name already names, and whether there is one.
+// Parse returns the key with the given name, and whether there is such a key.
 func Parse(name string) (Key, bool) {
 	if name == " " {
 		return "Space", true
@@ -93,7 +93,7 @@ func character(r rune) (Key, bool) {
 	return Key(unicode.ToUpper(r)), true
 }
 
-// fold removes the letter case and word separators by which spellings differ.
+// fold removes letter case and word separators, so that spellings compare equal.
 func fold(name string) string {
 	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(name))
 }

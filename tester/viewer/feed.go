@@ -16,10 +16,10 @@ import (
 	"github.com/playwitness/playwitness/tester"
 )
 
-// maxEvents is many times the events of the longest session, in bytes.
+// maxEvents bounds the bytes of events that are read. The longest session writes far fewer.
 const maxEvents = 64 << 20
 
-// feed is a session as far as its events have been read.
+// feed is what the live page knows of a session from the events read so far.
 type feed struct {
 	Session int
 	Cards   []*card
@@ -33,7 +33,8 @@ type feed struct {
 	offset int64
 }
 
-// card is a turn, or a phase outside play. Only the last card ever changes.
+// card is one entry of the live page's log: a turn, or a phase before or after
+// play. Only the last card ever changes.
 type card struct {
 	Index int
 	Title string
@@ -100,7 +101,8 @@ func (f *feed) add(e tester.Event) {
 	}
 	switch e.Kind {
 	case tester.EventPhase:
-		if f.Phase = e.Phase; e.Phase != tester.PhasePlaying && e.Phase != tester.PhaseSaving {
+		f.Phase = e.Phase
+		if e.Phase != tester.PhasePlaying && e.Phase != tester.PhaseSaving {
 			f.next(f.Doing())
 		}
 	case tester.EventPicture:
@@ -139,7 +141,7 @@ func (f *feed) last() *card {
 	return f.Cards[len(f.Cards)-1]
 }
 
-// turn returns the card of a turn, which has its own even if its picture failed.
+// turn returns the card of a turn. Each turn gets one, even if its picture failed.
 func (f *feed) turn(n int) *card {
 	c := f.last()
 	if c.Turn != 0 && c.Turn != n {
@@ -149,7 +151,8 @@ func (f *feed) turn(n int) *card {
 	return c
 }
 
-// sizeOf returns zero for a picture that cannot be read, which the page says.
+// sizeOf returns a picture's size. If the picture cannot be read, the size is zero
+// and the page says so.
 func (f *feed) sizeOf(picture int) image.Point {
 	file, err := f.files.Open(store.FrameFile(picture))
 	if err != nil {
@@ -164,10 +167,10 @@ func (f *feed) sizeOf(picture int) image.Point {
 	return image.Pt(size.Width, size.Height)
 }
 
-// Turns is the budget of turns, as it stands.
+// Turns is how many turns the session may now take in all.
 func (f *feed) Turns() int { return f.Turn + f.TurnsLeft }
 
-// Doing says what the session is at.
+// Doing says what the session is doing now.
 func (f *feed) Doing() string {
 	switch f.Phase {
 	case "", tester.PhaseOpening:

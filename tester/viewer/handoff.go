@@ -64,7 +64,7 @@ func (v *Viewer) startHandoff(visit *visit) error {
 	case <-h.done:
 	case <-time.After(patience):
 	}
-	// On a page of its own, a reload does not start the work again.
+	// The result has a page of its own, so that a reload does not start the work again.
 	redirect(visit.w, visit.Link("handoff", "id", h.id))
 	return nil
 }
@@ -80,7 +80,8 @@ func ticked(r *report.Report, ids []string) (Work, error) {
 		}
 	}
 	var err error
-	if work.Message, err = r.Handoff(ids...); err != nil {
+	work.Message, err = r.Handoff(ids...)
+	if err != nil {
 		return Work{}, refuse(http.StatusBadRequest, "nothing was handed over: %v", err)
 	}
 	return work, nil

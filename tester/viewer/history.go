@@ -37,12 +37,12 @@ type projectHistory struct {
 
 type historyRow struct {
 	report.Row
-	// In makes addresses within the row's project.
+	// In builds links to the pages of the row's project.
 	In *visit
 }
 
-// Picture is the address of one from the middle of the session, which says more
-// than a title screen.
+// Picture returns the address of the row's thumbnail. It comes from the middle of
+// the session, which says more than a title screen.
 func (r historyRow) Picture() string { return r.In.File(r.Session, store.FrameFile(r.Frames/2+1)) }
 
 // Tone is the row's colour. A verdict that comes with a reservation has none.
@@ -94,7 +94,8 @@ func (h *projectHistory) read(ctx context.Context) {
 		return
 	}
 	var err error
-	if h.Rows, err = report.History(ctx, h.Project.Store); err != nil {
+	h.Rows, err = report.History(ctx, h.Project.Store)
+	if err != nil {
 		h.Problem = fmt.Sprintf("the sessions of %s cannot be listed: %v", h.Project.Name, err)
 	}
 	for i := range h.Rows {

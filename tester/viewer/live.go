@@ -22,7 +22,7 @@ const (
 	listEvery = time.Second
 
 	heartbeat = 15 * time.Second
-	// writeLimit is how long a reader may take nothing before it is dropped.
+	// writeLimit is how long a browser may stop reading before it is disconnected.
 	writeLimit = 30 * time.Second
 )
 
@@ -32,7 +32,7 @@ type live struct {
 	*feed
 	// Report is set once the session is over.
 	Report *report.Report
-	// Change is the text for the box.
+	// Change is the text in the box that asks what was changed.
 	Change string
 
 	// Refused is why this request's form did nothing.
@@ -41,7 +41,7 @@ type live struct {
 	entry  store.Entry
 	listed time.Time
 	play   playState
-	// unread is why the store could not be followed.
+	// unread is the error from reading the store, if there was one.
 	unread error
 }
 
@@ -74,7 +74,8 @@ func (l *live) list() error {
 	if entry.ID != l.entry.ID {
 		next := &feed{Session: entry.ID}
 		if entry.ID > 0 {
-			if next.files, err = l.Project.Store.Files(l.ctx(), entry.ID); err != nil {
+			next.files, err = l.Project.Store.Files(l.ctx(), entry.ID)
+			if err != nil {
 				return err
 			}
 		}
@@ -104,7 +105,7 @@ func (l *live) Stopping() bool { return l.Ours() && l.play.stopping }
 // Busy reports whether Play would be refused.
 func (l *live) Busy() bool { return l.Running() || l.play.stage != idle }
 
-// Problem is what went wrong and is in no report, if anything did.
+// Problem returns a failure that no report shows, or nil.
 func (l *live) Problem() error {
 	if l.entry.ID > l.play.latest {
 		return l.unread
@@ -112,7 +113,7 @@ func (l *live) Problem() error {
 	return cmp.Or(l.play.problem, l.unread)
 }
 
-// cardView is a card with what its addresses need.
+// cardView is a card, with what a template needs to link to its picture.
 type cardView struct {
 	*card
 	URL string
@@ -161,7 +162,8 @@ func showLive(visit *visit) error {
 // refuseForm shows why a form was refused, and keeps what was typed in it.
 func refuseForm(visit *visit, change string, refused error) error {
 	l := newLive(visit)
-	if l.Change = change; !errors.Is(refused, l.Problem()) { // or it would be said twice
+	l.Change = change
+	if !errors.Is(refused, l.Problem()) { // or it would be said twice
 		l.Refused = refused
 	}
 	return visit.show(statusOf(refused), "live", l)
@@ -194,11 +196,11 @@ func (v *Viewer) streamLive(visit *visit) error {
 	return nil // an error in sending means that there is nobody to tell
 }
 
-// stream is a live view, and what its reader has been sent.
+// stream is a live view that remembers what its browser has been sent.
 type stream struct {
 	*live
 	sent map[string]template.HTML
-	// The reader has the cards of sentFeed, as they were at sentOffset.
+	// The browser already has the cards that sentFeed held when it had read sentOffset bytes.
 	sentFeed   *feed
 	sentCards  int
 	sentOffset int64
@@ -248,7 +250,7 @@ func (s *stream) sendRegion(name string, data any) error {
 	return s.sendHTML(html)
 }
 
-// sendHTML sends a JSON string, in which no line break can end the event early.
+// sendHTML sends HTML as a JSON string, so that a line break cannot end the event early.
 func (s *stream) sendHTML(html template.HTML) error {
 	data, err := json.Marshal(html)
 	if err != nil {

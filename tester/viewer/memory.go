@@ -12,17 +12,17 @@ import (
 
 type memoryPage struct {
 	*visit
-	// Text is in the box. Stored is the memory that saving it would replace.
+	// Text is what the edit box shows. Stored is the memory that saving would replace.
 	Text, Stored    string
 	Saved, Conflict bool
 	Problem         error
 }
 
-// Version stands for the stored memory in the form. The text itself would not
-// survive the trip: a browser rewrites its line ends.
+// Version identifies the stored memory in the form, so that a save can tell whether
+// it has changed since. The text itself would not do: a browser rewrites its line ends.
 func (p memoryPage) Version() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(p.Stored))) }
 
-// Target is the project that the text is for, also if that could not be opened.
+// Target names the project that the text is for, even if the project could not be opened.
 func (p memoryPage) Target() string { return cmp.Or(p.Key(), p.form.Get("project")) }
 
 func (p memoryPage) serve(status int) error {
@@ -34,7 +34,7 @@ func showMemory(v *visit) error {
 	if err := v.open(); err != nil {
 		return err
 	}
-	// A memory that cannot be read gets no box, which would offer to replace it.
+	// If the memory cannot be read, there is no edit box: saving would overwrite it.
 	memory, err := v.Project.Store.Memory(v.ctx())
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func showMemory(v *visit) error {
 	return memoryPage{visit: v, Text: memory, Stored: memory, Saved: v.form.Has("saved")}.serve(http.StatusOK)
 }
 
-// saveMemory answers every failure with what was typed still in its box.
+// saveMemory saves the form. After any failure, what was typed is still in the box.
 func saveMemory(v *visit) error {
 	if !v.form.Has("memory") {
 		return refuse(http.StatusBadRequest, "the form has no memory in it, so nothing was saved")
@@ -62,16 +62,19 @@ func saveMemory(v *visit) error {
 
 func (p *memoryPage) save() (err error) {
 	sessions := p.Project.Store
-	if p.Stored, err = sessions.Memory(p.ctx()); err != nil || p.Stored == p.Text {
+	p.Stored, err = sessions.Memory(p.ctx())
+	if err != nil || p.Stored == p.Text {
 		return err
 	}
 	if p.Version() != p.form.Get("version") {
 		return store.ErrConflict
 	}
-	if err = sessions.SetMemory(p.ctx(), p.Stored, p.Text); !errors.Is(err, store.ErrConflict) {
+	err = sessions.SetMemory(p.ctx(), p.Stored, p.Text)
+	if !errors.Is(err, store.ErrConflict) {
 		return err
 	}
-	if p.Stored, err = sessions.Memory(p.ctx()); err != nil {
+	p.Stored, err = sessions.Memory(p.ctx())
+	if err != nil {
 		return err
 	}
 	return store.ErrConflict

@@ -13,8 +13,8 @@ import (
 	"github.com/playwitness/playwitness/tester/internal/guard"
 )
 
-// patience is how long a form waits to hear how what it started went. After
-// that, the page that follows shows it.
+// patience is how long a form waits for the result of the job that it started. A
+// later result is shown on the next page.
 const patience = 2 * time.Second
 
 // stage is how far a press of Play has got.
@@ -39,8 +39,8 @@ type playState struct {
 	stage    stage
 	stopping bool
 	change   string
-	// problem is a failure that is in no report. It is old news once the project
-	// has a session above latest.
+	// problem is a failure that no report shows. It is no longer shown once the
+	// project has a session newer than latest.
 	problem error
 	latest  int
 }
@@ -110,11 +110,12 @@ func (v *Viewer) begin(ctx context.Context, project Project, change string) erro
 	return nil
 }
 
-// run returns what went wrong, unless the session's report says it.
+// run plays one session. It returns only a failure that the session's report does not show.
 func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	var closer io.Closer
 	session, err := guard.Value(func() (session *tester.Session, err error) {
-		if session, closer, err = project.Play(ctx, PlayRequest{Change: p.change}); session == nil && err == nil {
+		session, closer, err = project.Play(ctx, PlayRequest{Change: p.change})
+		if session == nil && err == nil {
 			err = errors.New("the host's Play returned none")
 		}
 		return session, err
@@ -128,7 +129,8 @@ func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	v.update(func() { p.stage, p.session = running, session })
 	rep, err := session.Run(ctx)
 	v.update(func() {
-		if p.stage = tidying; rep != nil {
+		p.stage = tidying
+		if rep != nil {
 			p.latest, p.change = rep.Session, ""
 		}
 	})
@@ -146,7 +148,7 @@ func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	return err
 }
 
-// noted reports whether a session's note was saved, which a full disk prevents.
+// noted reports whether a session's note was saved. On a full disk it was not.
 func noted(ctx context.Context, sessions store.SessionStore, id int) bool {
 	latest, err := latestSession(context.WithoutCancel(ctx), sessions)
 	return err == nil && (latest.ID > id || latest.State == store.Finished)
@@ -183,7 +185,8 @@ func (v *Viewer) stopPlay(visit *visit) error {
 	v.update(func() {
 		if p := v.plays[visit.Key()]; p != nil && p.stage != idle {
 			ours = true
-			if p.stop(); visit.form.Has("now") {
+			p.stop()
+			if visit.form.Has("now") {
 				p.cancel(errEnded)
 			}
 		}

@@ -52,7 +52,8 @@ func (v *visit) showReport(r *report.Report, refused error) (err error) {
 	}
 	var controls template.HTML
 	if len(r.Plan) > 0 {
-		if controls, err = render("start-work", page); err != nil {
+		controls, err = render("start-work", page)
+		if err != nil {
 			return err
 		}
 	}
@@ -77,7 +78,8 @@ func serveFile(v *visit) error {
 	if err != nil {
 		return err
 	}
-	// Stat first, since a folder opens too. A link out of the session fails here.
+	// Stat comes first because a folder can be opened too. It also fails for a link
+	// that leads out of the session.
 	info, err := fs.Stat(files, name)
 	if err != nil || !info.Mode().IsRegular() {
 		return notFound

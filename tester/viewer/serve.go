@@ -23,7 +23,7 @@ type handler func(*visit) error
 // route is a page. Only post may change anything, and it needs the token.
 type route struct{ get, post handler }
 
-// refusal is an error with the status that it is served under.
+// refusal is an error with the HTTP status that goes with it.
 type refusal struct {
 	status int
 	text   string
@@ -96,7 +96,8 @@ func (v *Viewer) dispatch(visit *visit, route route) error {
 			return refuse(http.StatusBadRequest, "the form cannot be read: %v", err)
 		}
 		visit.form = r.Form
-		if visit.Token = v.accept(visit.form.Get("token")); visit.Token == "" {
+		visit.Token = v.accept(visit.form.Get("token"))
+		if visit.Token == "" {
 			return refuse(http.StatusForbidden, "nothing was changed, because that needs this viewer's token: open the full address that it gave when it started")
 		}
 		return route.post(visit)
@@ -126,8 +127,8 @@ func (v *Viewer) accept(token string) string {
 	return token
 }
 
-// admit keeps out other sites: by Host one whose name was pointed at this
-// machine, and by Origin one that sends a form or a fetch.
+// admit keeps out other sites. The Host header gives away a site whose name was
+// pointed at this machine, and the Origin header one that sends a form or a fetch.
 func (v *Viewer) admit(r *http.Request) error {
 	ours := isLoopback((&url.URL{Host: r.Host}).Hostname())
 	origin := r.Header.Get("Origin")

@@ -33,7 +33,7 @@ import (
 type Project struct {
 	// Name is what the pages call it.
 	Name string
-	// Location tells it from others of that name, as its folder does.
+	// Location tells it apart from other projects of that name. Its folder will do.
 	Location string
 	// Store holds its sessions. It is nil for a project that has moved.
 	Store store.SessionStore
@@ -62,7 +62,7 @@ type PlayRequest struct {
 type Work struct {
 	Session int
 	Items   []report.Item
-	// Message carries the items to an agent. It is [report.Report.Handoff]'s.
+	// Message describes the items to an agent. It comes from [report.Report.Handoff].
 	Message string
 }
 
@@ -70,8 +70,8 @@ type Work struct {
 type Options struct {
 	// Token is the secret that any change needs. The default is a random one.
 	Token string
-	// Origins are the host's own, such as "https://studio.example:8443". The
-	// viewer answers to their names, takes their forms and lets them frame it.
+	// Origins are the host's own sites, such as "https://studio.example:8443". The
+	// viewer answers to their names, accepts their forms and may be shown in their frames.
 	Origins []string
 }
 
@@ -81,7 +81,7 @@ type Viewer struct {
 	opts     Options
 	routes   map[string]route
 
-	// life is the context of sessions and hand-offs, which outlive requests.
+	// life is the context for sessions and hand-offs, which last longer than a request.
 	life context.Context
 	end  context.CancelCauseFunc
 	work sync.WaitGroup // added to only under mu, until closing
@@ -165,7 +165,8 @@ func (v *Viewer) list(ctx context.Context) ([]Project, error) {
 	var distinct []Project
 	seen := map[string]bool{}
 	for _, p := range all {
-		if p.Name = cmp.Or(p.Name, p.Location, "Your game"); !seen[p.key()] {
+		p.Name = cmp.Or(p.Name, p.Location, "Your game")
+		if !seen[p.key()] {
 			seen[p.key()], distinct = true, append(distinct, p)
 		}
 	}

@@ -111,7 +111,7 @@ func (v *visit) session() (int, error) {
 	return id, nil
 }
 
-// typed returns a field of a form with line feeds, where a browser sends CRLF.
+// typed returns a field of the form, with the browser's CRLF turned into line feeds.
 func (v *visit) typed(field string) string {
 	return strings.ReplaceAll(v.form.Get(field), "\r\n", "\n")
 }
@@ -151,7 +151,8 @@ func render(name string, data any) (template.HTML, error) {
 	return template.HTML(b.String()), err
 }
 
-// show serves a page. It is rendered first, so that a failure is not half a page.
+// show serves a page. It renders the whole page first, so that a failure does not
+// leave half of one.
 func (v *visit) show(status int, name string, data any) error {
 	page, err := render(name, data)
 	if err != nil {
