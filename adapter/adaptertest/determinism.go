@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,8 @@ func (s *suite) standsStill(ctx context.Context) error {
 }
 
 func (s *suite) freshStart(ctx context.Context) (err error) {
-	if s.reference, err = s.watch(ctx, s.script); err != nil {
+	s.reference, err = s.watch(ctx, s.script)
+	if err != nil {
 		return err
 	}
 	next, err := s.watch(ctx, nil)
@@ -50,8 +52,8 @@ func (s *suite) freshStart(ctx context.Context) (err error) {
 	if err := s.reference[0].versus(next[0], "at the start of two runs with one seed"); err != nil {
 		return err
 	}
-	// What a played run leaves behind may be the same every time, so the
-	// start after one is also held against the start after an idle run.
+	// A played run may leave the same thing behind every time. So the start that
+	// follows it is also compared with the start that follows an idle run.
 	idle, err := s.watch(ctx, nil)
 	if err != nil {
 		return err
@@ -60,12 +62,17 @@ func (s *suite) freshStart(ctx context.Context) (err error) {
 }
 
 func (s *suite) repeatable(ctx context.Context) error {
-	again, err := s.watch(ctx, s.script)
+	return s.playsAlike(ctx, s.script, "two equal runs")
+}
+
+// playsAlike plays steps on a new run, and compares it with the script's after each.
+func (s *suite) playsAlike(ctx context.Context, steps []adapter.Step, runs string) error {
+	again, err := s.watch(ctx, steps)
 	if err != nil {
 		return err
 	}
 	for i, m := range s.reference {
-		if err := m.versus(again[i], fmt.Sprintf("after step %d of two equal runs", i)); err != nil {
+		if err := m.versus(again[i], fmt.Sprintf("after step %d of %s", i, runs)); err != nil {
 			return err
 		}
 	}
@@ -88,6 +95,25 @@ func (s *suite) ticks(ctx context.Context) error {
 		}
 	}
 	return s.endsAlike(ctx, single, "at the end of a run in long steps and one in single ticks")
+}
+
+// sharedKey plays the script again, and also taps the key behind each action and
+// axis that the script has just pressed. That must change nothing.
+func (s *suite) sharedKey(ctx context.Context) error {
+	steps, tapped := slices.Clone(s.script), false
+	for i, st := range steps {
+		for _, in := range st.Inputs {
+			var held adapter.Held
+			press := held.Translate(s.caps, in)
+			if in.Kind != adapter.InputKey && in.IsPress() && len(press) == 1 && press[0].Kind == adapter.InputKey {
+				steps[i].Inputs, tapped = slices.Concat(steps[i].Inputs, press, adapter.Release(press)), true
+			}
+		}
+	}
+	if !tapped || s.caps.Tick == 0 {
+		return unchecked("no action or axis works through a key, or the game is turn-based")
+	}
+	return s.playsAlike(ctx, steps, "a run that held an action or an axis and one that also tapped its key")
 }
 
 // concurrent first plays one run beside an idle one, so that shared state

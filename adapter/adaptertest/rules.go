@@ -33,6 +33,7 @@ func rules() []rule {
 		{"repeatable", "fresh-start", (*suite).repeatable, "The same options and steps give the same run: seed the random numbers and step the clock, or declare RealTime."},
 		{"sensing", "repeatable", (*suite).sensing, "What is sensed, and whether pictures are taken, never changes the game."},
 		{"ticks", "sensing", (*suite).ticks, "Ticks add up however they are split into steps, and an input stays down until it is let up."},
+		{"shared-key", "repeatable", (*suite).sharedKey, "A key that an action or an axis holds stays down when the same key is pressed and released directly."},
 		{"concurrent", "repeatable", (*suite).concurrent, "If Traits.Concurrent is set, runs that are open at once leave each other alone."},
 		{"responds", "repeatable", (*suite).responds, "Input that arrives reaches the game. A game may ignore input, so this is either seen or not checked."},
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 )
 
-// ruleTimeout is far above the few runs that a rule opens.
+// ruleTimeout bounds one rule. The few runs that a rule opens take far less.
 const ruleTimeout = 2 * time.Minute
 
 // Outcome is what became of a rule.
@@ -58,7 +58,7 @@ func Run(t T, a adapter.GameAdapter) {
 	}
 }
 
-// Check holds the adapter to every rule, and returns a result for each, in
+// Check tests the adapter against every rule, and returns a result for each, in
 // order. It closes every run that it opens.
 func Check(ctx context.Context, a adapter.GameAdapter) []Result {
 	s := &suite{adapter: a}
@@ -84,8 +84,8 @@ func Check(ctx context.Context, a adapter.GameAdapter) []Result {
 // rule is one demand of the port.
 type rule struct {
 	name string
-	// needs is an earlier rule without which this one would only repeat the
-	// same failure under another name.
+	// needs names an earlier rule. If that was not kept, this one is skipped, since
+	// it would only report the same failure again.
 	needs  string
 	check  func(*suite, context.Context) error
 	demand string
@@ -127,13 +127,15 @@ func (s *suite) apply(ctx context.Context, r rule) (err error) {
 	}()
 	limited, cancel := context.WithTimeout(ctx, ruleTimeout)
 	defer cancel()
-	if err = r.check(s, limited); ctx.Err() != nil {
+	err = r.check(s, limited)
+	if ctx.Err() != nil {
 		return unchecked("the check was cancelled")
 	}
 	return err
 }
 
-// with calls use on a run of its own. How Close fares is the rule "close".
+// with opens a run, calls use on it and closes it. Only the rule "close" looks at
+// the error from Close.
 func (s *suite) with(ctx context.Context, opts adapter.OpenOptions, use func(adapter.Game) error) error {
 	g, err := s.adapter.Open(ctx, opts)
 	if err != nil {

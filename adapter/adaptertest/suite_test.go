@@ -177,6 +177,11 @@ func brokenDrivers() map[string]*driver {
 				s.Ticks++
 			}
 		}),
+		"shared-key/one release lets it up": before(func(_ adapter.Game, s *adapter.Step) {
+			if slices.Contains(s.Inputs, adapter.Input{Kind: adapter.InputKey, Name: "ArrowLeft"}) {
+				s.Inputs = append(slices.Clip(s.Inputs), adapter.Input{Kind: adapter.InputAction, Name: "left"})
+			}
+		}),
 		"ticks/one for each step": before(func(_ adapter.Game, s *adapter.Step) { s.Ticks = min(s.Ticks, 1) }),
 	}
 	maps.Copy(drivers, driversThatRemember())

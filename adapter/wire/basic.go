@@ -83,7 +83,8 @@ func (r *basicRun) Step(ctx context.Context, s adapter.Step) (adapter.Observatio
 		refusal := r.caps.Refusal(in)
 		if refusal == "" && in.Down {
 			var err error
-			if refusal, err = r.move(ctx, in.Name, &obs); err != nil {
+			refusal, err = r.move(ctx, in.Name, &obs)
+			if err != nil {
 				return obs, err
 			}
 			turns++
@@ -156,7 +157,8 @@ func (r *basicRun) readRender(w *adapter.World) (err error) {
 	for row := range strings.Lines(*r.now.Render) {
 		tiles = append(tiles, strings.TrimRight(row, "\r\n"))
 	}
-	if w.Map, err = tileMap(tiles, r.cols, r.rows); err != nil {
+	w.Map, err = tileMap(tiles, r.cols, r.rows)
+	if err != nil {
 		return violation("step", err)
 	}
 	return nil

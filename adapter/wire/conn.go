@@ -31,6 +31,8 @@ type conn struct {
 	socket  net.Conn
 	in      *bufio.Reader
 	timeout time.Duration
+	// share is [processorShare], except in tests.
+	share func() float64
 	// protocol is the version that the game chose, or zero for the basic one.
 	protocol float64
 	onClose  func()
@@ -41,7 +43,7 @@ type conn struct {
 }
 
 func newConn(socket net.Conn, timeout time.Duration) *conn {
-	return &conn{socket: socket, in: bufio.NewReaderSize(socket, 16<<10), timeout: timeout, onClose: func() {}}
+	return &conn{socket: socket, in: bufio.NewReaderSize(nil, 16<<10), timeout: timeout, share: processorShare, onClose: func() {}}
 }
 
 // Close implements [adapter.Game] for both protocols.
@@ -73,8 +75,8 @@ func (c *conn) call(ctx context.Context, cmd string, args fields, into reply) er
 	return c.broken
 }
 
-// must is call for a command that the run cannot do without. An error that
-// the game raised over it is a fault of the given kind.
+// must calls a command that the run cannot do without, so a refusal is an error.
+// If the game's own code failed, the error is a fault of the given kind.
 func (c *conn) must(ctx context.Context, cmd string, args fields, into reply, kind adapter.FaultKind) error {
 	if err := c.call(ctx, cmd, args, into); err != nil {
 		return err
@@ -103,16 +105,21 @@ func lineLimit(cmd string) int {
 	return maxLine
 }
 
+// exchange sends a request and returns the line that answers it.
 func (c *conn) exchange(ctx context.Context, request []byte, limit int) (line []byte, err error) {
-	if err := c.socket.SetDeadline(time.Now().Add(c.timeout)); err != nil {
+	reader := &patientReader{ctx: ctx, socket: c.socket, patience: patience{timeout: c.timeout, share: c.share}}
+	if err := reader.renew(); err != nil {
 		return nil, err
 	}
+	c.in.Reset(reader) // call has checked that only blanks were left in it
 	// Only a closed socket refuses a deadline, and that ends the wait as well.
 	stop := context.AfterFunc(ctx, func() { _ = c.socket.SetDeadline(time.Unix(1, 0)) })
-	if _, err = c.socket.Write(request); err == nil {
+	_, err = c.socket.Write(request)
+	if err == nil {
 		line, err = readLine(c.in, limit)
 	}
-	if !stop() {
+	cancelled := !stop()
+	if cancelled {
 		return nil, ctx.Err()
 	}
 	return line, err
@@ -126,7 +133,8 @@ func readLine(in *bufio.Reader, limit int) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := in.ReadSlice('\n')
-		if size += len(part); size > limit {
+		size += len(part)
+		if size > limit {
 			return line, errTooLong
 		}
 		line = append(line, part...)
@@ -141,13 +149,15 @@ func readLine(in *bufio.Reader, limit int) ([]byte, error) {
 	}
 }
 
-// explain says whose failure an exchange was.
+// explain turns a failed exchange into the game's fault or the tool's error.
 func (c *conn) explain(ctx context.Context, cmd string, partial []byte, err error) error {
 	switch timedOut := errors.Is(err, os.ErrDeadlineExceeded); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, net.ErrClosed):
 		return errors.New("the run is closed")
+	case errors.Is(err, errBusy):
+		return fmt.Errorf("the game did not answer %q, but this machine is too busy to tell whether it hung: run it again with less load", cmd)
 	case errors.Is(err, errTooLong):
 		return violation(cmd, fmt.Errorf("the line is longer than the limit of %d MiB; it began %s", lineLimit(cmd)>>20, excerpt(partial)))
 	case timedOut && len(partial) > 0:

@@ -35,6 +35,16 @@ var senseNames = [...]struct {
 	{"files", adapter.SenseFiles},
 }
 
+// sensesNamed skips a name that it does not know, which may be a later version's.
+func sensesNamed(names []string) (senses adapter.Sense) {
+	for _, s := range senseNames {
+		if slices.Contains(names, s.name) {
+			senses |= s.sense
+		}
+	}
+	return senses
+}
+
 // declaration is the extended reply to reset: what the run offers.
 type declaration struct {
 	status
@@ -49,24 +59,26 @@ type declaration struct {
 		Plus  string `json:"plus"`
 		Minus string `json:"minus"`
 	} `json:"axes"`
-	States   []adapter.State `json:"states"`
-	Keyboard bool            `json:"keyboard"`
-	Pointer  bool            `json:"pointer"`
-	Senses   []string        `json:"senses"`
-	Pictures bool            `json:"pictures"`
-	Width    number          `json:"width"`
-	Height   number          `json:"height"`
-	Renderer string          `json:"renderer"`
+	States    []adapter.State `json:"states"`
+	Keyboard  bool            `json:"keyboard"`
+	Pointer   bool            `json:"pointer"`
+	Senses    []string        `json:"senses"`
+	Pictures  bool            `json:"pictures"`
+	Width     number          `json:"width"`
+	Height    number          `json:"height"`
+	Renderer  string          `json:"renderer"`
+	Rendering string          `json:"rendering"`
 }
 
 func (d *declaration) capabilities() (adapter.Capabilities, error) {
 	caps := adapter.Capabilities{
-		RealTime: d.RealTime,
-		States:   d.States,
-		Keyboard: d.Keyboard,
-		Pointer:  d.Pointer,
-		Pictures: d.Pictures,
-		Renderer: d.Renderer,
+		RealTime:  d.RealTime,
+		States:    d.States,
+		Keyboard:  d.Keyboard,
+		Pointer:   d.Pointer,
+		Pictures:  d.Pictures,
+		Renderer:  d.Renderer,
+		Rendering: d.Rendering,
 	}
 	if d.TickRate != 0 {
 		if !d.TickRate.within(1, maxTickRate) {
@@ -80,11 +92,7 @@ func (d *declaration) capabilities() (adapter.Capabilities, error) {
 		}
 		caps.Viewport = adapter.Size{Width: int(d.Width), Height: int(d.Height)}
 	}
-	for _, s := range senseNames { // one that we don't know is a later version's
-		if slices.Contains(d.Senses, s.name) {
-			caps.Senses |= s.sense
-		}
-	}
+	caps.Senses = sensesNamed(d.Senses)
 	err := d.inputs(&caps)
 	return caps, err
 }

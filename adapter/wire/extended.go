@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
+	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/internal/calendar"
@@ -23,6 +24,8 @@ type extendedRun struct {
 	*conn
 	caps adapter.Capabilities
 	held adapter.Held
+	// batch is how many ticks the next request may have.
+	batch int
 }
 
 func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, actions map[string]keys.Key) (adapter.Game, error) {
@@ -45,7 +48,7 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	if caps.RealTime {
 		c.timeout += maxTicks * caps.Tick
 	}
-	return &extendedRun{conn: c, caps: caps}, nil
+	return &extendedRun{conn: c, caps: caps, batch: maxTicks}, nil
 }
 
 func (r *extendedRun) Capabilities() adapter.Capabilities { return r.caps }
@@ -85,17 +88,28 @@ func (r *extendedRun) play(ctx context.Context, s adapter.Step, inputs []fields,
 	var obs adapter.Observation
 	left := max(s.Ticks, 0)
 	for {
-		ticks := min(left, maxTicks)
+		ticks := min(left, r.batch)
 		left -= ticks
 		var want adapter.Sense
 		if left == 0 {
 			want = s.Senses & r.caps.Senses
 		}
+		start := time.Now()
 		err := r.advance(ctx, inputs, refusals, ticks, want, &obs)
+		r.pace(ticks, time.Since(start))
 		if err != nil || left == 0 {
 			return obs, err
 		}
 		inputs, refusals = []fields{}, nil
+	}
+}
+
+// pace sizes the next request from the last one, so that a slow game answers well
+// within the timeout.
+func (r *extendedRun) pace(ticks int, took time.Duration) {
+	if ticks > 0 {
+		perTick := max(took/time.Duration(ticks), 1)
+		r.batch = int(min(max(r.timeout/4/perTick, 1), maxTicks))
 	}
 }
 
@@ -114,7 +128,8 @@ func (r *extendedRun) advance(ctx context.Context, inputs []fields, refusals []*
 	var unknown error
 	for _, in := range p.Incidents {
 		known, err := in.port()
-		if unknown = cmp.Or(unknown, err); err == nil {
+		unknown = cmp.Or(unknown, err)
+		if err == nil {
 			obs.Incidents = append(obs.Incidents, known)
 		}
 	}

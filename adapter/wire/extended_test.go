@@ -198,3 +198,42 @@ func TestAPictureMustBeAPNG(t *testing.T) {
 		requireOurs(t, "not a PNG file in base64", err)
 	}
 }
+
+func TestAKeyStaysDownWhileAnotherActionHoldsIt(t *testing.T) {
+	s := extended().serve(t)
+	g := s.open(t, wire.Options{Actions: map[string]keys.Key{"fire": "Space"}})
+	release := func(name string) adapter.Input { return adapter.Input{Kind: adapter.InputAction, Name: name} }
+	for _, inputs := range [][]adapter.Input{{press("jump"), press("fire")}, {release("jump")}, {release("fire")}} {
+		_, err := g.Step(t.Context(), adapter.Step{Inputs: inputs})
+		require.NoError(t, err)
+	}
+	assert.Equal(t, []string{
+		`{"cmd":"advance","inputs":[{"code":"Space","down":true,"kind":"key","name":"Space","shift":false}],"senses":[],"ticks":0}`,
+		`{"cmd":"advance","inputs":[],"senses":[],"ticks":0}`,
+		`{"cmd":"advance","inputs":[{"code":"Space","down":false,"kind":"key","name":"Space","shift":false}],"senses":[],"ticks":0}`,
+	}, s.heard())
+}
+
+func TestARefusedKeyIsRefusedEachTime(t *testing.T) {
+	g := extended().with("advance", `{"ok": true, "undelivered": [{"index": 0}]}`).serve(t).open(t, wire.Options{})
+	for range 2 {
+		obs, err := g.Step(t.Context(), move("jump"))
+		require.NoError(t, err)
+		assert.Len(t, obs.Undelivered, 1)
+	}
+}
+
+func TestAGameSaysWhatItLeftOutAndWhatHindersIt(t *testing.T) {
+	g := extended().with("reset", `{"ok": true, "rendering": "ab12", "senses": ["text", "events"]}`).
+		with("advance", `{"ok": true, "truncated": ["text", "events", "smell"], "incidents": [{"kind": "overflow", "text": "more"},`+
+			` {"kind": "emulated", "text": "no shaders", "hinders": true}, {"text": "oops", "hinders": true}]}`).serve(t).open(t, wire.Options{})
+	assert.Equal(t, "ab12", g.Capabilities().Rendering)
+	obs, err := g.Step(t.Context(), adapter.Step{Senses: adapter.SenseText})
+	require.NoError(t, err)
+	assert.Equal(t, adapter.SenseText, obs.Truncated)
+	assert.Equal(t, []adapter.Incident{
+		{Kind: adapter.IncidentOverflow, Text: "more"},
+		{Kind: adapter.IncidentEmulated, Text: "no shaders", Hinders: true},
+		{Kind: adapter.IncidentError, Text: "oops"}, // a game cannot excuse its own error
+	}, obs.Incidents)
+}

@@ -22,6 +22,7 @@ type progress struct {
 	} `json:"undelivered"`
 	Incidents []incident `json:"incidents"`
 	Draws     number     `json:"draws"`
+	Truncated []string   `json:"truncated"`
 
 	Scene    string            `json:"scene"`
 	Events   []string          `json:"events"`
@@ -46,11 +47,12 @@ func (p *progress) refuse(refusals []*string) error {
 	return nil
 }
 
-// sense fills in what was wanted, whatever else the game has sent.
+// sense copies the wanted senses into obs, and ignores any others that the game sent.
 func (p *progress) sense(want adapter.Sense, obs *adapter.Observation) (err error) {
 	if p.Draws.within(0, math.MaxInt32) {
 		obs.Draws = int(p.Draws)
 	}
+	obs.Truncated = want & sensesNamed(p.Truncated)
 	if want.Has(adapter.SenseScene) {
 		obs.Scene = p.Scene
 	}
@@ -69,7 +71,8 @@ func (p *progress) sense(want adapter.Sense, obs *adapter.Observation) (err erro
 		}
 	}
 	if want.Has(adapter.SenseMap) && p.Map != nil {
-		if obs.Map, err = p.Map.port(); err != nil {
+		obs.Map, err = p.Map.port()
+		if err != nil {
 			return err
 		}
 	}
@@ -85,20 +88,23 @@ type incident struct {
 	Source   string `json:"source"`
 	Stack    string `json:"stack"`
 	Resource string `json:"resource"`
+	Hinders  bool   `json:"hinders"`
 }
 
-// port refuses a kind that it does not know, since no oracle would look at it.
+// port returns the incident as package adapter has it. An unknown kind is an
+// error, because nothing would look at it and the run would seem clean.
 func (in incident) port() (adapter.Incident, error) {
-	kinds := []adapter.IncidentKind{
-		adapter.IncidentError, adapter.IncidentConsole, adapter.IncidentFailedLoad, adapter.IncidentDialog,
-		adapter.IncidentServerWrite, adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled,
-	}
+	byAdapter := []adapter.IncidentKind{adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled, adapter.IncidentOverflow}
+	kinds := append([]adapter.IncidentKind{
+		adapter.IncidentError, adapter.IncidentConsole, adapter.IncidentFailedLoad, adapter.IncidentDialog, adapter.IncidentServerWrite,
+	}, byAdapter...)
 	kind := cmp.Or(adapter.IncidentKind(strings.ToLower(in.Kind)), adapter.IncidentError)
 	if !slices.Contains(kinds, kind) {
 		return adapter.Incident{}, fmt.Errorf("%s is no kind of incident: the kinds are %s", excerpt([]byte(in.Kind)), plain.List(kinds))
 	}
 	resource := adapter.Resource(strings.ToLower(brief(in.Resource)))
-	return adapter.Incident{Kind: kind, Text: in.Text, Source: in.Source, Stack: in.Stack, Resource: resource}, nil
+	hinders := in.Hinders && slices.Contains(byAdapter, kind)
+	return adapter.Incident{Kind: kind, Text: in.Text, Source: in.Source, Stack: in.Stack, Resource: resource, Hinders: hinders}, nil
 }
 
 type entity struct {

@@ -123,7 +123,8 @@ const (
 	infinity = "1e999"
 )
 
-// standardize makes a line standard JSON, and refuses one that is too involved.
+// standardize replaces NaN and Infinity in a line, so that it is standard JSON. It
+// refuses a line that is nested too deeply or has too many objects.
 func standardize(line []byte) ([]byte, error) {
 	var out []byte
 	copied, depth, objects := 0, 0, 0
@@ -136,10 +137,12 @@ func standardize(line []byte) ([]byte, error) {
 				}
 			}
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			objects++
+			if depth > maxDepth {
 				return nil, fmt.Errorf("it is nested deeper than the limit of %d", maxDepth)
 			}
-			if objects++; objects > maxObjects {
+			if objects > maxObjects {
 				return nil, fmt.Errorf("it has more objects and arrays than the limit of %d", maxObjects)
 			}
 		case '}', ']':
@@ -211,7 +214,8 @@ func readState(raw *json.RawMessage, w *adapter.World) error {
 		return err
 	}
 	var size stateSize
-	if state = size.convert(state, 0); size.values > maxValues || size.nameBytes > maxNameBytes {
+	state = size.convert(state, 0)
+	if size.values > maxValues || size.nameBytes > maxNameBytes {
 		return fmt.Errorf("the state is above the limit of %d values, or of %d MiB for their names", maxValues, maxNameBytes>>20)
 	}
 	w.Stats, w.Labels = gamestate.Flatten(state)

@@ -40,7 +40,7 @@ const redial = 10 * time.Millisecond
 type Options struct {
 	// Timeout is how long the game may take over one request before it counts
 	// as hung, and how long it may take to listen again between two runs.
-	// Zero or less means 10 seconds.
+	// Zero or less means 10 seconds. A reply gets longer while the machine is busy.
 	Timeout time.Duration
 	// Wait is how long the first Open waits for the game to start listening.
 	// Zero means 2 seconds.
@@ -58,7 +58,7 @@ type Adapter struct {
 
 	open    atomic.Bool // a run is open
 	reached atomic.Bool // the game has answered before
-	gone    atomic.Bool // and has since been waited for in vain
+	gone    atomic.Bool // it has answered before, but did not the last time
 }
 
 // New returns the adapter of the game at addr, which is "HOST:PORT" or
@@ -95,7 +95,8 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	if n, bad := strconv.ParseUint(port, 10, 16); err != nil || bad != nil || n == 0 {
 		return nil, fmt.Errorf("%q is not a game's address: write tcp://HOST:PORT, as in tcp://127.0.0.1:7777", a.addr)
 	}
-	if !a.open.CompareAndSwap(false, true) {
+	alreadyOpen := a.open.Swap(true)
+	if alreadyOpen {
 		return nil, fmt.Errorf("the game at %s plays one run at a time: close the open run first", a.addr)
 	}
 	c, err := a.connect(ctx)
@@ -185,7 +186,7 @@ func absent(err error) bool {
 	return dialing && !unknownHost
 }
 
-// explain says whose failure the last attempt to connect was.
+// explain turns the last failure to connect into the game's fault or the tool's error.
 func (a *Adapter) explain(err error) error {
 	fault, listening := errors.AsType[*adapter.Fault](err)
 	switch reached := a.reached.Load(); {

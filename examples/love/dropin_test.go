@@ -295,3 +295,31 @@ func TestAShiftedCharacterLeavesAHeldShiftDown(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]float64{"shift": 1}, obs.Stats)
 }
+
+func TestAKeyStaysDownWhileAnythingHoldsIt(t *testing.T) {
+	t.Parallel()
+	a := start(t, writeGame(t, `
+		playwitness.actions = { jump = "w" }
+		function playwitness.state() return { w = love.keyboard.isDown("w"), slash = love.keyboard.isDown("/") } end`))
+	jump := adapter.Input{Kind: adapter.InputAction, Name: "jump", Down: true}
+	obs, err := play(t, a, 0, tick(jump, key("W", true), key("/", true), key("?", true)), tick(key("W", false), key("?", false)))
+	require.NoError(t, err)
+	assert.Equal(t, map[string]float64{"w": 1, "slash": 1}, obs.Stats)
+}
+
+func TestWhatDoesNotFitInAReplyIsSaidToBeMissing(t *testing.T) {
+	t.Parallel()
+	a := start(t, writeGame(t, `
+		function love.draw()
+			for i = 1, 1001 do
+				playwitness.emit(i)
+				love.graphics.print("line " .. i)
+				love.system.openURL("page " .. i)
+			end
+		end`))
+	obs, err := play(t, a, 0, tick())
+	require.NoError(t, err)
+	assert.Equal(t, adapter.SenseText|adapter.SenseEvents, obs.Truncated)
+	require.Len(t, obs.Incidents, 1001)
+	assert.Equal(t, adapter.IncidentOverflow, obs.Incidents[1000].Kind)
+}

@@ -31,7 +31,7 @@ end
 local socket = require("socket")
 
 local TICK_RATE = 60
-local MAX_EVENTS = 1000 -- and incidents, between two replies
+local MAX_ITEMS = 1000 -- events, incidents or pieces of text in one reply
 local MAX_TABLES = 200000 -- in one reply, as the protocol has it
 local MAX_READS = 100000 -- of the clock in one tick, before it counts as waiting
 
@@ -151,24 +151,32 @@ local run = {
   events = {},
   incidents = {},
   text = {}, -- printed in the last frame
+  truncated = {}, -- has "events" or "text" as a key if that list has left some out
   frame = nil, -- the function that love.run returned
   unshown = false, -- the last frame is still in the back buffer
   png = nil,
   crash = nil, -- the reply to every request from then on
 }
 
-local function keep(list, item)
-  if #list < MAX_EVENTS then
-    list[#list + 1] = item
+-- Adds an item to run.events or run.text, or notes that it did not fit.
+local function keep(name, item)
+  if #run[name] < MAX_ITEMS then
+    table.insert(run[name], item)
+  else
+    run.truncated[name] = true
   end
 end
 
 function playwitness.emit(name)
-  keep(run.events, tostring(name))
+  keep("events", tostring(name))
 end
 
 local function report(kind, text)
-  keep(run.incidents, { kind = kind, text = text })
+  if #run.incidents < MAX_ITEMS then
+    table.insert(run.incidents, { kind = kind, text = text })
+  else
+    run.incidents[MAX_ITEMS + 1] = { kind = "overflow", text = "more than " .. MAX_ITEMS .. " incidents between two replies" }
+  end
 end
 
 local function push(...)
@@ -360,7 +368,7 @@ local function takeScreen()
       for _, part in ipairs(type(text) == "table" and text or { text }) do
         words[#words + 1] = type(part) ~= "table" and part or nil -- a table is a colour
       end
-      keep(run.text, table.concat(words))
+      keep("text", table.concat(words))
     end
   end
 end
@@ -419,6 +427,7 @@ for digit = 0, 9 do
 end
 
 local held = {} -- keys by name, buttons by number
+local sharing = {} -- for each key, the names that hold it down, such as "/" and "?"
 local shifting = {} -- the keys that hold Shift down, Shift itself among them
 local mouse = { x = 0, y = 0, relative = false }
 
@@ -487,14 +496,17 @@ function deliver.key(input)
   end
   local key = KEYS[input.code] or input.code:gsub("^Key", ""):gsub("^Digit", ""):lower()
   if input.shift or key == "lshift" then
-    shifting[key] = input.down or nil
+    shifting[input.name] = input.down or nil
     pressKey("lshift", next(shifting) ~= nil)
   end
   if key == "lshift" then
     return
   end
   local text = key == "space" and " " or #input.name == 1 and input.name
-  if pressKey(key, input.down) and input.down and text and not (held.lctrl or held.rctrl) then
+  sharing[key] = sharing[key] or {}
+  sharing[key][input.name] = input.down or nil
+  local changed = pressKey(key, next(sharing[key]) ~= nil)
+  if changed and input.down and text and not (held.lctrl or held.rctrl) then
     deliver.text({ text = (held.lshift or held.rshift) and text or text:lower() })
   end
 end
@@ -647,7 +659,7 @@ local HOOKS = { "scene", "state", "entities", "map" }
 local function tick()
   run.ticks = run.ticks + 1
   run.time = math.max(run.time, run.ticks / TICK_RATE)
-  run.text = {}
+  run.text, run.truncated.text = {}, nil
   run.frame()
   run.reads = 0
 end
@@ -684,7 +696,7 @@ local function sense(name)
     return run.text
   elseif name == "events" then
     local events = run.events
-    run.events = {}
+    run.events, run.truncated.events = {}, nil
     return events
   end
   return playwitness[name]()
@@ -697,7 +709,7 @@ function commands.hello()
 end
 
 function commands.advance(request)
-  local reply = { ok = true, undelivered = {} }
+  local reply = { ok = true, undelivered = {}, truncated = {} }
   play(function()
     for i, input in ipairs(request.inputs or {}) do
       local reason = (deliver[input.kind] or constant("the game takes no input of this kind"))(input)
@@ -717,6 +729,9 @@ function commands.advance(request)
     return run.crash
   end
   for _, name in ipairs(request.senses or {}) do
+    if run.truncated[name] then
+      table.insert(reply.truncated, name)
+    end
     reply[name] = sense(name)
   end
   reply.draws, reply.incidents, run.incidents = run.draws, run.incidents, {}
