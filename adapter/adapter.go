@@ -86,6 +86,11 @@ type OpenOptions struct {
 	// Answers are given to the game's dialogs, in order. The adapter answers
 	// any further ones itself.
 	Answers []string `json:"answers,omitempty"`
+	// Saved, if set, is an [Observation.Saved] of an earlier run with the same
+	// options. The new run then goes on exactly as that one would have, with the
+	// same random numbers and the same inputs held. It is given only to an
+	// adapter that offers [SenseSave], and is never stored on a tape.
+	Saved []byte `json:"-"`
 }
 
 // Size is a width and a height in pixels.

@@ -19,6 +19,9 @@ type Observation struct {
 	// Files maps the path of each file that the game has loaded since boot to
 	// a digest of its content, which is empty if it is not known.
 	Files map[string]string
+	// Saved is the whole state of the run after this step, in a form that only
+	// the adapter reads. [OpenOptions.Saved] opens another run there.
+	Saved []byte
 	// Truncated are the senses that had more to report than the adapter's
 	// limits allow. What they lack may still be there.
 	Truncated Sense

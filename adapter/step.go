@@ -25,6 +25,7 @@ const (
 	SenseText                       // Text
 	SensePage                       // Page
 	SenseFiles                      // Files
+	SenseSave                       // Saved
 )
 
 // Has reports whether s holds every sense in want.
