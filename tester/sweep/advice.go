@@ -15,7 +15,12 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/keys"
-	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/model"
+	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
+	"github.com/playwitness/playwitness/tester/sweep/internal/runner"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 const (
@@ -43,42 +48,44 @@ Rank them, the most pressing first, with one line for each that guesses at its c
 FINDING <its number>: <your hypothesis, in one sentence>`
 )
 
-// consult asks the model. Its failure is a note, since nothing rests on it.
+// consult asks the model. Its failure is only a note, since no finding rests on it.
 func (s *sweeper) consult(ctx context.Context) {
-	err := guard.Do(func() (err error) {
-		talk, err := s.opts.Model.Start(ctx, backend.StartOptions{System: adviceSystem})
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, talk.Close()) }()
-		a := &adviser{sweeper: s, talk: talk, Advice: &Advice{Model: talk.Player().Name}}
-		s.ledger.Advice = a.Advice
-		return a.advise(ctx)
-	})
+	caller := &model.Caller{MaxCalls: cmp.Or(s.opts.MaxCalls, defaultCalls), MaxTokens: s.opts.MaxTokens}
+	talk, err := caller.Start(ctx, s.opts.Model, adviceSystem)
+	if err == nil {
+		a := &adviser{sweeper: s, Advice: &Advice{}, caller: caller, talk: talk}
+		// The last call is kept for the ranking, so that is asked for even if an experiment failed.
+		err = a.experiments(ctx)
+		err = errors.Join(err, a.rank(ctx, slices.Concat(s.results.list(s.results.Findings, nil), a.Findings)))
+		talk.Close()
+		a.Model, a.Calls, a.Usage = talk.Player().Name, caller.Calls(), caller.Usage()
+		s.results.Advice = a.Advice
+	}
+	for _, warning := range caller.Warnings() {
+		s.results.Warnings.Add(warning)
+	}
 	if err != nil {
-		s.note("The model's advice is missing or incomplete: %s", quote(err.Error()))
+		s.note("The model's advice is missing or incomplete: %s", world.Quote(err.Error()))
 	}
 }
 
+// adviser is a sweep's conversation with the model, and the advice so far.
 type adviser struct {
 	*sweeper
 	*Advice
-	talk backend.Conversation
-}
-
-// advise ranks the findings even if an experiment failed: that call is kept for it.
-func (a *adviser) advise(ctx context.Context) error {
-	err := a.experiments(ctx)
-	return errors.Join(err, a.rank(ctx, slices.Concat(a.ledger.list(a.ledger.Findings, nil), a.Findings)))
+	caller *model.Caller
+	talk   *model.Talk
 }
 
 func (a *adviser) experiments(ctx context.Context) error {
-	for _, from := range a.stalled {
-		lastCall := a.Calls >= cmp.Or(a.opts.MaxCalls, defaultCalls)-1
-		if lastCall || a.opts.MaxTokens > 0 && a.Usage.Total() >= a.opts.MaxTokens/2 {
+	for _, from := range a.stale {
+		if a.talk.CallsLeft() <= 1 || a.opts.MaxTokens > 0 && a.caller.Spent() >= a.opts.MaxTokens/2 {
 			break
 		}
-		if err := a.experiment(ctx, from); err != nil && !isFault(err) && !errors.Is(err, errSlow) {
+		switch err := a.experiment(ctx, from); {
+		case errors.Is(err, prove.ErrSlow):
+			a.note("The game was too slow for one of the model's experiments.")
+		case err != nil && !kept.IsFault(err):
 			return err
 		}
 	}
@@ -92,83 +99,78 @@ func (a *adviser) ask(ctx context.Context, text string, png []byte) (string, err
 		m.Pictures = []backend.Picture{{Label: "The screen", PNG: png}}
 	}
 	reply, err := a.talk.Ask(ctx, m)
-	a.Calls, a.Usage = a.Calls+1, a.Usage.Add(reply.Usage)
-	if e, ok := errors.AsType[*backend.Error](err); ok && e.Kind.Unanswered() {
+	if model.Unanswered(err) {
 		return "", nil
 	}
-	return reply.Text, err
+	return reply, err
 }
 
-// experiment plays what the model suggests after the moves of a stalled run.
-func (a *adviser) experiment(ctx context.Context, from claim) error {
+// experiment shows the model where a sample ends, and plays what it suggests from there.
+func (a *adviser) experiment(ctx context.Context, from prove.Suspect) error {
 	a.progress("Asking the model for an experiment")
-	t, _ := a.tapeOf(from)
-	var png []byte
-	l, err := a.retrace(ctx, a.forReplay(), t, func(l *life) (_ bool, err error) {
-		if l.played == len(t.Steps) {
-			png, err = l.picture(ctx)
-		}
-		return false, err
-	})
+	p, png, err := a.game.Look(ctx, from)
 	if err != nil {
 		return err
 	}
-	if l.now.ended || l.failed() {
-		from.moves, l.now, png = nil, l.start, nil
+	at := p.Now()
+	if at.Ended || p.Failed() {
+		from.Moves, at, png = nil, p.Start, nil
 	}
-	reply, err := a.ask(ctx, fmt.Sprintf(experimentPrompt, situation(stateOf(l.now), mapOf(l.now)), a.vocabulary(), experimentMoves), png)
+	reply, err := a.ask(ctx, fmt.Sprintf(experimentPrompt, situation(at.Values(), at.Drawing()), vocabulary(a.game.Rules), experimentMoves), png)
 	if err != nil {
 		return err
 	}
-	moves := a.readExperiment(reply)
+	moves := readExperiment(a.game.Rules, reply)
 	if len(moves) == 0 {
 		a.note("The model gave no experiment that could be read, at least once.")
 		return nil
 	}
 	a.Experiments++
-	return a.try(ctx, from.base.Open.Seed, slices.Concat(from.moves, moves))
+	return a.try(ctx, from.Base.Open.Seed, slices.Concat(from.Moves, moves))
 }
 
 // try plays the moves under the oracles, and settles what the bots had not seen.
-func (a *adviser) try(ctx context.Context, seed int64, moves []move) error {
-	r := a.newRun(0, botSpec{name: modelBot, new: scripted(moves)}, seed, len(moves))
-	err := r.play(ctx)
-	a.replayTicks.Add(int64(r.steps * a.stepTicks()))
-	for _, c := range r.claims {
-		if _, known := a.claims[c.id()]; known || err != nil {
+func (a *adviser) try(ctx context.Context, seed int64, moves []world.Move) error {
+	run, err := runner.Run(ctx, a.game, runner.Options{Bot: bot.Scripted(modelBot, moves), Seed: seed, Steps: len(moves)})
+	a.results.ExtraSteps += run.Steps
+	for _, s := range run.Suspects {
+		if _, known := a.suspects[s.Key()]; known || err != nil {
 			continue
 		}
-		a.claims[c.id()] = nil
-		var result ruling
-		if result, err = a.settle(ctx, c); result.standing == confirmed {
-			result.FoundAtStep = 0
-			a.Findings = append(a.Findings, result.Finding)
+		a.suspects[s.Key()] = nil
+		var r prove.Result
+		r, err = a.game.Settle(ctx, s)
+		if r.Standing == prove.Confirmed {
+			r.Step = 0 // it is no step of the bots'
+			a.Findings = append(a.Findings, a.describe(r))
 		}
 	}
 	return err
 }
 
+// situation writes a game's state and map for the model.
 func situation(state map[string]string, rows []string) string {
 	var b strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(state)) {
 		fmt.Fprintf(&b, "  %s = %s\n", name, state[name])
 	}
 	for _, row := range rows {
-		fmt.Fprintf(&b, "  |%s\n", mapRow(row))
+		fmt.Fprintf(&b, "  |%s\n", world.MapRow(row))
 	}
 	return b.String()
 }
 
-func (r *rules) vocabulary() string {
+// vocabulary lists the moves that the model may suggest.
+func vocabulary(r *world.Rules) string {
 	words := []string{"wait"}
-	for _, c := range r.controls {
-		words = append(words, quote(c.name))
+	for _, c := range r.Controls {
+		words = append(words, world.Quote(c.Name))
 	}
-	if r.caps.Keyboard {
+	if r.Caps.Keyboard {
 		words = append(words, "a key's name")
 	}
-	if r.caps.Pointer {
-		words = append(words, fmt.Sprintf(`"click X Y" on a screen of %d by %d`, r.caps.Viewport.Width, r.caps.Viewport.Height))
+	if r.Caps.Pointer {
+		words = append(words, fmt.Sprintf(`"click X Y" on a screen of %d by %d`, r.Caps.Viewport.Width, r.Caps.Viewport.Height))
 	}
 	return strings.Join(words, ", ")
 }
@@ -180,7 +182,7 @@ var (
 )
 
 // readExperiment returns the moves of the reply's TRY line, up to the first that it cannot read.
-func (r *rules) readExperiment(reply string) (moves []move) {
+func readExperiment(r *world.Rules, reply string) (moves []world.Move) {
 	line := tryLine.FindStringSubmatch(reply)
 	if line == nil {
 		return nil
@@ -190,27 +192,27 @@ func (r *rules) readExperiment(reply string) (moves []move) {
 		if fields == nil {
 			break
 		}
-		m, ok := r.readMove(fields[3], image.Pt(atoi(fields[1]), atoi(fields[2])))
+		m, ok := readMove(r, fields[3], image.Pt(atoi(fields[1]), atoi(fields[2])))
 		if !ok {
 			break
 		}
-		moves = append(moves, slices.Repeat([]move{m}, max(1, min(atoi(fields[4]), experimentMoves)))...)
+		moves = append(moves, slices.Repeat([]world.Move{m}, max(1, min(atoi(fields[4]), experimentMoves)))...)
 	}
 	return moves[:min(len(moves), experimentMoves)]
 }
 
 // readMove returns the named move, or the click if there is no name.
-func (r *rules) readMove(name string, click image.Point) (move, bool) {
-	if i := slices.IndexFunc(r.controls, func(c control) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
-		return holding(r.controls[i]), true
+func readMove(r *world.Rules, name string, click image.Point) (world.Move, bool) {
+	if i := slices.IndexFunc(r.Controls, func(c world.Control) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return world.Holding(r.Controls[i]), true
 	}
-	if key, ok := keys.Parse(name); ok && name != "" && r.caps.Keyboard {
-		return move{hold: []control{keyControl(r.caps, key)}, tap: true}, true
+	if key, ok := keys.Parse(name); ok && name != "" && r.Caps.Keyboard {
+		return world.Move{Hold: []world.Control{r.KeyControl(key)}, Tap: true}, true
 	}
 	if name == "" {
-		return move{touch: &touch{at: click}}, r.caps.Pointer
+		return world.ClickAt(click.X, click.Y), r.Caps.Pointer
 	}
-	return move{}, strings.EqualFold(name, "wait")
+	return world.Move{}, strings.EqualFold(name, "wait")
 }
 
 // atoi reads a few digits that a pattern has matched, or none as zero.

@@ -1,26 +1,37 @@
 // Package sweep plays a game with seeded bots, and reports the failures that
 // it can show.
 //
-// [Run] gives each bot one run on each seed. Oracles look at every step, and
-// what they see is shrunk to a short tape and replayed before it becomes a
-// [Finding]. Nothing in a bot or an oracle is particular to a game: that lies
-// in a [Profile]. A game that says nothing about itself is still checked for
-// crashes, missing files, hangs, blank screens, broken text and soft locks,
-// and every check that could not run is listed in the [Report].
+// [Run] sweeps a game, and [Report.Passed] gives the verdict. [Verify] and
+// [AssertFixed] play a finding's repro as a regression check. [Merge] joins the
+// shards of a sweep that ran on several machines.
 //
-// [Verify] and [AssertFixed] play a finding's tape as a regression check.
-// [Merge] joins the shards of a sweep that ran on several machines.
+// No bot or oracle knows any game in particular: that lies in a [Profile]. A game
+// that says nothing about itself is still checked for crashes, logged errors,
+// missing files, hangs, blank screens, broken text and soft locks. Every check
+// that could not run is listed in the [Report].
+//
+// # Terms
+//
+//   - A step is 100 ms of a real-time game, or one turn. A move is what a bot
+//     does in a step.
+//   - A run is one bot on one seed. It is made of playthroughs, each of which
+//     starts the game from boot.
+//   - An oracle is the check for one [Kind] of failure. It looks at the game's
+//     state after each step.
+//   - A suspect is a failure that a run met, with the moves that led to it.
+//   - A lasting failure, such as a soft lock, is one that no single step shows.
+//     It is tested with twins: two playthroughs that are the same but for some inputs.
+//   - A [Finding] is a suspect that was shrunk to a few moves and replayed. Its
+//     repro is the tape of those moves.
 package sweep
 
-// How the code is laid out, in the order of a sweep:
+// The private packages, each of which imports only those above it:
 //
-//   - rules is the profile made ready for use, and a view is an observation
-//     read through it.
-//   - A run is one bot (bot_*.go) on one seed. It chooses moves, and has
-//     several lives, each from boot.
-//   - A judge shows each step of a life to the oracles (oracle_*.go). What one
-//     sees is a sighting, and with the moves that led to it, a claim.
-//   - Claims wait in the docket until the harness settles them: it tests them on
-//     twins, shrinks them and replays them. Only then is a claim a Finding.
-//   - The ledger holds the results in a form that adds up, so that a sweep and
-//     its merged shards give one Report. Its baseline is the last sweep.
+//	world    reads observations into states, and turns moves into a tape's steps
+//	oracle   the oracles
+//	bot      the bots
+//	prove    opens the game; twins, shrinking, replays and verification
+//	runner   one run, which gives suspects
+//
+// This package plans the runs (sweeper.go), has their suspects settled
+// (suspects.go), and adds it all up to a report (results.go).

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/internal/disk"
+	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 // baseline is the sweep that another is compared with.
@@ -25,9 +27,9 @@ type baseline struct {
 	Open []Finding `json:"open"`
 }
 
-// recall takes for the baseline the project's latest sweep of the game that is
-// whole and says something, if there is one.
-func (l *ledger) recall(project string) error {
+// recall finds the baseline: the project's latest sweep of this game that is
+// neither a shard nor inconclusive. There may be none.
+func (all *results) recall(project string) error {
 	if project == "" {
 		return nil
 	}
@@ -44,25 +46,40 @@ func (l *ledger) recall(project string) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // interrupted, or still running
 		case err != nil:
-			l.Notes.add(fmt.Sprintf("The sweep in %s could not be read, and was passed over: %v", dir, err))
-		case r.ShardData == nil && r.Outcome != Inconclusive && identity(r.Game) == identity(l.Game):
-			l.Last = &baseline{Dir: dir, Game: r.Game, Open: r.open(files)}
+			all.Notes.Add(fmt.Sprintf("The sweep in %s could not be read, and was passed over: %v", dir, err))
+		case r.ShardData == nil && r.Outcome != Inconclusive && identity(r.Game, project) == identity(all.Game, project):
+			all.Last = &baseline{Dir: dir, Game: r.Game, Open: r.open(files)}
 			return nil
 		}
 	}
 	return err
 }
 
-// identity is a game's location without the port, which a server may change at
-// each start, and without the name of an entry page.
-func identity(location string) string {
-	var within string
+// identity returns what two locations have in common if they are of one game.
+//
+// A URL goes without its port, which a server may change at each start. A path
+// is made absolute, since the command gives it from the project, and a host
+// program from its working directory or in full. Neither keeps an index.html.
+func identity(location, project string) string {
 	if u, err := url.Parse(location); err == nil && u.Host != "" {
-		location, within = u.Hostname()+u.Path, "?"+u.RawQuery+"#"+u.Fragment
+		return path.Clean(strings.TrimSuffix(u.Hostname()+u.Path, "index.html")) + "?" + u.RawQuery + "#" + u.Fragment
 	}
-	return path.Clean(strings.TrimSuffix(location, "index.html")) + within
+	location = filepath.Clean(filepath.FromSlash(strings.TrimSuffix(location, "index.html")))
+	candidates := []string{filepath.Join(project, location), location}
+	if filepath.IsAbs(location) {
+		candidates = candidates[1:]
+	}
+	for _, candidate := range candidates {
+		if abs, err := filepath.Abs(candidate); err == nil {
+			if resolved, err := filepath.EvalSymlinks(abs); err == nil {
+				return resolved
+			}
+		}
+	}
+	return location // it is no file, as "the bundled dungeon" is not
 }
 
+// open returns the report's findings, and those of earlier sweeps that it could not show to be gone.
 func (r *Report) open(project fs.FS) []Finding {
 	if r.Since == nil {
 		return r.Findings
@@ -73,9 +90,9 @@ func (r *Report) open(project fs.FS) []Finding {
 	})...)
 }
 
-// has reports whether there is a baseline, with the failure open.
-func (b *baseline) has(f failure) bool {
-	return b != nil && slices.ContainsFunc(b.Open, func(old Finding) bool { return old.ID == f.String() })
+// has reports whether there is a baseline in which the failure is open.
+func (b *baseline) has(key oracle.Key) bool {
+	return b != nil && hasID(b.Open, key.ID())
 }
 
 // packTapes puts each finding's tape beside its path, for a merge in another project.
@@ -105,30 +122,30 @@ func pair(old, findings []Finding, same func(old, f Finding) bool) (unmet []Find
 
 func sameID(a, b Finding) bool { return a.ID == b.ID }
 
-// unmet marks the findings that the baseline had too, and returns the rest of
-// its own. One message in two places may be two bugs, or one that an edit has
-// moved, so the old tape decides where it can.
-func (l *ledger) unmet(findings []Finding) []Finding {
-	shownAs := func(old, f Finding) bool { return l.followUpOf(old).ShownAs == f.ID }
+// unmet marks the findings that the baseline had too, and returns the rest of the
+// baseline's. The same message in another place may be another bug, or the old one
+// moved by an edit. What the old tape shows today decides that, where it can.
+func (all *results) unmet(findings []Finding) []Finding {
+	shownAs := func(old, f Finding) bool { return all.followUpOf(old).ShownAs == f.ID }
 	listed := func(old Finding) bool {
 		return slices.ContainsFunc(findings, func(f Finding) bool { return shownAs(old, f) })
 	}
 	moved := func(old, f Finding) bool {
-		return old.Kind == f.Kind && old.Subject == f.Subject && (l.followUpOf(old).ShownAs == "" || listed(old))
+		return old.Kind == f.Kind && old.Subject == f.Subject && (all.followUpOf(old).ShownAs == "" || listed(old))
 	}
-	unmet := l.Last.Open
+	unmet := all.Last.Open
 	for _, same := range []func(old, f Finding) bool{sameID, shownAs, moved} {
 		unmet = pair(unmet, findings, same)
 	}
 	return slices.DeleteFunc(unmet, listed)
 }
 
-// followUpOf returns what the finding's tape showed. Where shards disagree,
-// the one that saw it fail is right, and then one that got there.
-func (l *ledger) followUpOf(old Finding) followUp {
+// followUpOf returns what an earlier finding's tape showed today. If shards
+// disagree, one that saw it fail is believed first, and then one that saw it gone.
+func (all *results) followUpOf(old Finding) followUp {
 	for _, status := range []Status{StillThere, Gone, NotReached} {
-		if i := slices.IndexFunc(l.FollowUps, func(f followUp) bool { return f.ID == old.ID && f.Status == status }); i >= 0 {
-			return l.FollowUps[i]
+		if i := slices.IndexFunc(all.FollowUps, func(f followUp) bool { return f.ID == old.ID && f.Status == status }); i >= 0 {
+			return all.FollowUps[i]
 		}
 	}
 	old.Status, old.Caveat = NotReached, "its tape was not played"
@@ -137,20 +154,20 @@ func (l *ledger) followUpOf(old Finding) followUp {
 
 // compare accounts in the report for every open finding of the baseline, so
 // that a sweep that could not verify them does not lose them.
-func (l *ledger) compare(r *Report) {
-	if l.Last == nil {
+func (all *results) compare(r *Report) {
+	if all.Last == nil {
 		return
 	}
-	r.Since = &Since{Dir: l.Last.Dir, Game: l.Last.Game, Earlier: []Finding{}}
-	for _, old := range l.unmet(r.Findings) {
+	r.Since = &Since{Dir: all.Last.Dir, Game: all.Last.Game, Earlier: []Finding{}}
+	for _, old := range all.unmet(r.Findings) {
 		same := func(f Finding) bool { return sameID(f, old) }
-		now := l.followUpOf(old)
+		now := all.followUpOf(old)
 		old.Status, old.CaveatKind, old.Caveat = now.Status, "", now.Caveat
 		switch {
 		case now.Excluded:
 			r.Notes = append(r.Notes, "The profile or the ignore list now allows a finding of the last sweep: "+old.Title)
-		case now.Status != Gone && old.Kind == DeadInput && l.Alive.has(old.Subject):
-			r.Notes = append(r.Notes, fmt.Sprintf("The input %q, which the last sweep took for dead, does something.", quote(old.Subject)))
+		case now.Status != Gone && old.Kind == DeadInput && all.Alive.Has(old.Subject):
+			r.Notes = append(r.Notes, fmt.Sprintf("The input %q, which the last sweep took for dead, does something.", world.Quote(old.Subject)))
 		case now.Status == StillThere:
 			r.Findings, r.Unconfirmed = append(r.Findings, now.Finding), slices.DeleteFunc(r.Unconfirmed, same)
 		case slices.ContainsFunc(r.Unconfirmed, same):

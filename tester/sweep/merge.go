@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 // ReadReport reads a report that was stored as JSON. An error that is
@@ -43,11 +44,11 @@ type MergeOptions struct {
 // shards. With a shard missing, the report has a Reason and comes beside an
 // error that is [ErrShardMissing].
 func Merge(shards []*Report, opts MergeOptions) (*Report, error) {
-	parts, err := ledgersOf(shards)
+	parts, err := resultsOf(shards)
 	if err != nil {
 		return nil, err
 	}
-	whole := newLedger()
+	whole := newResults()
 	whole.Game, whole.Name, whole.Plan = parts[0].Game, parts[0].Name, parts[0].Plan
 	for _, part := range parts {
 		whole.merge(part)
@@ -56,7 +57,7 @@ func Merge(shards []*Report, opts MergeOptions) (*Report, error) {
 	if count := parts[0].Shards; len(parts) < count {
 		var absent []int
 		for i := 1; i <= count && len(absent) < maxPlaces; i++ {
-			if !slices.ContainsFunc(parts, func(l *ledger) bool { return l.Shard == i }) {
+			if !slices.ContainsFunc(parts, func(part *results) bool { return part.Shard == i }) {
 				absent = append(absent, i)
 			}
 		}
@@ -69,77 +70,99 @@ func Merge(shards []*Report, opts MergeOptions) (*Report, error) {
 	return report, errors.Join(missing, err, report.save(opts.Project))
 }
 
-// ledgersOf returns the ledgers of one sweep's shards, in order.
-func ledgersOf(shards []*Report) ([]*ledger, error) {
+// ledgersOf returns the results of one sweep's shards, in order.
+func resultsOf(shards []*Report) ([]*results, error) {
 	if len(shards) == 0 {
 		return nil, invalidf("there is no report to merge")
 	}
-	var parts []*ledger
+	var parts []*results
 	for i, r := range shards {
-		if len(r.ShardData) == 0 {
-			return nil, invalidf("report %d is of a whole sweep: merge takes those of shards", i+1)
-		}
-		l := newLedger()
-		l.Version = 0
-		err := json.Unmarshal(r.ShardData, l)
-		if l.Version > shardVersion {
-			return nil, malformedf("report %d has shard version %d and this Playwitness reads up to %d: upgrade it", i+1, l.Version, shardVersion)
-		}
+		part, err := readShard(r, i+1)
 		if err != nil {
-			return nil, malformedf("report %d is damaged: %w", i+1, err)
+			return nil, err
 		}
-		if l.Version < 1 || l.Tally == nil || l.Shard < 1 || l.Shard > l.Shards {
-			return nil, malformedf("report %d is damaged: it claims to be shard %d of %d", i+1, l.Shard, l.Shards)
-		}
-		parts = append(parts, l)
+		parts = append(parts, part)
 	}
 	// A shard that never got to see the game has no plan to compare.
-	slices.SortStableFunc(parts, func(a, b *ledger) int { return cmp.Or(len(b.Plan.Bots)-len(a.Plan.Bots), a.Shard-b.Shard) })
-	for i, l := range parts {
-		if slices.ContainsFunc(parts[:i], func(other *ledger) bool { return other.Shard == l.Shard }) {
-			return nil, invalidf("shard %d of %d is given twice", l.Shard, l.Shards)
+	slices.SortStableFunc(parts, func(a, b *results) int { return cmp.Or(len(b.Plan.Bots)-len(a.Plan.Bots), a.Shard-b.Shard) })
+	for i, part := range parts {
+		if slices.ContainsFunc(parts[:i], func(other *results) bool { return other.Shard == part.Shard }) {
+			return nil, invalidf("shard %d of %d is given twice", part.Shard, part.Shards)
 		}
-		if l.Shards != parts[0].Shards || len(l.Plan.Bots) > 0 && !reflect.DeepEqual(l.Plan, parts[0].Plan) {
-			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots, count and config", parts[0].Shard, l.Shard)
+		if part.Shards != parts[0].Shards || len(part.Plan.Bots) > 0 && !reflect.DeepEqual(part.Plan, parts[0].Plan) {
+			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots, count and config", parts[0].Shard, part.Shard)
 		}
 	}
 	return parts, nil
 }
 
-func (l *ledger) merge(part *ledger) {
-	l.Runs = append(l.Runs, part.Runs...)
-	l.ExtraSteps += part.ExtraSteps
-	l.Seconds = max(l.Seconds, part.Seconds)
-	l.Tally.merge(part.Tally)
-	l.Findings, l.Unconfirmed = append(l.Findings, part.Findings...), append(l.Unconfirmed, part.Unconfirmed...)
-	l.Responded, l.Noisy = l.Responded || part.Responded, l.Noisy || part.Noisy
-	maps.Copy(l.Alive, part.Alive)
+// readShard returns the results in the nth report of a merge.
+func readShard(r *Report, n int) (*results, error) {
+	if len(r.ShardData) == 0 {
+		return nil, invalidf("report %d is of a whole sweep: merge takes those of shards", n)
+	}
+	part := newResults()
+	part.Version = 0
+	switch err := json.Unmarshal(r.ShardData, part); {
+	case part.Version > shardVersion:
+		return nil, malformedf("report %d has shard version %d and this Playwitness reads up to %d: upgrade it", n, part.Version, shardVersion)
+	case err != nil:
+		return nil, malformedf("report %d is damaged: %w", n, err)
+	case part.Version < 1 || part.Tally == nil || part.Shard < 1 || part.Shard > part.Shards:
+		return nil, malformedf("report %d is damaged: it claims to be shard %d of %d", n, part.Shard, part.Shards)
+	}
+	// An earlier release names its checks only in the report around the results,
+	// and takes each that could run for exercised.
+	if len(part.Checks) == 0 {
+		part.Tally.Exercised = part.Tally.Able
+		for _, kind := range r.Ran {
+			part.Checks.Add(string(kind))
+		}
+		for _, skip := range r.Skipped {
+			part.Checks.Add(string(skip.Check))
+		}
+	}
+	return part, nil
+}
+
+// merge adds a shard's results.
+func (all *results) merge(part *results) {
+	all.Runs = append(all.Runs, part.Runs...)
+	all.ExtraSteps += part.ExtraSteps
+	all.Seconds = max(all.Seconds, part.Seconds)
+	all.Tally.Merge(part.Tally)
+	all.Findings, all.Unconfirmed = append(all.Findings, part.Findings...), append(all.Unconfirmed, part.Unconfirmed...)
+	all.Responded, all.Noisy = all.Responded || part.Responded, all.Noisy || part.Noisy
+	maps.Copy(all.Alive, part.Alive)
 	for kind, why := range part.Untested {
-		l.Untested[kind] = max(l.Untested[kind], why)
+		all.untested(kind, why)
 	}
-	maps.Copy(l.Notes, part.Notes)
-	l.Stopped = cmp.Or(l.Stopped, part.Stopped)
+	maps.Copy(all.Checks, part.Checks)
+	maps.Copy(all.Notes, part.Notes)
+	maps.Copy(all.Warnings, part.Warnings)
+	all.TimedOut = all.TimedOut || part.TimedOut
+	all.Stopped = cmp.Or(all.Stopped, part.Stopped)
 	// Shards may name one game by different paths and ports, so this is no error.
-	if part.Name != l.Name {
-		l.Notes.add(fmt.Sprintf("Shard %d swept %s, not %s.", part.Shard, quote(part.Name), quote(l.Name)))
+	if part.Name != all.Name {
+		all.Notes.Add(fmt.Sprintf("Shard %d swept %s, not %s.", part.Shard, world.Quote(part.Name), world.Quote(all.Name)))
 	}
-	l.Last, l.FollowUps = cmp.Or(l.Last, part.Last), append(l.FollowUps, part.FollowUps...)
-	if a := part.Advice; a != nil && l.Advice == nil {
-		l.Advice = a
+	all.Last, all.FollowUps = cmp.Or(all.Last, part.Last), append(all.FollowUps, part.FollowUps...)
+	if a := part.Advice; a != nil && all.Advice == nil {
+		all.Advice = a
 	} else if a != nil {
-		l.Advice.Calls, l.Advice.Usage = l.Advice.Calls+a.Calls, l.Advice.Usage.Add(a.Usage)
-		l.Advice.Experiments += a.Experiments
-		l.Advice.Findings, l.Advice.Ranking = union(l.Advice.Findings, a.Findings, findingID),
-			union(l.Advice.Ranking, a.Ranking, func(h Hypothesis) string { return h.Finding })
+		all.Advice.Calls, all.Advice.Usage = all.Advice.Calls+a.Calls, all.Advice.Usage.Add(a.Usage)
+		all.Advice.Experiments += a.Experiments
+		all.Advice.Findings, all.Advice.Ranking = union(all.Advice.Findings, a.Findings, findingID),
+			union(all.Advice.Ranking, a.Ranking, func(h Hypothesis) string { return h.Finding })
 	}
 }
 
-// keepShown opens in the baseline what the shards' own tapes showed, since the
-// merging project may have another history than theirs.
-func (l *ledger) keepShown() {
-	for _, f := range l.FollowUps {
-		if f.Status == StillThere && l.Last != nil {
-			l.Last.Open = union(l.Last.Open, []Finding{f.Finding}, findingID)
+// keepShown adds to the baseline the earlier findings that a shard saw again by
+// their tapes. The project that merges may have another history than the shards'.
+func (all *results) keepShown() {
+	for _, f := range all.FollowUps {
+		if f.Status == StillThere && all.Last != nil {
+			all.Last.Open = union(all.Last.Open, []Finding{f.Finding}, findingID)
 		}
 	}
 }

@@ -6,12 +6,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 // Profile holds what is particular to a game, so that no bot or oracle has to.
@@ -130,7 +133,7 @@ func (p Profile) Validate() error {
 		return fmt.Errorf("profile: there is no base %q: choose from %s", p.Base, strings.Join(bases(), ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Stats)) {
-		if r := p.Stats[name]; r.Min.limit().number > r.Max.limit().number {
+		if r := p.Stats[name]; r.Min.limit().Number > r.Max.limit().Number {
 			return fmt.Errorf("profile: stats.%s has its min above its max", name)
 		}
 	}
@@ -158,11 +161,57 @@ func (p Profile) Validate() error {
 	return nil
 }
 
+// limit parses the bound.
+func (b Bound) limit() world.Limit {
+	if number, err := strconv.ParseFloat(string(b), 64); err == nil {
+		return world.Limit{Number: number}
+	}
+	return world.Limit{Number: math.NaN(), Stat: string(b)}
+}
+
+// parsed returns a valid profile in the form that bots and oracles use.
+func (p Profile) parsed() world.Profile {
+	pattern := func(expr string) *regexp.Regexp {
+		if expr == "" {
+			return nil
+		}
+		return regexp.MustCompile(expr)
+	}
+	w := world.Profile{
+		Named: p.statNames(), Clocks: p.Clocks, Won: p.Won, Ended: p.Ended, Position: p.Position, Pass: p.Pass, Speed: p.Speed,
+		Moves: [4]string{p.Moves.Up, p.Moves.Down, p.Moves.Left, p.Moves.Right}, Roles: p.Map.roles(), Message: p.Message, Keys: p.Keys,
+		Health: world.Health{Stat: p.Health.Stat, Damage: pattern(p.Health.Damage), Heal: pattern(p.Health.Heal), Heals: p.Health.Heals},
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Stats)) {
+		w.Ranges = append(w.Ranges, world.Range{Stat: name, Min: p.Stats[name].Min.limit(), Max: p.Stats[name].Max.limit()})
+	}
+	for _, u := range p.Uses {
+		w.Uses = append(w.Uses, world.Use(u))
+	}
+	for _, b := range p.Purchases {
+		w.Purchases = append(w.Purchases, world.Purchase(b))
+	}
+	return w
+}
+
+func (l Legend) roles() map[string]grid.Role {
+	roles := map[string]grid.Role{}
+	for role, names := range [][]string{
+		grid.Solid: l.Solid, grid.Locked: l.Locked, grid.Key: l.Key, grid.Pickup: l.Pickup,
+		grid.Shop: l.Shop, grid.Goal: l.Goal, grid.Enemy: l.Enemy,
+	} {
+		for _, name := range names {
+			roles[name] = grid.Role(role)
+		}
+	}
+	return roles
+}
+
 // statNames returns every stat that the profile relies on.
 func (p Profile) statNames() []string {
 	names := slices.Concat(p.Clocks, p.Position, []string{p.Health.Stat, p.Keys})
 	for name, r := range p.Stats {
-		names = append(names, name, r.Min.limit().stat, r.Max.limit().stat)
+		names = append(names, name, r.Min.limit().Stat, r.Max.limit().Stat)
 	}
 	for _, u := range p.Uses {
 		names = append(names, u.Spends, u.Restores)

@@ -3,153 +3,153 @@ package sweep
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 // maxWords is how many phrases of a repro a report shows. Its tape has them all.
 const maxWords = 40
 
 // Text returns the report for a terminal.
-func (r *Report) Text() string { return r.render(&page{escape: plain.Line}) }
+func (r *Report) Text() string { return r.document().Text() }
 
 // Markdown returns the report as Markdown, whose links start from the project.
-func (r *Report) Markdown() string { return r.markdown("") }
+func (r *Report) Markdown() string { return r.document().Markdown(doc.Options{}) }
 
-// markdown leaves the folder in which the page will lie off its links.
-func (r *Report) markdown(folder string) string {
-	return r.render(&page{escape: plain.Markdown, markdown: true, folder: folder})
+// WriteHTML writes the report as one page that holds its pictures. It reads
+// them from project, which is the project's folder, and may be nil for a sweep
+// that was not saved.
+func (r *Report) WriteHTML(w io.Writer, project fs.FS) error {
+	return r.document().WriteHTML(w, doc.Options{Files: project})
 }
 
-// page writes one layout as text or as Markdown, and escapes all that it is given.
-type page struct {
-	strings.Builder
-	escape   func(string) string
-	markdown bool
-	folder   string
+// document describes the report once, for every format.
+func (r *Report) document() doc.Document {
+	var lead doc.Section
+	lead.Field("Incomplete", r.Reason)
+	for _, warning := range r.Warnings {
+		lead.Field("Warning", warning)
+	}
+	lead.Add(doc.Row("%s in %s, %d with replays, in %.1f s", plain.Count(r.Steps, "step"), plain.Count(r.Coverage.Runs, "run"), r.TotalSteps, r.WallSeconds))
+	lead.Field("Reached", r.Coverage.reached())
+	lead.Field("Saved in", r.Dir)
+	d := doc.Document{
+		Title:   fmt.Sprintf("Sweep of %s: %s", cmp.Or(r.Name, r.Game), r.summary()),
+		Lead:    lead.Blocks,
+		Closing: []string{"A sweep knows only what its bots reached and its checks can see. It cannot tell whether the game is fun or right."},
+	}
+	d.Add(
+		findingsSection("Findings", r.Findings, r.Since != nil),
+		findingsSection("Seen, but not claimed", r.Unconfirmed, false),
+		r.sinceSection(), r.adviceSection(), r.coverageSection(),
+		listSection("Where the test differs from a player's machine", r.StandIns),
+		listSection("Notes", r.Notes),
+	)
+	return d
 }
 
-func (p *page) heading(level int, format string, args ...any) {
-	if p.Len() > 0 {
-		p.WriteString("\n")
-	}
-	text := p.escape(fmt.Sprintf(format, args...))
-	switch {
-	case p.markdown:
-		fmt.Fprintf(p, "%s %s\n\n", strings.Repeat("#", level), text)
-	case level == 2:
-		fmt.Fprintf(p, "%s\n", strings.ToUpper(text))
-	default:
-		fmt.Fprintf(p, "%s\n", text)
-	}
-}
-
-func (p *page) item(format string, args ...any) {
-	bullet := "  "
-	if p.markdown {
-		bullet = "- "
-	}
-	fmt.Fprintf(p, "%s%s\n", bullet, p.escape(fmt.Sprintf(format, args...)))
-}
-
-// field writes a labelled item, unless it is empty.
-func (p *page) field(label, text string) {
-	if text != "" {
-		p.item("%s: %s", label, text)
-	}
-}
-
-func (p *page) picture(path string) {
-	if path != "" && p.markdown {
-		link := url.URL{Path: strings.TrimPrefix(path, p.folder)}
-		fmt.Fprintf(p, "\n![The screen at the failure](<%s>)\n", link.EscapedPath())
-	} else {
-		p.field("Picture", path)
-	}
-}
-
-func (p *page) drawing(rows []string) {
-	if len(rows) > 0 && p.markdown {
-		p.WriteString("\nThe map:\n\n") // ends the list, so that the indent means code
-	}
-	for _, row := range rows {
-		fmt.Fprintf(p, "    %s\n", mapRow(row))
-	}
-}
-
-// mapRow keeps a row's spaces, which other text loses.
-func mapRow(row string) string {
-	return strings.TrimRight(plain.Text(strings.ReplaceAll(row, "\n", " ")), " ")
-}
-
-func (r *Report) render(p *page) string {
-	p.heading(1, "Sweep of %s: %s", cmp.Or(r.Name, r.Game), r.summary())
-	p.field("Incomplete", r.Reason)
-	p.item("%s in %s, %d with replays, in %.1f s", plain.Count(r.Steps, "step"), plain.Count(r.Coverage.Runs, "run"), r.TotalSteps, r.WallSeconds)
-	p.field("Saved in", r.Dir)
-	p.findings("Findings", r.Findings, r.Since != nil)
-	p.findings("Seen, but not claimed", r.Unconfirmed, false)
-	r.renderSince(p)
-	r.renderAdvice(p)
-	r.renderCoverage(p)
-	if len(r.Notes) > 0 {
-		p.heading(2, "Notes")
-	}
-	for _, note := range r.Notes {
-		p.item("%s", note)
-	}
-	p.WriteString("\nA sweep knows only what its bots reached and its checks can see. It cannot tell whether the game is fun or right.\n")
-	return p.String()
-}
-
+// summary is the end of the first line, which may be all that someone reads.
 func (r *Report) summary() string {
+	summary := string(r.Outcome)
 	switch {
 	case r.Outcome == HasFindings:
-		return plain.Count(len(r.Findings), "finding")
+		summary = plain.Count(len(r.Findings), "finding")
 	case r.Outcome == Clean && len(r.Unconfirmed) > 0:
-		return fmt.Sprintf("nothing confirmed, %d seen but not claimed", len(r.Unconfirmed))
+		summary = fmt.Sprintf("nothing confirmed, %d seen but not claimed", len(r.Unconfirmed))
+	case r.Outcome == Clean && len(r.Coverage.Endings) == 0:
+		summary = "nothing found, but no bot was seen to reach an ending"
+	case r.Outcome == Clean && r.Coverage.NeverWon:
+		summary = "nothing found, but no bot won"
 	case r.Outcome == Clean:
-		return "nothing found"
+		summary = "nothing found"
 	}
-	return string(r.Outcome)
+	if r.CutShort || r.Coverage.CutRuns > 0 {
+		summary += " (cut short by time)"
+	}
+	return summary
 }
 
-func (p *page) findings(title string, findings []Finding, withStatus bool) {
-	if len(findings) > 0 {
-		p.heading(2, "%s", title)
+// reached says how far into the game the bots got.
+func (c Coverage) reached() string {
+	if c.Runs == 0 {
+		return ""
 	}
+	var parts []string
+	if len(c.Scenes) > 0 {
+		parts = append(parts, fmt.Sprintf("%s (%s)", plain.Count(len(c.Scenes), "scene"), strings.Join(c.Scenes, ", ")))
+	}
+	if c.OpenCells > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s", c.Cells, plain.Count(c.OpenCells, "open cell")))
+	}
+	if len(c.Endings) == 0 {
+		return strings.Join(append(parts, "no ending that the sweep could recognise"), "; ")
+	}
+	endings := fmt.Sprintf("%s (%s)", plain.Count(len(c.Endings), "ending"), strings.Join(c.Endings, ", "))
+	if c.NeverWon {
+		endings += ", but no win"
+	}
+	return strings.Join(append(parts, endings), "; ")
+}
+
+func listSection(title string, lines []string) doc.Section {
+	s := doc.Section{Title: title}
+	for _, line := range lines {
+		s.Add(doc.Row("%s", line))
+	}
+	return s
+}
+
+func findingsSection(title string, findings []Finding, withStatus bool) doc.Section {
+	all := doc.Section{Title: title}
 	for i, f := range findings {
 		status := ""
 		if withStatus {
 			status = ", " + strings.ReplaceAll(string(f.Status), "-", " ")
 		}
-		p.heading(3, "%d. %s (%s %s%s)", i+1, f.Title, f.Severity, f.Kind, status)
-		p.field("Where", f.Place)
-		p.field("Caveat", f.Caveat)
-		p.field("Steps", f.steps())
-		if f.Repro.Tries > 0 {
-			p.item("Replayed: %d of %d times showed it", f.Repro.Reproduced, f.Repro.Tries)
-		}
-		if f.Bot != "" {
-			p.item("Met by: %s, seed %d, at step %d of the sweep", f.Bot, f.Seed, f.FoundAtStep)
-		}
-		p.field("Hint", f.Hint)
-		var state []string
-		for _, name := range slices.Sorted(maps.Keys(f.State)) {
-			// A map says the same as the nested values, and better.
-			if f.State[name] != "" && (len(f.Map) == 0 || !strings.Contains(name, ".")) {
-				state = append(state, name+"="+f.State[name])
-			}
-		}
-		p.field("State", strings.Join(state, ", "))
-		p.field("Tape", f.Repro.Tape)
-		p.picture(f.Picture)
-		p.drawing(f.Map)
+		all.Add(f.section(fmt.Sprintf("%d. %s (%s %s%s)", i+1, f.Title, f.Severity, f.Kind, status)))
 	}
+	return all
+}
+
+func (f Finding) section(title string) doc.Section {
+	s := doc.Section{Title: title}
+	s.Field("Where", f.Place)
+	s.Field("Caveat", f.Caveat)
+	s.Field("Steps", f.steps())
+	if f.Repro.Tries > 0 {
+		s.Field("Replayed", fmt.Sprintf("%d of %d times showed it", f.Repro.Reproduced, f.Repro.Tries))
+	}
+	if f.Bot != "" {
+		s.Field("Met by", fmt.Sprintf("%s, seed %d, at step %d of the sweep", f.Bot, f.Seed, f.FoundAtStep))
+	}
+	s.Field("Hint", f.Hint)
+	var state []string
+	for _, name := range slices.Sorted(maps.Keys(f.State)) {
+		// A map shows the same as the nested values, and better.
+		if f.State[name] != "" && (len(f.Map) == 0 || !strings.Contains(name, ".")) {
+			state = append(state, name+"="+f.State[name])
+		}
+	}
+	s.Field("State", strings.Join(state, ", "))
+	s.Field("Tape", f.Repro.Tape)
+	if f.Picture != "" {
+		s.Add(doc.Line{Figure: doc.Picture{Path: f.Picture, Caption: "The screen at the failure"}})
+	}
+	if len(f.Map) > 0 {
+		rows := make([]string, len(f.Map))
+		for i, row := range f.Map {
+			rows[i] = world.MapRow(row)
+		}
+		s.Add(doc.Code{Label: "The map", Text: strings.Join(rows, "\n")})
+	}
+	return s
 }
 
 func (f Finding) steps() string {
@@ -166,71 +166,71 @@ func (f Finding) steps() string {
 	return fmt.Sprintf("%d %s: %s", f.Repro.Steps, start, strings.Join(words, "; "))
 }
 
-func (r *Report) renderSince(p *page) {
+func (r *Report) sinceSection() doc.Section {
+	s := doc.Section{Title: "Since the last sweep"}
 	if r.Since == nil {
-		return
+		return s
 	}
 	counts := map[Status]int{}
 	for _, f := range slices.Concat(r.Findings, r.Since.Earlier) {
 		counts[f.Status]++
 	}
-	p.heading(2, "Since the last sweep")
-	p.item("%d new, %d still there and %d gone since %s", counts[FirstSeen], counts[StillThere], counts[Gone], r.Since.Dir)
+	s.Add(doc.Row("%d new, %d still there and %d gone since %s", counts[FirstSeen], counts[StillThere], counts[Gone], r.Since.Dir))
 	if r.Since.Game != r.Game {
-		p.field("That one swept", r.Since.Game)
+		s.Field("That one swept", r.Since.Game)
 	}
 	for _, f := range r.Since.Earlier {
 		if f.Status == Gone {
-			p.field("Gone, by its tape", f.Title)
-			p.field("Caveat", f.Caveat)
+			s.Field("Gone, by its tape", f.Title)
+			s.Field("Caveat", f.Caveat)
 		} else {
-			p.item("Not known to be gone: %s (%s)", f.Title, f.Caveat)
+			s.Field("Not known to be gone", fmt.Sprintf("%s (%s)", f.Title, f.Caveat))
 		}
 	}
+	return s
 }
 
-func (r *Report) renderAdvice(p *page) {
-	a := r.Advice
+func (r *Report) adviceSection() doc.Section {
+	s, a := doc.Section{Title: "A model's guesses", Card: doc.Card{Style: doc.Claims}}, r.Advice
 	if a == nil {
-		return
+		return s
 	}
-	p.heading(2, "A model's guesses")
-	p.item("%s: %s, %s, %s", a.Model, plain.Count(a.Calls, "call"), plain.Count(a.Usage.Total(), "token"), plain.Count(a.Experiments, "experiment"))
+	s.Add(doc.Row("%s: %s, %s, %s", a.Model, plain.Count(a.Calls, "call"), plain.Count(a.Usage.Total(), "token"), plain.Count(a.Experiments, "experiment")))
 	all := slices.Concat(r.Findings, a.Findings)
 	for rank, h := range a.Ranking {
 		if i := slices.IndexFunc(all, func(f Finding) bool { return f.ID == h.Finding }); i >= 0 {
-			p.item("Rank %d: %s. The model's hypothesis, not checked: %s", rank+1, all[i].Title, h.Text)
+			s.Add(doc.Row("Rank %d: %s. The model's hypothesis, not checked: %s", rank+1, all[i].Title, h.Text))
 		}
 	}
-	p.findings("Found in its experiments, and not counted in the outcome", a.Findings, false)
+	if len(a.Findings) > 0 {
+		s.Add(findingsSection("Found in its experiments, and not counted in the outcome", a.Findings, false))
+	}
+	return s
 }
 
-func (r *Report) renderCoverage(p *page) {
-	c := r.Coverage
-	p.heading(2, "Coverage")
+func (r *Report) coverageSection() doc.Section {
+	s, c := doc.Section{Title: "Coverage"}, r.Coverage
 	if len(c.Bots) > 0 {
-		p.item("Bots: %s, on %s from %d", plain.List(c.Bots), plain.Count(c.Seeds, "seed"), c.Seed)
+		s.Field("Bots", fmt.Sprintf("%s, on %s from %d", plain.List(c.Bots), plain.Count(c.Seeds, "seed"), c.Seed))
 	}
-	p.field("Bots that need a map and the avatar's position", plain.List(c.SkippedBots))
+	s.Field("Bots that need a map and the avatar's position", plain.List(c.SkippedBots))
 	if r.GameSeconds > 0 {
-		p.item("Game time: %g s", r.GameSeconds)
+		s.Field("Game time", fmt.Sprintf("%g s", r.GameSeconds))
 	}
-	p.field("Scenes", strings.Join(c.Scenes, ", "))
-	p.field("Events", strings.Join(c.Events, ", "))
-	if c.OpenCells > 0 {
-		p.item("Map: %d of %s entered", c.Cells, plain.Count(c.OpenCells, "open cell"))
-	}
-	p.field("Taken for the game's end", strings.Join(c.Endings, ", "))
-	p.field("Built-in profile", c.Profile)
-	p.item("%d of %d oracles ran: %s", len(r.Ran), len(oracles()), plain.List(r.Ran))
+	s.Field("Events", strings.Join(c.Events, ", "))
+	s.Field("Built-in profile", c.Profile)
+	s.Add(doc.Row("%d of %d oracles ran: %s", len(r.Ran), len(r.Ran)+len(r.Skipped), plain.List(r.Ran)))
+	// Checks that were skipped for one reason share a line.
 	var reasons []string
 	checks := map[string][]Kind{}
-	for _, s := range r.Skipped {
-		if checks[s.Reason] = append(checks[s.Reason], s.Check); len(checks[s.Reason]) == 1 {
-			reasons = append(reasons, s.Reason)
+	for _, skip := range r.Skipped {
+		if checks[skip.Reason] == nil {
+			reasons = append(reasons, skip.Reason)
 		}
+		checks[skip.Reason] = append(checks[skip.Reason], skip.Check)
 	}
 	for _, reason := range reasons {
-		p.item("Skipped %s: %s", plain.List(checks[reason]), reason)
+		s.Field("Skipped "+plain.List(checks[reason]), reason)
 	}
+	return s
 }

@@ -3,9 +3,7 @@ package sweep
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/playwitness/playwitness/backend"
 )
@@ -23,6 +21,13 @@ type Report struct {
 	// Reason is set if the sweep could not do its job, whatever it found.
 	Reason string `json:"reason,omitempty"`
 
+	// CutShort is set if time ran out on a run or a test, so that a faster machine
+	// or a longer run time may find more. The notes say where.
+	CutShort bool `json:"cutShort,omitempty"`
+	// Warnings come from the game's adapter, the model's backend or the disk. They
+	// change no verdict.
+	Warnings []string `json:"warnings,omitempty"`
+
 	// Steps counts the bots' steps, and TotalSteps adds twins and shrinking.
 	Steps      int `json:"steps"`
 	TotalSteps int `json:"totalSteps"`
@@ -39,25 +44,38 @@ type Report struct {
 	// Since is the comparison with the project's last sweep of the game, if it has one.
 	Since *Since `json:"since,omitempty"`
 
-	// Ran lists the checks that ran, and Skipped those that did not.
+	// Ran lists the checks that ran. Skipped lists those that lacked what they
+	// need, could not be finished, or whose situation never came up.
 	Ran      []Kind   `json:"ran"`
 	Skipped  []Skip   `json:"skipped"`
 	Coverage Coverage `json:"coverage"`
+	// StandIns say what the adapter blocked, stood in for or left on real time.
+	StandIns []string `json:"standIns,omitempty"`
 	// Notes say what else limits the result.
 	Notes []string `json:"notes,omitempty"`
 	// Advice is what a model added, if one was asked.
 	Advice *Advice `json:"advice,omitempty"`
 
-	// Dir is where the sweep was saved, as a path from the project.
+	// Dir is where the sweep was saved, as a path from the project. It is empty
+	// unless every file was written.
 	Dir string `json:"dir,omitempty"`
 	// ShardData is set in a shard's report, and holds what [Merge] needs.
 	ShardData json.RawMessage `json:"shard,omitempty"`
 }
 
-// Failed reports whether a finding is at or above the severity. The zero
-// value means [High]. With a severity that does not exist, every report fails.
+// Passed reports whether the sweep did its job and no finding is at or above the
+// severity, whose zero value means [High]. It is what a gate should ask. A nil
+// report has not passed.
+func (r *Report) Passed(at Severity) bool {
+	return r != nil && r.Reason == "" && (r.Outcome == Clean || r.Outcome == HasFindings) && !r.Failed(at)
+}
+
+// Failed reports whether a finding is at or above the severity, whose zero value
+// means [High]. With a severity that does not exist, every report fails.
+//
+// An inconclusive sweep has neither failed nor passed, so a gate asks [Report.Passed].
 func (r *Report) Failed(at Severity) bool {
-	if at.UnmarshalText([]byte(cmp.Or(at, High))) != nil {
+	if err := at.UnmarshalText([]byte(cmp.Or(at, High))); err != nil {
 		return true
 	}
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.rank() <= at.rank() })
@@ -86,8 +104,8 @@ type Finding struct {
 	Place string `json:"place,omitempty"`
 	// Hint says where such a failure usually comes from.
 	Hint string `json:"hint"`
-	// Caveat says what limits the evidence. CaveatKind sorts it, except in
-	// [Since.Earlier], where the status does.
+	// Caveat says what limits the evidence, and CaveatKind is its kind. The
+	// findings in [Since.Earlier] have no CaveatKind, since their Status says as much.
 	Caveat     string     `json:"caveat,omitempty"`
 	CaveatKind CaveatKind `json:"caveatKind,omitempty"`
 	Status     Status     `json:"status"`
@@ -184,6 +202,8 @@ type Coverage struct {
 	// Endings are the scenes, stats and words that were taken for the game's
 	// end, where no soft lock or blank screen is claimed.
 	Endings []string `json:"endings,omitempty"`
+	// NeverWon is set if the profile says how a win shows, and no bot won.
+	NeverWon bool `json:"neverWon,omitempty"`
 }
 
 // Advice is a model's opinion. Nothing in it counts towards the outcome.
@@ -204,65 +224,4 @@ type Hypothesis struct {
 	// Finding is the finding's ID.
 	Finding string `json:"finding"`
 	Text    string `json:"hypothesis"`
-}
-
-// Kind is a kind of failure.
-type Kind string
-
-// The kinds of failure.
-const (
-	Crash          Kind = "crash"           // an uncaught error of the game's own, or its death
-	LoadFailure    Kind = "load-failure"    // one of its own files does not load
-	Hang           Kind = "hang"            // it stops completing ticks
-	Unwinnable     Kind = "unwinnable"      // reaching the goal does not win
-	SoftLock       Kind = "soft-lock"       // input stops making a difference
-	BlankScreen    Kind = "blank-screen"    // the screen stays one colour
-	BrokenText     Kind = "broken-text"     // NaN, undefined or [object Object] is shown
-	Invariant      Kind = "invariant"       // a stat is NaN or out of its range
-	Clip           Kind = "clip"            // the avatar gets inside a wall
-	Teleport       Kind = "teleport"        // the avatar moves further than it can
-	FreeUnlock     Kind = "free-unlock"     // a lock opens without taking a key
-	UnpaidPurchase Kind = "unpaid-purchase" // a purchase is not paid for
-	HarmlessDamage Kind = "harmless-damage" // announced damage is not taken
-	WastedResource Kind = "wasted-resource" // something is used up to no effect
-	SealedRegion   Kind = "sealed-region"   // no way leads to part of the map
-	DeadInput      Kind = "dead-input"      // a declared input does nothing
-)
-
-// severity is the kind's usual one, and empty for an unknown kind.
-func (k Kind) severity() Severity {
-	switch k {
-	case Crash, LoadFailure, Hang, Unwinnable, SoftLock:
-		return Critical
-	case BlankScreen, BrokenText, Invariant, Clip, Teleport, FreeUnlock, UnpaidPurchase, HarmlessDamage:
-		return High
-	case WastedResource, SealedRegion, DeadInput:
-		return Medium
-	}
-	return ""
-}
-
-// lasts reports whether the kind is a state, which only a replay can
-// establish, rather than something that happens in a step.
-func (k Kind) lasts() bool { return k == SoftLock || k == BlankScreen || k == DeadInput }
-
-// Severity is how bad a finding is.
-type Severity string
-
-// The severities, from the worst.
-const (
-	Critical Severity = "critical"
-	High     Severity = "high"
-	Medium   Severity = "medium"
-	Low      Severity = "low"
-)
-
-func (s Severity) rank() int { return slices.Index([]Severity{Critical, High, Medium, Low}, s) }
-
-// UnmarshalText reads a severity's name in any letter case.
-func (s *Severity) UnmarshalText(text []byte) error {
-	if *s = Severity(strings.ToLower(strings.TrimSpace(string(text)))); s.rank() < 0 {
-		return fmt.Errorf("%q is not a severity: choose from critical, high, medium and low", text)
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
 )
 
 const (
@@ -22,48 +23,10 @@ type reproFile struct {
 	ID           string   `json:"id"`
 	Title        string   `json:"title"`
 	Words        []string `json:"words"`
-	Failure      failure  `json:"failure"`
-	// Reproduced of Tries replays showed the failure when it was found.
-	Reproduced int `json:"reproduced"`
-	Tries      int `json:"tries"`
-	// Moment is absent if no step is known to lead to the failure.
-	Moment *moment `json:"before,omitempty"`
-	// Others are the other failures that the tape is known to show.
-	Others      []failure `json:"others,omitempty"`
-	FirstScreen []string  `json:"firstScreen,omitempty"`
-	CanvasOnly  bool      `json:"canvasOnly,omitempty"`
-	Profile     Profile   `json:"profile"`
-	Ignore      []string  `json:"ignore,omitempty"`
+	Profile      Profile  `json:"profile"`
+	Ignore       []string `json:"ignore,omitempty"`
 
-	adapter.Tape
-}
-
-func (f *reproFile) target() target {
-	return target{failure: f.Failure, anyPlace: true, others: f.Others, firstScreen: f.FirstScreen, canvasOnly: f.CanvasOnly}
-}
-
-// misses is how many replays must miss the failure for it to be gone: for a
-// flaky one, as many as should have shown it ten times.
-func (f *reproFile) misses() int {
-	const expected = 10
-	switch f.Reproduced {
-	case 0:
-		return flakyTries
-	case f.Tries:
-		return tries
-	}
-	return int(expected * min(float64(f.Tries)/float64(f.Reproduced), flakyTries))
-}
-
-// unfit says why the repro can never show that its failure is gone, if it cannot.
-func (f *reproFile) unfit() string {
-	switch {
-	case f.Reproduced == 0 && (f.Tries > 0 || f.Failure.Kind.lasts()):
-		return "no replay has ever shown its failure, so one that does not shows nothing"
-	case f.Moment == nil && len(f.Steps) > f.SetupSteps:
-		return "it does not hold the moment before its failure: sweep again for one that does"
-	}
-	return ""
+	prove.Repro
 }
 
 // readFile tells a file that is too large from one that could not be read.
@@ -89,7 +52,7 @@ func readRepro(r io.Reader) (*reproFile, error) {
 		return nil, malformedf("damaged repro: %w", err)
 	case f.ReproVersion == 0:
 		return nil, malformedf("this tape names no failure: verify takes the tape of a sweep's finding, and replay a session's")
-	case f.ReproVersion > reproVersion || f.Failure.Kind.severity() == "":
+	case f.ReproVersion > reproVersion || !f.Failure.Kind.Known():
 		return nil, malformedf("the repro is from a newer Playwitness (format %d, kind %q): upgrade this one", f.ReproVersion, f.Failure.Kind)
 	case f.Reproduced < 0 || f.Reproduced > f.Tries:
 		return nil, malformedf("damaged repro: %d of %d replays showed its failure", f.Reproduced, f.Tries)

@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 const (
@@ -60,7 +61,8 @@ type Options struct {
 	Profile Profile
 	// Ignore lists parts of errors, file names and texts that are not findings.
 	Ignore []string
-	// Setup runs at the start of every life. What follows it is placed.
+	// Setup runs at the start of every playthrough. What follows it counts as
+	// placed, not played.
 	Setup adapter.Setup
 	// AllowRemote lets bots loose on a game that is served from beyond loopback.
 	AllowRemote bool
@@ -131,51 +133,33 @@ func (o Options) validate(game adapter.Traits) error {
 	return classify(ErrOptions, o.Profile.Validate())
 }
 
-// Run sweeps the game. The game's failures are findings, not errors. Unless
-// the error is [ErrOptions], a report comes beside it with what was learned.
+// Run sweeps the game. The game's failures are findings, not errors, so a nil
+// error does not mean that the game passed: ask [Report.Passed]. Unless the error
+// is [ErrOptions], a report comes beside it with what was learned.
 func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
-	specs, err := pickBots(opts.Bots)
-	if err = cmp.Or(classify(ErrOptions, err), opts.validate(game.Traits())); err != nil {
+	bots, err := bot.Pick(opts.Bots)
+	if err := cmp.Or(classify(ErrOptions, err), opts.validate(game.Traits())); err != nil {
 		return nil, err
 	}
 	began := time.Now()
 	s := newSweeper(game, opts)
-	if err = s.sweep(ctx, specs); err != nil {
-		s.ledger.Stopped = "the sweep was stopped early: " + quote(err.Error())
+	err = s.sweep(ctx, bots)
+	if err != nil {
+		s.results.Stopped = "the sweep was stopped early: " + world.Quote(err.Error())
 	}
-	s.ledger.ExtraSteps = int(s.replayTicks.Load()) / s.stepTicks()
-	s.ledger.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	report := s.ledger.report()
+	s.results.ExtraSteps += s.game.ReplayedSteps()
+	s.results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	report := s.results.report()
 	if opts.Shards > 0 {
-		s.ledger.Last.packTapes(opts.Project)
+		s.results.Last.packTapes(opts.Project)
 		var jsonErr error
-		report.ShardData, jsonErr = json.Marshal(s.ledger)
+		report.ShardData, jsonErr = json.Marshal(s.results)
 		err = errors.Join(err, jsonErr)
 	}
 	return report, errors.Join(err, report.save(opts.Project))
 }
 
-func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
-	var due time.Time
-	if opts.Seeds == 0 && opts.Steps == 0 && opts.RunTime == 0 {
-		due = time.Now().Add(defaultTime)
-	}
-	// A run in another process leaves its core idle for part of each round trip.
-	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0)+1, maxWorkers))
-	if !game.Traits().Concurrent {
-		opts.Workers = 1
-	}
-	s := &sweeper{opts: opts, ledger: newLedger(), claims: docket{}}
-	s.harness = &harness{
-		rules: newRules(Profile{}, adapter.Capabilities{}, opts.Ignore),
-		game:  guard.Adapter(game), setup: guarded(opts.Setup), mayRewrite: opts.ReplayWrites, limit: cmp.Or(opts.RunTime, minRunTime), due: due,
-	}
-	s.ledger.Game, s.ledger.Name = game.Traits().Location, nameOf(game.Traits().Location, opts.Project)
-	s.ledger.Plan = plan{Seed: opts.Seed, Config: opts.digest()}
-	s.ledger.Shard, s.ledger.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards
-	return s
-}
-
+// guarded returns a setup that gives an error where it would panic.
 func guarded(setup adapter.Setup) adapter.Setup {
 	if setup == nil {
 		return nil
@@ -185,7 +169,8 @@ func guarded(setup adapter.Setup) adapter.Setup {
 	}
 }
 
-// nameOf names a game at the project's root after the project.
+// nameOf returns what people call a game: its location or, if it is at the
+// project's root, the name of the project.
 func nameOf(location, project string) string {
 	if dir, err := filepath.Abs(project); err == nil && location == "." {
 		return filepath.Base(dir)
@@ -193,7 +178,8 @@ func nameOf(location, project string) string {
 	return location
 }
 
-// digest fingerprints what the owner has said about the game.
+// digest is a hash of what the owner has said about the game, by which a merge
+// can tell that its shards agree.
 func (o Options) digest() string {
-	return fmt.Sprintf("%016x", hash(fmt.Sprintf("%#v %q %t %t", o.Profile, o.Ignore, o.Setup != nil, o.ReplayWrites)))
+	return fmt.Sprintf("%016x", world.Hash(fmt.Sprintf("%#v %q %t %t", o.Profile, o.Ignore, o.Setup != nil, o.ReplayWrites)))
 }

@@ -77,13 +77,13 @@ func TestATimedLockIsShrunkToItsTurns(t *testing.T) {
 func TestEveryCheckRunsOrIsSkippedWithItsReason(t *testing.T) {
 	t.Parallel()
 	r := swept(t, dungeonWith(), sweep.Options{Seeds: 1})
-	assert.Len(t, r.Ran, 15)
+	assert.Len(t, r.Ran, 16)
 	assert.Equal(t, []sweep.Skip{{Check: "blank-screen", Reason: "it needs pictures, and a game that can be replayed"}}, r.Skipped)
 	assert.Equal(t, 107, r.Coverage.OpenCells)
 	assert.Equal(t, r.Coverage.OpenCells, r.Coverage.Cells)
 
 	r = swept(t, &toy{mute: true}, sweep.Options{Seeds: 1, Profile: sweep.Profile{Keys: "keys"}})
-	assert.Equal(t, []sweep.Kind{sweep.Crash, sweep.LoadFailure, sweep.Hang, sweep.SoftLock, sweep.BlankScreen}, r.Ran)
+	assert.Equal(t, []sweep.Kind{sweep.Crash, sweep.LoadFailure, sweep.Hang, sweep.LoggedError, sweep.SoftLock, sweep.BlankScreen}, r.Ran)
 	assert.Contains(t, r.Skipped, sweep.Skip{Check: "sealed-region", Reason: "it needs a map and the avatar's position"})
 	assert.Contains(t, r.Coverage.SkippedBots, "seek")
 	assert.Equal(t, []string{"mash", "explorer", "idle"}, r.Coverage.Bots)

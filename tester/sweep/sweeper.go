@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,44 +16,77 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
+	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
+	"github.com/playwitness/playwitness/tester/sweep/internal/runner"
+	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
-// sampledSeeds is how many seeds' runs are kept for twins and experiments.
+// sampledSeeds is how many seeds' runs are kept as samples for twins and experiments.
 const sampledSeeds = 3
 
 // sweeper is one sweep. Its runs only note what they see. All replays come
-// afterwards and go by run order, so timing decides nothing.
+// afterwards and go by run order, so the timing of the runs decides nothing.
 type sweeper struct {
-	*harness
+	game *prove.Game
 	opts Options
-	// base is the first seed's tape up to the end of the setup.
-	base *adapter.Tape
+	// profile is the owner's, laid over the built-in one.
+	profile Profile
 	// hangs is set once a run has met a hang, and slow once one has run out of time.
 	hangs, slow atomic.Bool
 
-	mu     sync.Mutex
-	ledger *ledger
-	claims docket
-	// samples are the runs that twins are tried on, and stalled those that stopped finding anything new.
-	samples, stalled []claim
+	mu       sync.Mutex
+	results  *results
+	suspects suspects
+	// samples are stretches of runs, on which twins test the game's inputs. Those
+	// of runs that stopped reaching anything new are in stale too.
+	samples, stale []prove.Suspect
 }
 
-func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
-	if err := s.ledger.recall(s.opts.Project); err != nil {
+func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
+	traits := game.Traits()
+	// A run in another process leaves its core idle for part of each round trip.
+	opts.Workers = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0)+1, maxWorkers))
+	if !traits.Concurrent {
+		opts.Workers = 1
+	}
+	g := prove.NewGame(game, opts.Workers)
+	g.Rules = world.NewRules(world.Profile{}, adapter.Capabilities{}, opts.Ignore)
+	g.Setup, g.ReplayWrites, g.RunTime = guarded(opts.Setup), opts.ReplayWrites, cmp.Or(opts.RunTime, minRunTime)
+	if opts.Seeds == 0 && opts.Steps == 0 && opts.RunTime == 0 {
+		g.Due = time.Now().Add(defaultTime)
+	}
+	r := newResults()
+	r.Game, r.Name = traits.Location, nameOf(traits.Location, opts.Project)
+	r.Plan = plan{Seed: opts.Seed, Config: opts.digest()}
+	r.Shard, r.Shards = cmp.Or(opts.Shard, opts.Shards), opts.Shards
+	for _, o := range oracle.All() {
+		r.Checks.Add(string(o.Kind))
+	}
+	if traits.Warning != "" {
+		r.Warnings.Add(traits.Warning)
+	}
+	return &sweeper{game: g, opts: opts, results: r, suspects: suspects{}}
+}
+
+func (s *sweeper) sweep(ctx context.Context, bots []bot.Spec) error {
+	if err := s.results.recall(s.opts.Project); err != nil {
 		return err
 	}
-	specs, err := s.survey(ctx, specs)
+	bots, err := s.survey(ctx, bots)
 	if err == nil {
-		err = s.playRuns(ctx, specs)
+		err = s.playRuns(ctx, bots)
 	}
-	if errors.Is(err, errDown) {
-		s.ledger.Stopped, err = "the game went away and did not open again, so not every run was played", nil
+	if errors.Is(err, prove.ErrDown) {
+		s.results.Stopped, err = "the game went away and did not open again, so not every run was played", nil
 	}
 	// What was seen before an error is still worth reporting.
-	if err = cmp.Or(err, s.settleAll(ctx, err == nil && s.ledger.Stopped == "")); err != nil {
+	healthy := err == nil && s.results.Stopped == ""
+	if err := cmp.Or(err, s.settleAll(ctx, healthy)); err != nil {
 		return err
 	}
-	if s.ledger.Tally.Wrote && !s.mayRewrite {
+	if s.results.Tally.Wrote && !s.opts.ReplayWrites {
 		s.note("Runs that wrote to a server were not replayed, so their findings are not shrunk, and a soft lock, a blank screen or a dead input could not be tested in them. Allow replaying writes if that is safe.")
 	}
 	if err := s.followUpAll(ctx); err != nil || s.opts.Model == nil {
@@ -64,141 +98,142 @@ func (s *sweeper) sweep(ctx context.Context, specs []botSpec) error {
 
 // survey opens the game once, to learn what it offers and which profile fits.
 // It returns the bots that can play it.
-func (s *sweeper) survey(ctx context.Context, specs []botSpec) ([]botSpec, error) {
-	l, err := s.begin(ctx, s.game, s.opts.Seed)
+func (s *sweeper) survey(ctx context.Context, bots []bot.Spec) ([]bot.Spec, error) {
+	p, err := s.game.Survey(ctx, prove.BeginOptions{
+		Seed:       s.opts.Seed,
+		OnIncident: func(in adapter.Incident) { s.results.Tally.AddIncident(in, s.opts.Ignore) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := l.close(); err != nil {
-		return nil, err
-	}
-	s.base = l.tape(s.game)
-	s.respondsAtStart = sync.OnceValues(func() (verdict, error) { return s.respondsTo(ctx, s.base, s.fullProbe) })
-	s.canvasResponds = sync.OnceValues(func() (verdict, error) { return s.canvasRespondsAt(ctx, s.base) })
-	profile, name, err := completeProfile(s.opts.Profile, l.now.World)
+	var base string
+	s.profile, base, err = completeProfile(s.opts.Profile, p.Now().World)
 	if err != nil {
 		return nil, err
 	}
-	var caps adapter.Capabilities
-	if l.rec != nil {
-		caps = l.rec.Capabilities()
-	}
-	s.rules = newRules(profile, caps, s.opts.Ignore)
-	if l.failed() {
-		s.ledger.Stopped = "the game failed before any bot could play"
-		a := &attempt{run: &run{harness: s.harness, tally: newTally()}, life: l}
-		a.collect()
-		a.conclude()
-		s.keep(a.run)
+	s.game.Rules = world.NewRules(s.profile.parsed(), p.Capabilities(), s.opts.Ignore)
+	if p.Failed() {
+		s.results.Stopped = "the game failed before any bot could play"
+		s.keep(runner.Failed(s.game, p))
 		return nil, nil
 	}
-	return s.plan(specs, l.now, name), nil
+	s.results.Plan.Profile = base
+	return s.plan(bots, p.Now()), nil
 }
 
 // plan settles the size of the sweep, and returns the bots that can play the game.
-func (s *sweeper) plan(specs []botSpec, boot *view, profile string) []botSpec {
-	s.opts.Steps = cmp.Or(s.opts.Steps, s.pace(defaultTurns, defaultSteps))
-	s.limit = cmp.Or(s.opts.RunTime, max(minRunTime, time.Duration(s.opts.Steps)*defaultStepWall))
-	p := &s.ledger.Plan
-	p.Steps, p.Profile, p.RealTime = s.opts.Steps, profile, !s.turnBased()
-	if !s.walkable(boot) {
-		p.Benched = botNames(slices.DeleteFunc(slices.Clone(specs), func(b botSpec) bool { return !b.walks }))
-		specs = slices.DeleteFunc(specs, func(b botSpec) bool { return b.walks })
+func (s *sweeper) plan(bots []bot.Spec, boot *world.State) []bot.Spec {
+	needsMap := func(b bot.Spec) bool { return b.NeedsMap }
+	s.opts.Steps = cmp.Or(s.opts.Steps, s.game.Pace(defaultTurns, defaultSteps))
+	s.game.RunTime = cmp.Or(s.opts.RunTime, max(minRunTime, time.Duration(s.opts.Steps)*defaultStepWall))
+	p := &s.results.Plan
+	p.Steps, p.RealTime = s.opts.Steps, !s.game.TurnBased()
+	if !s.game.Walkable(boot) {
+		p.Benched = bot.Names(slices.DeleteFunc(slices.Clone(bots), func(b bot.Spec) bool { return !b.NeedsMap }))
+		bots = slices.DeleteFunc(bots, needsMap)
 	}
 	seeds := defaultSeeds
-	if p.RealTime && slices.ContainsFunc(specs, func(b botSpec) bool { return b.walks }) {
+	if p.RealTime && slices.ContainsFunc(bots, needsMap) {
 		seeds = mappedSeeds
 	}
 	s.opts.Seeds = cmp.Or(s.opts.Seeds, seeds)
-	p.Bots, p.Seeds = botNames(specs), s.opts.Seeds
-	if s.caps.RealTime {
+	p.Bots, p.Seeds = bot.Names(bots), s.opts.Seeds
+	if s.game.Caps.RealTime {
 		const why = "twins are never alike in a game that keeps its own clock"
-		s.ledger.Untested[SoftLock], s.ledger.Untested[DeadInput] = why, why
+		s.results.Untested[SoftLock], s.results.Untested[DeadInput] = why, why
 	}
-	return specs
+	return bots
 }
 
-func (s *sweeper) playRuns(ctx context.Context, specs []botSpec) error {
+func (s *sweeper) playRuns(ctx context.Context, bots []bot.Spec) error {
 	g, running := errgroup.WithContext(ctx)
 	g.SetLimit(s.opts.Workers)
-	total := s.opts.Seeds * len(specs)
-	for index := 0; index < total && running.Err() == nil; index++ {
-		if !s.inShard(index, len(specs)) {
-			continue
+	for index := 0; index < s.opts.Seeds*len(bots) && running.Err() == nil; index++ {
+		if s.inShard(index, len(bots)) {
+			g.Go(func() error { return s.playRun(running, index, bots) })
 		}
-		g.Go(func() error {
-			if running.Err() != nil {
-				return nil //nolint:nilerr // whoever ended the sweep has the error
-			}
-			spec, nth := specs[index%len(specs)], index/len(specs)
-			if nth > 0 && s.overdue() {
-				s.note("The game is slow here or hangs, so the runs of later seeds were left out. Ask for a number of seeds to have them all played.")
-				return nil
-			}
-			r := s.newRun(index, spec, s.opts.Seed+int64(nth), s.opts.Steps)
-			r.hasty = s.hangs.Load
-			err := r.play(running)
-			s.keep(r)
-			s.count(r, spec.roams && nth < sampledSeeds, total)
-			return err
-		})
 	}
 	return cmp.Or(g.Wait(), ctx.Err())
 }
 
-// overdue reports whether later seeds are left out. A game that is merely on a
-// busy machine gets all its runs, and so the same findings as on any other.
-func (s *sweeper) overdue() bool {
-	return !s.due.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Until(s.due) < defaultTime/2
-}
-
-// inShard deals the runs out so that each shard gets a mix of bots.
+// inShard reports whether a run is this shard's. The runs are dealt out so that
+// each shard gets a mix of bots.
 func (s *sweeper) inShard(index, bots int) bool {
 	dealt := index%bots*s.opts.Seeds + index/bots
-	return s.opts.Shards == 0 || dealt%s.opts.Shards == s.ledger.Shard-1
+	return s.opts.Shards == 0 || dealt%s.opts.Shards == s.results.Shard-1
 }
 
-// keep takes in a run's claims and tally.
-func (s *sweeper) keep(r *run) {
+func (s *sweeper) playRun(ctx context.Context, index int, bots []bot.Spec) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // whoever ended the sweep has the error
+	}
+	spec, nthSeed := bots[index%len(bots)], index/len(bots)
+	if nthSeed > 0 && s.overdue() {
+		s.timedOut("The game is slow here or hangs, so the runs of later seeds were left out. Ask for a number of seeds to have them all played.")
+		return nil
+	}
+	seed := s.opts.Seed + int64(nthSeed)
+	r, err := runner.Run(ctx, s.game, runner.Options{Bot: spec, Seed: seed, Index: index, Steps: s.opts.Steps, Hasty: s.hangs.Load})
+	s.keep(r)
+	s.slow.CompareAndSwap(false, r.Cut)
+	s.update(func(all *results) {
+		all.Runs = append(all.Runs, runTotal{index, r.Steps, r.Cut})
+		if spec.Roams && nthSeed < sampledSeeds && len(r.Sample.Moves) > 0 && s.game.Replayable(r.Sample.Base) {
+			s.samples = append(s.samples, r.Sample)
+			if r.Stale {
+				s.stale = append(s.stale, r.Sample)
+			}
+		}
+	})
+	s.progress("Run %d of %d: %s, seed %d, %s", index+1, s.opts.Seeds*len(bots), spec.Name, seed, plain.Count(r.Steps, "step"))
+	return err
+}
+
+// overdue reports whether to leave out the later seeds. That takes a run that
+// was cut short or hung, so a machine that is only a little busy still plays them all.
+func (s *sweeper) overdue() bool {
+	due := s.game.Due
+	return !due.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Until(due) < defaultTime/2
+}
+
+// keep takes in a run's suspects and its tally.
+func (s *sweeper) keep(r runner.Result) {
+	s.update(func(all *results) {
+		all.Tally.Merge(r.Tally)
+		for _, suspect := range r.Suspects {
+			s.suspects.add(suspect, all.Tally)
+			if suspect.Kind == oracle.Hang {
+				s.hangs.Store(true)
+			}
+		}
+	})
+}
+
+// update calls change while no other goroutine touches the results, the suspects or the samples.
+func (s *sweeper) update(change func(*results)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ledger.Tally.merge(r.tally)
-	for _, c := range r.claims {
-		if !s.claims.add(c) {
-			s.ledger.Tally.Overflow.add(string(c.Kind))
-		}
-		if c.Kind == Hang {
-			s.hangs.Store(true)
-		}
-	}
-}
-
-func (s *sweeper) count(r *run, sampled bool, total int) {
-	s.mu.Lock()
-	s.ledger.Runs = append(s.ledger.Runs, runTotal{r.index, r.steps, r.cut})
-	s.slow.CompareAndSwap(false, r.cut)
-	if sampled && len(r.sample.moves) > 0 && s.replayable(r.sample.base) {
-		s.samples = append(s.samples, r.sample)
-		if 3*r.tally.lastNew < 2*r.steps {
-			s.stalled = append(s.stalled, r.sample)
-		}
-	}
-	s.mu.Unlock()
-	s.progress("Run %d of %d: %s, seed %d, %s", r.index+1, total, r.name, r.seed, plain.Count(r.steps, "step"))
+	change(s.results)
 }
 
 func (s *sweeper) note(format string, args ...any) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.ledger.Notes.add(fmt.Sprintf(format, args...))
+	s.update(func(r *results) { r.Notes.Add(fmt.Sprintf(format, args...)) })
+}
+
+// timedOut notes something that was left undone for want of time.
+func (s *sweeper) timedOut(format string, args ...any) {
+	s.note(format, args...)
+	s.update(func(r *results) { r.TimedOut = true })
 }
 
 func (s *sweeper) progress(format string, args ...any) {
-	if s.opts.Progress != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if err := guard.Do(func() error { s.opts.Progress(fmt.Sprintf(format, args...)); return nil }); err != nil {
-			s.ledger.Notes.add("Progress could not be reported: " + quote(err.Error()))
-		}
+	if s.opts.Progress == nil {
+		return
 	}
+	s.update(func(r *results) {
+		err := guard.Do(func() error { s.opts.Progress(fmt.Sprintf(format, args...)); return nil })
+		if err != nil {
+			r.Notes.Add("Progress could not be reported: " + world.Quote(err.Error()))
+		}
+	})
 }

@@ -130,7 +130,7 @@ func (a *app) finishSweep(rep *sweep.Report, out sweepOutput, err error) error {
 	switch {
 	case rep.Failed(out.failOn) && !errors.Is(err, sweep.ErrShardMissing): // without a shard, it is not the sweep's report
 		return a.gameFailed(err)
-	case err == nil && rep.Reason != "":
+	case err == nil && !rep.Passed(out.failOn):
 		return exitNotDone
 	}
 	return err

@@ -1,0 +1,176 @@
+package world
+
+import (
+	"image"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
+)
+
+// MaxCells is the size of the largest map that is read.
+const MaxCells = 1 << 20
+
+// drawGround gives the state its ground, from the game's map and entities.
+func (r *Rules) drawGround(s, previous *State) {
+	m := s.Map
+	g := grid.New(m.Cols, m.Rows)
+	switch {
+	case len(m.Solid) == len(g.Roles):
+		r.drawTiles(g, m.Tiles, grid.Floor)
+		for i, solid := range m.Solid {
+			if solid && g.Roles[i] != grid.Locked {
+				g.Roles[i] = grid.Solid
+			}
+		}
+	case len(m.Tiles) > 0 && r.knowsWalls:
+		r.drawTiles(g, m.Tiles, grid.Solid)
+	default:
+		return
+	}
+	s.Ground, s.Pos = g, r.inCells(m, s.Avatar)
+	s.Cell = s.Pos.Cell()
+	r.drawEntities(s)
+	var layout uint64
+	for i, role := range g.Roles {
+		if role == grid.Solid || role == grid.Gate {
+			layout += Mix(uint64(i))
+		}
+	}
+	s.Layout = layout
+	if len(m.Tiles) > 0 {
+		s.uncover(previous)
+	}
+}
+
+// drawTiles gives each cell the role of its tile. Where a row is too short, the
+// remaining cells get the role missing.
+func (r *Rules) drawTiles(g *grid.Grid, tiles []string, missing grid.Role) {
+	cols := g.Bounds.Dx()
+	for y := range g.Bounds.Dy() {
+		row, x := g.Roles[y*cols:][:cols], 0
+		if y < len(tiles) {
+			for _, tile := range tiles[y] {
+				if x == cols {
+					break
+				}
+				if tile < utf8.RuneSelf {
+					row[x] = r.asciiRoles[tile]
+				} else {
+					row[x] = r.Roles[string(tile)]
+				}
+				x++
+			}
+		}
+		for ; x < cols; x++ {
+			row[x] = missing
+		}
+	}
+}
+
+func (r *Rules) drawEntities(s *State) {
+	for _, e := range s.Entities {
+		at := r.inCells(s.Map, Point{e.X, e.Y})
+		if !e.Alive || isAvatar(e) || !at.Cell().In(s.Ground.Bounds) {
+			continue
+		}
+		cell, role := &s.Ground.Roles[s.Ground.Index(at.Cell())], r.roleOf(e)
+		switch {
+		case *cell == grid.Solid && role != grid.Locked && role != grid.Enemy && role != grid.Solid:
+			*cell = grid.Gate
+		case *cell == grid.Floor || *cell == grid.Pickup || role == grid.Locked:
+			*cell = role
+			if s.spots == nil {
+				s.spots = map[image.Point]Point{}
+			}
+			s.spots[at.Cell()] = at
+		}
+	}
+}
+
+// roleOf returns an entity's role. One that the profile does not list counts as
+// a pickup, so that bots go and touch it.
+func (r *Rules) roleOf(e adapter.Entity) grid.Role {
+	role := r.Roles[e.Name]
+	for _, tag := range e.Tags {
+		if tagged, ok := r.Roles[tag]; ok && (role == grid.Floor || role == grid.Pickup) {
+			role = tagged
+		}
+	}
+	if role == grid.Floor {
+		return grid.Pickup
+	}
+	return role
+}
+
+// inCells converts a position from world units to cells.
+func (r *Rules) inCells(m *adapter.Map, at Point) Point {
+	size := m.CellSize
+	if size <= 0 {
+		size = 1
+	}
+	p := Point{(at.X - m.OriginX) / size, (at.Y - m.OriginY) / size}
+	// In a game that moves from cell to cell, whole numbers name a cell and not its corner.
+	if (size == 1 || r.TurnBased()) && p == Corner(p.Cell()) {
+		return Centre(p.Cell())
+	}
+	return p
+}
+
+// uncover puts back the wall, shop or goal that the avatar stands on. A tile map
+// shows only the avatar there, so the previous state has to tell.
+func (s *State) uncover(previous *State) {
+	if previous == nil || previous.Ground == nil || previous.Scene != s.Scene ||
+		!s.Cell.In(s.Ground.Bounds) || s.Ground.At(s.Cell) != grid.Floor {
+		return
+	}
+	i := s.Ground.Index(s.Cell)
+	switch was := previous.Ground.At(s.Cell); {
+	case was == grid.Solid && s.Layout+Mix(uint64(i)) == previous.Layout:
+		s.Ground.Roles[i], s.Layout = was, previous.Layout
+	case (was == grid.Shop || was == grid.Goal) && s.Layout == previous.Layout:
+		s.Ground.Roles[i] = was
+	}
+}
+
+// SameLevel reports whether two states are in one scene, with the same walls.
+func (s *State) SameLevel(other *State) bool {
+	return s.Scene == other.Scene && s.Layout == other.Layout && (s.Ground == nil) == (other.Ground == nil)
+}
+
+// Spot returns the place to head for within a cell: its entity, or else its middle.
+func (s *State) Spot(c image.Point) Point {
+	if p, ok := s.spots[c]; ok {
+		return p
+	}
+	return Centre(c)
+}
+
+// Arrived reports whether the avatar is at the [State.Spot] of its cell.
+func (s *State) Arrived() bool { return s.Pos.Sub(s.Spot(s.Cell)).Length() <= 0.35 }
+
+// IsNear reports whether a cell of a role is under or next to the avatar.
+func (s *State) IsNear(role grid.Role) bool {
+	if s.Ground == nil {
+		return false
+	}
+	dirs := grid.Directions()
+	return s.Ground.At(s.Cell) == role || slices.ContainsFunc(dirs[:], func(dir image.Point) bool { return s.Ground.At(s.Cell.Add(dir)) == role })
+}
+
+// Near returns the cells of a role that are under or next to the avatar.
+func (s *State) Near(role grid.Role) (cells []image.Point) {
+	if s.Ground == nil {
+		return nil
+	}
+	if s.Ground.At(s.Cell) == role {
+		cells = append(cells, s.Cell)
+	}
+	for _, dir := range grid.Directions() {
+		if c := s.Cell.Add(dir); s.Ground.At(c) == role {
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
