@@ -92,12 +92,12 @@ func isSource(name string, isFolder bool) bool {
 // no reason to stop a job.
 func newestFile(dir string, keep func(name string, isFolder bool) bool) (newest string, changed time.Time) {
 	seen := 0
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // which returns no error
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error { // which returns no error
 		seen++
 		switch {
 		case seen > maxFiles:
 			return fs.SkipAll
-		case err != nil, name == ".":
+		case name == ".": // the only name that may come without an entry
 		case entry.IsDir() && !keep(name, true):
 			return fs.SkipDir
 		case !entry.IsDir() && keep(name, false):

@@ -82,8 +82,8 @@ type history struct {
 	removed int
 	// edited is set if text has gone since the last request.
 	edited bool
-	// forgotten counts the exchanges that have ever gone.
-	forgotten int
+	// forgot is set once any exchange has gone.
+	forgot bool
 	// warnings wait for the next reply.
 	warnings []string
 }
@@ -218,11 +218,12 @@ func (h *history) forget() bool {
 	if gone == 0 {
 		return false
 	}
-	if h.forgotten == 0 {
+	if !h.forgot {
 		h.warnings = append(h.warnings, fmt.Sprintf("At message %d even the text outgrew the model's context. From there on the model no longer saw its oldest messages. "+
 			"A larger context or fewer turns avoid this.", len(h.exchanges)))
 	}
-	h.exchanges, h.edited, h.forgotten = append(kept, *h.newest()), true, h.forgotten+gone
+	kept = append(kept, *h.newest())
+	h.exchanges, h.edited, h.forgot = kept, true, true
 	if after := &h.exchanges[1]; after.Message[0].Text != gap {
 		after.Message = slices.Insert(after.Message, 0, Part{Text: gap})
 	}

@@ -255,11 +255,12 @@ func (d *decoder) unknown(e entry, what string, names []string) error {
 	fix := fmt.Sprintf("the %ss here are %s", what, plain.List(names))
 	near := slices.MinFunc(names, func(a, b string) int { return distance(a, written) - distance(b, written) })
 	outer, inner, dotted := strings.Cut(written, ".")
-	if dotted && slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(outer) }) {
+	switch {
+	case dotted && slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(outer) }):
 		fix = fmt.Sprintf("a dot does not nest keys in YAML, so indent %s under %s, or write %[2]s: {%[1]s: ...}", inner, outer)
-	} else if distance(near, written) <= min(2, len(written)/2) {
+	case distance(near, written) <= min(2, len(written)/2):
 		fix = fmt.Sprintf("did you mean %s?", near)
-	} else if what == "key" && e.value.kind == null {
+	case what == "key" && e.value.kind == null:
 		fix = "if it is the rest of a text that holds a comma, quote that text. Otherwise " + fix
 	}
 	return d.errorf(e.key, "unknown %s %q: %s", what, written, fix)
