@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gesture"
 	"github.com/playwitness/playwitness/keys"
 	"github.com/playwitness/playwitness/tester/check/internal/find"
 	"github.com/playwitness/playwitness/tester/internal/turn"
@@ -43,7 +42,7 @@ func (s Click) use(ctx context.Context, r *runner, use purpose) error {
 // not miss one that is moving. It gives up if the element goes before the press.
 func (r *runner) click(ctx context.Context, e adapter.Element, found func() []adapter.Element) (clicked bool, err error) {
 	r.beginInput()
-	for _, s := range gesture.Click(r.caps, adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(pollTime)) {
+	for _, s := range r.caps.Click(adapter.ButtonLeft, e.X, e.Y, r.caps.Ticks(pollTime)) {
 		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
 			e = now[0]
 		} else if !clicked {
@@ -61,7 +60,7 @@ func (r *runner) click(ctx context.Context, e adapter.Element, found func() []ad
 }
 
 func (s ClickAt) run(ctx context.Context, r *runner) error {
-	return r.input(ctx, gesture.Click(r.caps, adapter.ButtonLeft, s.X, s.Y, r.caps.Ticks(pollTime))...)
+	return r.input(ctx, r.caps.Click(adapter.ButtonLeft, s.X, s.Y, r.caps.Ticks(pollTime))...)
 }
 
 func (s Fill) run(ctx context.Context, r *runner) error {
@@ -152,7 +151,7 @@ func (s Tap) run(ctx context.Context, r *runner) error {
 	if err != nil {
 		return err
 	}
-	return r.input(ctx, gesture.Tap(r.caps, presses, r.caps.Ticks(pollTime))...)
+	return r.input(ctx, r.caps.Tap(presses, r.caps.Ticks(pollTime))...)
 }
 
 func (s Hold) run(ctx context.Context, r *runner) error {
@@ -169,7 +168,7 @@ func (s Hold) run(ctx context.Context, r *runner) error {
 	if err := r.advance(ctx, cmp.Or(s.For, defaultHold)); err != nil {
 		return err
 	}
-	return r.step(ctx, adapter.Step{Inputs: gesture.Release(presses), Ticks: 1})
+	return r.step(ctx, adapter.Step{Inputs: adapter.Release(presses), Ticks: 1})
 }
 
 func (r *runner) presses(names []string) ([]adapter.Input, error) {
