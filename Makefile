@@ -15,10 +15,8 @@ APT = $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive a
 build:
 	go build -o bin/ ./cmd/playwitness
 
-# doctor finds or downloads a browser, and fails unless it starts.
-DOCTOR := bin/playwitness doctor --backend scout
-browser: build
-	@$(DOCTOR) || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && $(DOCTOR); }
+browser:
+	@go run ./adapter/web/internal/setup || { $(APT) chromium-headless-shell fonts-dejavu-core fonts-liberation && go run ./adapter/web/internal/setup; }
 
 setup: browser
 	@command -v love >/dev/null && command -v Xvfb >/dev/null || { $(APT) love xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1; }
@@ -27,7 +25,7 @@ setup: browser
 	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 
 # Plays a copy of the bundled game, changes one line of it, and plays again.
-demo: browser
+demo: build browser
 	rm -rf .demo && mkdir .demo && cp examples/lantern/*.html examples/lantern/*.js examples/lantern/*.yaml .demo
 	bin/playwitness play .demo --backend scout --turns 12
 	sed 's/lanternRadius: 150/lanternRadius: 260/' examples/lantern/settings.js > .demo/settings.js
@@ -39,7 +37,7 @@ test: setup
 
 race: setup
 	go test -race -timeout 30m ./tester ./tester/viewer ./tester/sweep/... ./adapter/web/... ./store/... ./examples/host ./cmd/playwitness/internal/mcp
-	go test -race ./cmd/playwitness -run MCP
+	go test -race ./cmd/playwitness -run 'Agent|Joined|Tools|ByHand' # the tests of MCP
 
 lint: setup $(LINT)
 	go vet -tags drills ./...

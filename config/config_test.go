@@ -2,12 +2,14 @@ package config
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -16,7 +18,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/adaptertest"
+	"github.com/playwitness/playwitness/backend/scout"
 	"github.com/playwitness/playwitness/examples/dungeon"
+	"github.com/playwitness/playwitness/store/memstore"
+	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/check"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -115,6 +122,32 @@ func TestAStaleBuildIsWarnedOf(t *testing.T) {
 		} else {
 			assert.Empty(t, warning, tc)
 		}
+	}
+}
+
+func TestEveryReportWarnsOfAStaleBuild(t *testing.T) {
+	dir := project(t, map[string]string{FileName: "game: dist", "dist/index.html": "", "src/main.js": ""})
+	earlier := time.Now().Add(-time.Hour)
+	require.NoError(t, os.Chtimes(filepath.Join(dir, "dist/index.html"), earlier, earlier))
+	game := open(t, dir, nil, GameOptions{})
+	game.game = &adaptertest.Fake{} // in place of the browser
+
+	playOpts, sweepOpts := game.PlayOptions(), game.SweepOptions()
+	playOpts.Turns, sweepOpts.Seeds, sweepOpts.Steps = 1, 1, 5
+	played, err := tester.New(game, scout.New(), memstore.New(), playOpts).Run(t.Context())
+	require.NoError(t, err)
+	swept, err := sweep.Run(t.Context(), game, sweepOpts)
+	require.NoError(t, err)
+	checks := []check.Check{{Name: "boots", Steps: []check.Step{check.Wait{For: time.Second}}}}
+	checked, err := check.Run(t.Context(), game, checks, game.CheckOptions())
+	require.NoError(t, err)
+
+	const warning = "The build in dist may be stale: src/main.js"
+	for job, report := range map[string]interface{ Text() string }{"play": played, "sweep": swept, "check": checked} {
+		data, err := json.Marshal(report)
+		require.NoError(t, err)
+		assert.Contains(t, string(data), warning, job)
+		assert.Contains(t, strings.Join(strings.Fields(report.Text()), " "), warning, job)
 	}
 }
 

@@ -143,7 +143,7 @@ func (t *Tab) limitMemory() {
 		}
 		if t.memory() > limit {
 			t.browser.end(fmt.Errorf("the page took more than the limit of %d MiB of memory, and was stopped. "+
-				"Look for a leak in the game, or raise the limit (from Go, Options.MaxMemory)", limit>>20))
+				"Look for a leak in the game, or raise the limit (max_memory in playwitness.yaml, or Options.MaxMemory)", limit>>20))
 			return
 		}
 	}
