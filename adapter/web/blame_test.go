@@ -26,16 +26,12 @@ func gamesErrors(obs adapter.Observation) (names []string) {
 
 func TestStandInsCanBeUsed(t *testing.T) {
 	obs := play(t, `<script type=module>
-		const registration = await navigator.serviceWorker.register("sw.js");
-		registration.addEventListener("updatefound", log);
-		await registration.update();
-		(await navigator.serviceWorker.ready).active.postMessage("hello");
 		const popup = open("/share");
 		popup.blur(); popup.postMessage("hello", "*"); popup.addEventListener("load", log); popup.location.replace("/thanks");
-		log(registration.scope, registration.waiting === null);
+		log(popup.closed);
 	</script>`).step(0)
-	assert.Equal(t, []string{"http://localhost/ true"}, obs.Events)
-	assert.Equal(t, []string{"emulated: a service worker was not installed @sw.js", "blocked: a pop-up was blocked @share"}, summary(obs.Incidents))
+	assert.Equal(t, []string{"true"}, obs.Events)
+	assert.Equal(t, []string{"blocked: a pop-up of the game's own was blocked, so what it holds cannot be played @share"}, summary(obs.Incidents))
 }
 
 // The shared adapter is offline, so no host beyond loopback is looked up.

@@ -54,9 +54,7 @@ func playEngine(t *testing.T, a *web.Adapter, seed int64) []byte {
 		adapter.Step{Inputs: []adapter.Input{key("ArrowRight", false)}, Ticks: 10})
 	assert.Equal(t, []string{"#0000ff", "#ff0000"}, []string{r.pixel(40, 120), r.pixel(160, 120)}, "after the key")
 	assert.Empty(t, obs.Undelivered)
-	for _, line := range summary(obs.Incidents) {
-		assert.Contains(t, line, "uncontrolled: a worker keeps real time")
-	}
+	assert.Empty(t, obs.Incidents)
 	if !strings.HasSuffix(t.Name(), "kaplay") { // it draws each letter from an atlas
 		assert.Equal(t, []string{"Lives 3"}, obs.Text)
 	}

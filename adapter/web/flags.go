@@ -37,9 +37,10 @@ func (p *pool) flags() []string {
 	return append(flags, "--host-resolver-rules="+strings.Join(rules, ","))
 }
 
-// renderingFlags make the same page give the same pixels, with WebGL in software.
+// renderingFlags make the same page give the same pixels, with WebGL and WebGPU in software.
 const renderingFlags = `
-	--enable-unsafe-swiftshader --disable-accelerated-2d-canvas --disable-gpu
+	--enable-unsafe-swiftshader --enable-unsafe-webgpu --use-webgpu-adapter=swiftshader
+	--disable-accelerated-2d-canvas --disable-gpu
 	--disable-partial-raster --disable-checker-imaging
 	--disable-threaded-animation --disable-threaded-scrolling --disable-smooth-scrolling
 	--disable-new-content-rendering-timeout --disable-gpu-watchdog --disable-lcd-text`

@@ -20,7 +20,7 @@ import (
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
-// game is one run. The caller's goroutine owns it, apart from the three parts
+// game is one run. The caller's goroutine owns it, apart from the four parts
 // that also take the browser's events and have locks of their own.
 type game struct {
 	tab        *tab
@@ -31,6 +31,7 @@ type game struct {
 	incidents *incidents
 	network   *network
 	documents *documents
+	workers   *workers
 
 	caps        adapter.Capabilities
 	extent      extent
@@ -96,6 +97,7 @@ func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread
 	g.incidents = watchIncidents(t, open.Answers)
 	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
 	g.documents = watchDocuments(t, g.incidents)
+	g.workers = watchWorkers(taken, p.agent)
 	if err := g.boot(ctx, open); err != nil {
 		return nil, errors.Join(g.incidents.explainBoot(err), g.Close())
 	}
@@ -257,7 +259,7 @@ func (g *game) draw(ctx context.Context) ([]byte, error) {
 func (g *game) Close() (err error) {
 	g.closeOnce.Do(func() {
 		// Anything else may still be running, or has storage that a wipe would miss.
-		if g.atRest && !g.opts.RealTime && !g.documents.state().mixed {
+		if g.atRest && !g.opts.RealTime && !g.documents.state().mixed && !g.workers.hadServiceWorker.Load() {
 			err = g.tab.Recycle(chrome.Wipe{Leave: "__playwitness.retire()", Origin: g.site.origin()})
 		} else {
 			err = g.tab.Close()

@@ -77,7 +77,9 @@ func (c *incidents) told(payload string) {
 	}
 	switch note.Kind {
 	case adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled, adapter.IncidentServerWrite, adapter.IncidentOverflow:
-		c.add(adapter.Incident{Kind: note.Kind, Text: note.Text, Source: c.site.relative(note.Source), Foreign: c.site.foreign(note.Source), Hinders: note.Hinders})
+		foreign := c.site.foreign(note.Source)
+		isTracker := foreign && tracker.MatchString(note.Source)
+		c.add(adapter.Incident{Kind: note.Kind, Text: note.Text, Source: c.site.relative(note.Source), Foreign: foreign, Hinders: note.Hinders && !isTracker})
 	}
 }
 

@@ -144,37 +144,3 @@ func (g *game) enter(ctx context.Context, in adapter.Input) (refusal string, err
 	}
 	return clip(refusal), nil
 }
-
-// mouse is where the pointer is and which buttons are down.
-type mouse struct {
-	placed  bool
-	x, y    int
-	buttons int // as in MouseEvent.buttons
-}
-
-func (g *game) point(ctx context.Context, in adapter.Input) error {
-	bit := map[string]int{adapter.ButtonLeft: 1, adapter.ButtonRight: 2}[in.Name]
-	m := &g.mouse
-	if !m.placed || m.x != in.X || m.y != in.Y {
-		m.placed, m.x, m.y = true, in.X, in.Y
-		dragging := []string{"none", "left", "right", "left"}[m.buttons]
-		if err := g.mouseEvent(ctx, "mouseMoved", dragging, 0); err != nil {
-			return err
-		}
-	}
-	if in.Kind == adapter.InputMove || in.Down == (m.buttons&bit != 0) {
-		return nil
-	}
-	m.buttons ^= bit
-	if in.Down {
-		return g.mouseEvent(ctx, "mousePressed", in.Name, 1)
-	}
-	return g.mouseEvent(ctx, "mouseReleased", in.Name, 1)
-}
-
-func (g *game) mouseEvent(ctx context.Context, kind, button string, clicks int) error {
-	return g.input(ctx, "Input.dispatchMouseEvent", params{
-		"type": kind, "x": g.mouse.x, "y": g.mouse.y, "button": button, "buttons": g.mouse.buttons,
-		"clickCount": clicks, "modifiers": g.keyboard.modifiers(),
-	})
-}

@@ -208,7 +208,7 @@ func TestPointerLockIsEmulated(t *testing.T) {
 	</script>`)
 	obs := r.click(10, 10)
 	assert.Equal(t, []string{"locked true"}, obs.Events)
-	assert.Equal(t, []string{"emulated: pointer lock was emulated"}, summary(obs.Incidents))
+	assert.Equal(t, []string{"emulated: pointer lock was emulated, which does not affect play"}, summary(obs.Incidents))
 	assert.Equal(t, []string{"turn 25"}, r.step(1, adapter.Input{Kind: adapter.InputMove, X: 35, Y: 10}).Events)
 	assert.Equal(t, []string{"locked false"}, r.tap("Escape").Events)
 }
@@ -229,7 +229,7 @@ func TestDialogsAreAnswered(t *testing.T) {
 
 func TestDropDownListOpensInThePicture(t *testing.T) {
 	r := play(t, `<select onchange="log(value)" style="height: 20px"><option>easy<option style="background: red; height: 150px">hard</select>`)
-	assert.Equal(t, []string{"emulated: a drop-down list was drawn within the page"}, summary(r.click(20, 10).Incidents))
+	assert.Equal(t, []string{"emulated: a drop-down list was drawn within the page, in a plain style, and works as usual"}, summary(r.click(20, 10).Incidents))
 	assert.Equal(t, "#ff0000", r.pixel(20, 70))
 	assert.Equal(t, []string{"hard"}, r.click(20, 70).Events)
 	assert.Equal(t, "#ffffff", r.pixel(20, 70))

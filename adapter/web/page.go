@@ -18,6 +18,7 @@ type pageReport struct {
 	// Truncated is set if some elements were left out.
 	Truncated      bool
 	IgnoresPointer bool
+	Unsendable     []string
 }
 
 type pageElement struct {
@@ -33,6 +34,9 @@ func (g *game) page(seen *pageReport) *adapter.Page {
 		return page
 	}
 	page.URL, page.Rejected, page.IgnoresPointer = seen.URL, seen.Rejected, seen.IgnoresPointer
+	if len(seen.Unsendable) > 0 {
+		page.Unsendable = seen.Unsendable
+	}
 	for _, e := range seen.Elements {
 		e.Element.Box = image.Rect(e.Box[0], e.Box[1], e.Box[2], e.Box[3])
 		page.Elements = append(page.Elements, e.Element)

@@ -15,12 +15,14 @@ import (
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	cdpruntime "github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 // pool is what an adapter's runs share: the browsers and the game's file server.
 type pool struct {
+	agent    string // the script that runs in each frame and worker
 	site     *site
 	opts     Options
 	server   *fileServer // nil for a game at a URL
@@ -42,7 +44,7 @@ func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pool{site: site, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand()}
+	p := &pool{agent: agent, site: site, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand()}
 	if site.root != "" {
 		if p.server, err = serveFiles(site); err != nil {
 			return nil, err
@@ -51,7 +53,7 @@ func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
 	p.browsers = chrome.NewPool(program, chrome.Options{
 		Flags:         p.flags(),
 		PaintOnDemand: p.onDemand,
-		Prepare:       func(t *chrome.Tab) []*chrome.Call { return p.prepare(t, agent) },
+		Prepare:       p.prepare,
 		HangAfter:     opts.HangAfter,
 		Patience:      opts.GiveUpAfter,
 		MaxMemory:     opts.MaxMemory,
@@ -60,9 +62,10 @@ func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
 }
 
 // prepare sends a new window what all the runs in it need.
-func (p *pool) prepare(t *chrome.Tab, agent string) []*chrome.Call {
+func (p *pool) prepare(t *chrome.Tab) []*chrome.Call {
 	calls := []*chrome.Call{
-		chrome.Post(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: agent}),
+		chrome.Post(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: p.agent}),
+		chrome.Post(t, target.SetAutoAttach, pauseNewWorkers()),
 		chrome.Post(t, cdpruntime.Enable, cdp.Empty{}),
 		chrome.Post(t, cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: "__playwitnessTell"}),
 		chrome.Post(t, cdpnetwork.Enable, cdpnetwork.EnableParams{MaxPostDataSize: new(int64(maxBody))}),

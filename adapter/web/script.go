@@ -25,12 +25,12 @@ type pageConfig struct {
 	MainThread bool     `json:"mainThread"`
 }
 
-// agentScript returns the script that defines the agent in a frame. Its files
-// share one scope, which the game cannot see. It is the same for every run, so
-// that the browser compiles it once.
+// agentScript returns the script that defines the agent in a frame or a worker.
+// Its files share one scope, which the game cannot see. It is the same for every
+// run, so that the browser compiles it once.
 func agentScript() (string, error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "'use strict';\nwindow.__playwitnessStart = (config) => (({%s}) => {\n", ownGlobals)
+	fmt.Fprintf(&b, "'use strict';\nglobalThis.__playwitnessStart = (config) => (({%s}, window) => {\n", ownGlobals)
 	names, err := fs.Glob(scripts, "script/*.js")
 	if err != nil {
 		return "", err
@@ -42,9 +42,12 @@ func agentScript() (string, error) {
 		}
 		b.Write(source)
 	}
-	b.WriteString("installAgent(config);\n})(window);\n//# sourceURL=playwitness-agent")
+	b.WriteString("config ? installAgent(config) : installWorkerAgent();\n})(globalThis, globalThis);\n//# sourceURL=playwitness-agent")
 	return b.String(), nil
 }
+
+// workerStarter starts the agent in a worker, which gets its settings from its parent.
+const workerStarter = "\n__playwitnessStart(); delete globalThis.__playwitnessStart;"
 
 // starterScript returns the script that starts the agent for one run.
 func starterScript(config pageConfig) (string, error) {

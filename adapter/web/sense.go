@@ -62,6 +62,8 @@ type world struct {
 	}
 	// Stats and State are JSON, from stats() and render_game_to_text().
 	Stats, State string
+	// Truncated are the senses of which a limit left something out.
+	Truncated senses
 }
 
 func (g *game) keepMap(w *world) {
@@ -79,6 +81,7 @@ func (g *game) keepMap(w *world) {
 func (g *game) observe(ctx context.Context, want adapter.Sense, seen report, obs *adapter.Observation) (err error) {
 	w := seen.World
 	obs.Scene, obs.Events, obs.Entities = w.Scene, w.Events, w.Entities
+	obs.Truncated |= w.Truncated.set()
 	if w.Map != nil {
 		obs.Map = g.lastMap
 	}

@@ -51,6 +51,7 @@ func (r report) followedBy(later report) report {
 	later.Loading = later.Loading || r.Loading
 	later.Leaving = later.Leaving || r.Leaving
 	later.World.Events = append(r.World.Events, later.World.Events...)
+	later.World.Truncated.Events = later.World.Truncated.Events || r.World.Truncated.Events
 	if later.Page == nil {
 		later.Page = r.Page
 	} else if r.Page != nil {

@@ -174,7 +174,7 @@ func TestHandlersInMarkupAndViewTransitions(t *testing.T) {
 		<script>onkeydown = () => (door.className = "on")</script>`)
 	obs := r.step(7, key("A", true))
 	assert.Equal(t, []string{"changed", "finished"}, obs.Events)
-	assert.Equal(t, []string{"emulated: a view transition was shown without its animation"}, summary(obs.Incidents))
+	assert.Equal(t, []string{"emulated: a view transition was shown without its animation, which does not affect play"}, summary(obs.Incidents))
 }
 
 func TestCaretIsHidden(t *testing.T) {
@@ -246,24 +246,6 @@ func TestAdvanceTimeDrivesOnlyAGameWithNoLoop(t *testing.T) {
 	}
 }
 
-// outwaited is reported when a busy machine makes a worker miss the clock's patience.
-const outwaited = "the clock went on without waiting"
-
-func TestWorkerIsAnsweredAndReported(t *testing.T) {
-	r := open(t, onShared(t, files{"w.js": `onmessage = () => setTimeout(() => postMessage("done"), 50)`, "index.html": preamble + `<script>
-		const worker = new Worker("w.js");
-		worker.onmessage = (e) => log(e.data);
-		onkeydown = () => worker.postMessage(0);
-	</script>`}), adapter.OpenOptions{})
-	obs := r.step(1, key("A", true))
-	incidents := summary(obs.Incidents)
-	assert.Contains(t, incidents, "uncontrolled: a worker keeps real time and draws its own random numbers @w.js")
-	if strings.Contains(strings.Join(incidents, "\n"), outwaited) && !hasEvents(obs) {
-		obs = r.until(hasEvents)
-	}
-	assert.Equal(t, []string{"done"}, obs.Events)
-}
-
 func TestGameThatDrawsFromAWorker(t *testing.T) {
 	const draw = `function draw(canvas) {
 		const pen = canvas.getContext("2d");
@@ -287,7 +269,7 @@ func TestGameThatDrawsFromAWorker(t *testing.T) {
 	t.Run("and is played in real time if not", func(t *testing.T) {
 		r := start(t, offload)
 		obs := r.step(0)
-		assert.Contains(t, summary(obs.Incidents), "uncontrolled: a worker draws the game, and does not stop between steps")
+		assert.Contains(t, summary(obs.Incidents), "uncontrolled: a worker draws the game, and does not stop between steps @draw.js")
 		assert.NotContains(t, strings.Join(summary(obs.Incidents), "\n"), "error")
 		for turns := 0; r.pixel(9, 9) != "#ff0000"; turns++ {
 			require.Less(t, turns, 15, "its frames come only with pictures")

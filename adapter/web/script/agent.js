@@ -9,8 +9,10 @@ function installAgent(config) {
   if (!mayRunScripts()) return;
   const isTop = window.parent === window;
   const parentAgent = isTop ? undefined : agentOf(window.parent);
-  const base = makeBase(config);
+  const base = makeBase(config, window.__playwitnessTell ?? (() => {}));
+  const floods = limitErrors(base);
   let retired = false;
+  // Once the run has ended, the game must not hear that it is being left, or it might save.
   const muffle = (/** @type {Event} */ event) => retired && event.stopImmediatePropagation();
   for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "blur"]) {
     base.listen(type, muffle);
@@ -21,7 +23,9 @@ function installAgent(config) {
   /** @type {Moment} */
   const moment = isTop ? resumeMoment(base, () => moment) : (parentAgent?.childMoment() ?? { frame: 0, salt: -1 });
   const chance = makeChance(base, moment);
-  const time = config.realTime ? realTime(base) : steppedTime(base, pump, moment.frame);
+  reportMissingGPU(base);
+  const webGPU = showWebGPU(base, () => time.frame());
+  const time = config.realTime ? realTime(base) : steppedTime(base, pump, chance, moment);
   const input = watchInput(base, time.beforeInput);
   const shim = makeShimReader();
   const readText = watchText(time.frame);
@@ -32,16 +36,6 @@ function installAgent(config) {
   guardPickers(base);
   if (isTop) watchNavigation(base, () => (leaving = true));
 
-  /**
-   * Calls each child in turn, and returns their answers.
-   * @param {string} operation
-   * @param {unknown} [argument]
-   */
-  async function askChildren(operation, argument) {
-    const answers = [];
-    for (const child of frames.children()) answers.push(await frames.call(child, operation, argument));
-    return answers.filter((answer) => answer !== undefined);
-  }
   /** @type {<T>(look: () => T) => T} */
   const quietly = (look) => chance.quietly(() => time.quietly(look));
 
@@ -60,23 +54,25 @@ function installAgent(config) {
       chance.reseed((moment.frame = frame));
       const waited = await time.tick(frame);
       base.beat();
-      return (await askChildren("tick", frame)).includes(true) || waited;
+      return (await frames.askChildren("tick", frame)).includes(true) || waited;
     },
 
-    /** Lets everything land that is due at this moment, and reports whether it had to wait. */
+    /** Finishes the loads and events that are due, with no game time passing. Reports whether it had to wait. */
     async rest(paint) {
-      const waited = [await time.rest(paint), ...(await askChildren("rest", paint))].includes(true);
+      const waited = [await time.rest(paint), ...(await frames.askChildren("rest", paint))].includes(true);
       focusGame(base);
       return waited;
     },
 
-    /** Returns what has happened, and what is sensed; report in step.go. */
+    /** Returns what has happened since the last report, and what the senses read. step.go decodes it. */
     async report(senses) {
+      floods.reset();
+      if (webGPU.isBehind()) await webGPU.finish();
       const report = {
         draws: chance.takeDraws(),
         arrived: input.takeArrived(),
         loading: time.takeNovel(),
-        behind: time.isBehind(),
+        behind: time.isBehind() || webGPU.isBehind(),
         world: shim.present() ? quietly(() => shim.sense(senses)) : undefined,
         ...(senses.text ? readText() : { text: [], textTruncated: false }),
       };
@@ -95,7 +91,7 @@ function installAgent(config) {
       return report;
     },
 
-    /** Advances to the requested frame, or stops early for the Go side to wait too. */
+    /** Runs to the requested frame. It stops early after a load, since the Go side may have files to wait for too. */
     async run(/** @type {RunRequest} */ { until, greet, inputs, paint, senses = {} }) {
       // The request was meant for the document that this one has replaced.
       if (!(greeted ||= Boolean(greet))) return { frame: moment.frame, leaving: true };
@@ -114,19 +110,20 @@ function installAgent(config) {
       return report;
     },
 
-    /** Draws what has been put off, for a picture. */
+    /** Does the drawing that has been put off, so that a picture shows it. */
     async develop() {
       time.develop();
-      await askChildren("develop");
+      await webGPU.develop();
+      await frames.askChildren("develop");
     },
 
-    /** Returns what the first frame with anything to say declares. */
-    describe: async () => (shim.present() ? quietly(shim.describe) : (await askChildren("describe"))[0]),
+    /** Returns what the game's shim declares, from the first frame that has one. */
+    describe: async () => (shim.present() ? quietly(shim.describe) : (await frames.askChildren("describe"))[0]),
 
     /** Returns why a state was not entered, or "". */
-    enter: async (id) => (shim.present() ? shim.enter(id, () => time.rest(false)) : (await askChildren("enter", id))[0]),
+    enter: async (id) => (shim.present() ? shim.enter(id, () => time.rest(false)) : (await frames.askChildren("enter", id))[0]),
 
-    /** Returns what the Go side settles once the game has booted. */
+    /** Returns what the Go side needs to know of a game that has booted: its shim, its size and how it runs. */
     booted: async () => ({
       declared: await agent.describe(),
       extent: { ...measureGame(), looping: time.looping(), offloaded: time.offloaded(), text: readText().text.length > 0, modules: hasModules() },
@@ -134,7 +131,7 @@ function installAgent(config) {
 
     /** Ends the run: the game does not hear that it is being left, and keeps nothing in the window. */
     async retire() {
-      await askChildren("retire");
+      await frames.askChildren("retire");
       retired = true;
       if (!isTop) return;
       window.sessionStorage.clear();
@@ -150,7 +147,7 @@ function installAgent(config) {
   };
   Object.defineProperty(window, "__playwitness", { value: agent });
   const frames = linkFrames(base, agent);
-  Object.assign(agent, pageOperations(base, frames));
+  Object.assign(agent, pageOperations(base, frames), dragOperations(base, frames));
   if (config.mainThread) forbidOffloading(base);
 }
 
@@ -162,8 +159,9 @@ function mayRunScripts() {
 }
 
 /**
- * Returns the moment that the previous document left, and leaves `current`
- * for the next. It lies in storage only while no game code runs.
+ * Carries the frame count across a navigation. It returns the moment at which the
+ * previous document ended, and saves `current` when this one does. The value is in
+ * sessionStorage only between two documents, so the game never sees it.
  * @param {Base} base
  * @param {() => Moment} current
  * @returns {Moment}
@@ -177,103 +175,4 @@ function resumeMoment(base, current) {
   const leave = () => storage.setItem(key, JSON.stringify({ frame: current().frame, salt: current().salt + 1 }));
   base.listen("pagehide", leave);
   return left ? JSON.parse(left) : { frame: 0, salt: 0 };
-}
-
-/**
- * Time that moves only in `tick`.
- * @param {Base & {beat(): void}} base
- * @param {Pump} pump
- * @param {number} born
- */
-function steppedTime(base, pump, born) {
-  const clock = makeClock(base, pump, born);
-  const holds = makeHolds(base, pump, clock);
-  const motion = makeMotion(base);
-  let frame = born;
-  const webGL = steadyWebGL(base, () => frame);
-  skipOverdraw();
-  const offloaded = watchOffloading(base);
-  holdLoads(base, holds);
-  holdAudio(base, clock, holds);
-
-  async function paint() {
-    await motion.paint();
-    await pump.task();
-  }
-
-  return {
-    frame: () => frame,
-    looping: clock.looping,
-    offloaded,
-    develop: webGL.develop,
-    isBehind: webGL.isBehind,
-    quietly: clock.quietly,
-    takeNovel: holds.takeNovel,
-    pass: async (/** @type {number} */ _ticks) => {},
-    beforeInput() {
-      clock.forgive();
-      motion.flush();
-    },
-    /** @param {number} next */
-    async tick(next) {
-      frame = next;
-      // In a browser's order. What the timers start begins to move in the next frame.
-      const moving = motion.list();
-      await clock.runTimers(next);
-      if (motion.advance(moving, clock.now())) await pump.turn();
-      if (motion.isEventDue()) await paint();
-      await clock.runFrame();
-      // One time source: the hook drives only a game with no loop of its own.
-      const { advanceTime } = window;
-      if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
-      webGL.afterFrame();
-      if (offloaded()) {
-        base.askForFrame(true);
-        await new Promise((resolve) => base.real.setTimeout(resolve, tickMillis));
-      }
-      return holds.settle();
-    },
-    /** @param {boolean} mustPaint */
-    async rest(mustPaint) {
-      let waited = false;
-      for (let round = 0; round < 4; round++, mustPaint = false) {
-        // The task lets the browser report rejections, and start what was asked of it.
-        motion.flush();
-        await pump.task();
-        waited = (await holds.settle()) || waited;
-        motion.flush();
-        if (!motion.needsPaint() && !mustPaint) break;
-        await paint();
-      }
-      return waited;
-    },
-  };
-}
-
-/**
- * Time that is left alone.
- * @param {Base & {beat(): void}} base
- * @returns {ReturnType<typeof steppedTime>}
- */
-function realTime(base) {
-  return {
-    frame: () => Math.floor(base.real.now() / tickMillis),
-    looping: () => true,
-    offloaded: () => false,
-    develop() {},
-    isBehind: () => false,
-    quietly: (look) => look(),
-    takeNovel: () => false,
-    beforeInput() {},
-    tick: async () => false,
-    rest: async () => false,
-    /** Waits for the ticks, and for two frames of a game too slow to keep up, so that it sees a tap. */
-    async pass(ticks) {
-      const end = base.real.now() + ticks * tickMillis;
-      for (let frames = 0; frames < Math.min(ticks, 2) || base.real.now() < end; frames++) {
-        await new Promise(base.real.requestAnimationFrame);
-        base.beat();
-      }
-    },
-  };
 }

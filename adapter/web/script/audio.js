@@ -1,6 +1,7 @@
 /**
  * Puts what a game can learn from its sounds on our clock: what time it is,
- * that one has ended, and that more samples are wanted. Nobody is listening.
+ * that one has ended, and that more samples are wanted. Nobody hears the sound itself,
+ * so it need not keep pace.
  * @param {Base} base
  * @param {Clock} clock
  * @param {Holds} holds

@@ -1,6 +1,6 @@
 /**
- * WebGL calls that have been put off, in their order.
- * @param {(stage: Stage3D) => void} drew hears of the draws to a screen that are made after all
+ * The backlog holds the WebGL calls that have been put off, in their order. webgl.js says why.
+ * @param {(stage: Stage3D) => void} drew is called for each draw to a screen that could not be skipped
  */
 function makeBacklog(drew) {
   const limits = { calls: 100_000, bytes: 64 << 20, argument: 1 << 20 };

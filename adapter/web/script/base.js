@@ -11,6 +11,19 @@ function wrapMethod(owner, name, around) {
 }
 
 /**
+ * Calls `before` ahead of each call of a method.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(self: any, args: any[]) => unknown} before
+ */
+function beforeMethod(owner, name, before) {
+  wrapMethod(owner, name, (original, self, args) => {
+    before(self, args);
+    return Reflect.apply(original, self, args);
+  });
+}
+
+/**
  * Calls `made` with each instance of a global class.
  * @param {string} name
  * @param {(instance: any, args: any[]) => void} made
@@ -50,7 +63,7 @@ function wrapSetter(owner, name, after) {
  * @param {(self: any, original: () => any) => any} read
  */
 function wrapGetter(owner, name, read) {
-  const get = Object.getOwnPropertyDescriptor(owner, name)?.get;
+  const get = owner && Object.getOwnPropertyDescriptor(owner, name)?.get;
   if (!get) return;
   Object.defineProperty(owner, name, {
     get() {
@@ -79,14 +92,19 @@ function isShown(element) {
   return element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
+/** The browser's own addEventListener, through which a listener does not count as the game's. */
+const addOwnListener = EventTarget.prototype.addEventListener;
+
+/** Whether this is a page or a frame, and not a worker. */
+const inPage = "document" in window;
+
 /**
  * Keeps what the agent needs from the browser before the game can replace it.
  * @param {AgentConfig} config
- * @returns {Base & {beat(): void, called(): void, relisten(): void}}
+ * @param {(message: string) => void} tell sends a message to the Go side
+ * @returns {Base}
  */
-function makeBase(config) {
-  const tell = window.__playwitnessTell ?? (() => {});
-  const addListener = window.addEventListener.bind(window);
+function makeBase(config, tell) {
   const real = {
     setTimeout: window.setTimeout.bind(window),
     clearTimeout: window.clearTimeout.bind(window),
@@ -95,51 +113,45 @@ function makeBase(config) {
   };
   /** @type {[string, (event: any) => void][]} */
   const listeners = [];
-  const heard = new Set();
   const noted = new Set();
   let lastBeat = real.now();
 
   // Opening a document drops the window's listeners.
-  const relisten = () => listeners.forEach(([type, listener]) => addListener(type, listener, true));
+  const relisten = () => listeners.forEach(([type, listener]) => addOwnListener.call(window, type, listener, true));
   for (const name of ["open", "write", "writeln"]) {
-    wrapMethod(Document.prototype, name, (original, self, args) => {
+    wrapMethod(window.Document?.prototype, name, (original, self, args) => {
       const result = Reflect.apply(original, self, args);
       relisten();
       return result;
     });
   }
-  wrapMethod(EventTarget.prototype, "addEventListener", (original, self, args) => {
-    heard.add(args[0]);
-    return Reflect.apply(original, self, args);
-  });
-  const asked = `keydown keyup keypress animationstart animationiteration animationend transitionrun transitionstart transitionend
-    webkitanimationstart webkitanimationiteration webkitanimationend webkittransitionend
-    click dblclick contextmenu dragstart mousedown mouseup mousemove mouseover mouseenter pointerdown pointerup pointermove`.split(/\s+/);
-  for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
-    for (const type of asked) wrapSetter(owner, `on${type}`, () => heard.add(type));
-  }
-  const inMarkup = (/** @type {string} */ type) => document.querySelector(`[on${type}]`);
-  // Nobody reads these, and each would cross two process boundaries.
-  for (const name of ["log", "info", "debug", "warn", "trace", "table", "dir"]) wrapMethod(console, name, () => {});
+
+  /** @type {(hinders: boolean) => Note} */
+  const noter = (hinders) => (kind, text, source) => {
+    if (noted.has(text + source)) return;
+    noted.add(text + source);
+    tell(JSON.stringify({ kind, text, source, hinders }));
+  };
 
   return {
+    ...(inPage ? watchListeners() : { hears: () => false, listenersOn: () => [] }),
     config,
     real,
+    tell,
     relisten,
+    note: noter(false),
+    hinder: noter(true),
+    sleep: (millis) => new Promise((resolve) => real.setTimeout(resolve, millis)),
     askForFrame: (drawn) => tell(drawn ? "draw" : "paint"),
     listen(type, listener) {
       listeners.push([type, listener]);
-      addListener(type, listener, true);
+      addOwnListener.call(window, type, listener, true);
     },
-    hears: (type) => [...heard].some((name) => type.test(name)) || asked.some((name) => type.test(name) && inMarkup(name)),
-    note(kind, text, source) {
-      if (noted.has(text + source)) return;
-      noted.add(text + source);
-      tell(JSON.stringify({ kind, text, source }));
+    fileURL(address) {
+      const url = URL.parse(String(address), inPage ? document.baseURI : location.href);
+      return url?.protocol.startsWith("http") ? url.origin + url.pathname : undefined;
     },
-    // The Go side counts silence from the start of a call, so a short one needs no beat.
     called: () => void (lastBeat = real.now()),
-    // Shows the Go side that the page is alive, which tells slow from hung.
     beat() {
       if (real.now() - lastBeat < 100) return;
       lastBeat = real.now();

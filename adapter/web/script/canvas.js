@@ -1,7 +1,12 @@
 /**
  * A piece of text on a canvas, at a point in the canvas's pixels. It fades as
- * things are painted over it.
- * @typedef {{text: string, x: number, y: number, frame: number, opacity: number}} Writing
+ * things are painted over it. One character of a number also has a `glyph`.
+ * @typedef {{text: string, x: number, y: number, frame: number, opacity: number, glyph?: Glyph}} Writing
+ */
+
+/**
+ * How a character was drawn, from which its width can be worked out when it is read.
+ * @typedef {{font: string, align: string, scale: number}} Glyph
  */
 
 /**
@@ -61,8 +66,9 @@ function watchCanvases(frame, maxWritings) {
    * @param {string} text
    * @param {number} left
    * @param {number} top
+   * @param {Glyph} [glyph]
    */
-  function write(context, text, left, top) {
+  function write(context, text, left, top, glyph) {
     const { canvas } = context;
     const { a, b, c, d, e, f } = context.getTransform();
     const [x, y] = [a * left + c * top + e, b * left + d * top + f];
@@ -73,7 +79,8 @@ function watchCanvases(frame, maxWritings) {
     const near = 3.99;
     sheet.within(x - near, y - near, x + near, y + near, (old) => (old.text === text || old.frame !== frame()) && sheet.remove(old));
     const within = (/** @type {number} */ n, /** @type {number} */ size) => Math.min(Math.max(n, 0), size);
-    if (text.trim()) sheet.add({ text, x: within(x, canvas.width), y: within(y, canvas.height), frame: frame(), opacity: 1 });
+    glyph &&= { ...glyph, scale: glyph.scale * a };
+    if (text.trim()) sheet.add({ text, glyph, x: within(x, canvas.width), y: within(y, canvas.height), frame: frame(), opacity: 1 });
   }
 
   /**
@@ -106,17 +113,28 @@ function watchCanvases(frame, maxWritings) {
     const whole = [0, 0, image.width, image.height];
     const [from, to] = numbers.length === 8 ? [numbers.slice(0, 4), numbers.slice(4)] : [whole, [...numbers, image.width, image.height]];
     cover(context, to, () => 1);
-    for (const { text, x, y } of theirs ?? []) {
+    for (const { text, x, y, glyph } of theirs ?? []) {
       const [u, v] = [(x - from[0]) / from[2], (y - from[1]) / from[3]];
-      if (u >= 0 && u <= 1 && v >= 0 && v <= 1) write(context, text, to[0] + u * to[2], to[1] + v * to[3]);
+      const scaled = glyph && { ...glyph, scale: (glyph.scale * to[2]) / from[2] };
+      if (u >= 0 && u <= 1 && v >= 0 && v <= 1) write(context, text, to[0] + u * to[2], to[1] + v * to[3], scaled);
     }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {any[]} args those of fillText
+   */
+  function drawText(context, [value, x, y]) {
+    const text = String(value);
+    const isOfNumber = text.length === 1 && "0123456789.,:-".includes(text);
+    write(context, text, x, y, isOfNumber ? { font: context.font, align: context.textAlign, scale: 1 } : undefined);
   }
 
   /** @param {CanvasRenderingContext2D} context */
   const fillOpacity = ({ fillStyle }) => (typeof fillStyle === "string" ? Number(/^rgba.*, (.*)\)$/.exec(fillStyle)?.[1] ?? 1) : 1);
 
   for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
-    for (const name of ["fillText", "strokeText"]) afterDrawing(prototype, name, (context, [text, x, y]) => write(context, String(text), x, y));
+    for (const name of ["fillText", "strokeText"]) afterDrawing(prototype, name, drawText);
     afterDrawing(prototype, "clearRect", (context, args) => cover(context, args, undefined));
     afterDrawing(prototype, "fillRect", (context, args) => cover(context, args, () => fillOpacity(context)));
     afterDrawing(prototype, "drawImage", copy);
@@ -126,7 +144,7 @@ function watchCanvases(frame, maxWritings) {
     for (const name of ["width", "height"]) wrapSetter(prototype, name, (canvas) => writings.delete(canvas));
   }
 
-  const written = (/** @type {object} */ canvas) => listOf(canvas).map((writing) => writing.text);
+  const written = (/** @type {object} */ canvas) => joinGlyphs(listOf(canvas));
   const textured = watchTextures(frame, written);
   return (/** @type {HTMLCanvasElement} */ canvas) => written(canvas).concat(textured(canvas));
 }

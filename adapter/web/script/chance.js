@@ -42,6 +42,8 @@ function makeChance(base, start) {
 
   return {
     reseed,
+    /** Counts draws that a worker has made. */
+    addDraws: (/** @type {number} */ count) => void (draws += count),
     /** Returns the number of draws since the last call. */
     takeDraws() {
       const taken = draws;
@@ -63,3 +65,5 @@ function makeChance(base, start) {
     },
   };
 }
+
+/** @typedef {ReturnType<typeof makeChance>} Chance */

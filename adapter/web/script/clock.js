@@ -5,16 +5,17 @@ const tickMillis = 1000 / 60;
  * Replaces the page's clocks and timers with ones that move only in `runTimers`.
  * @param {Base} base
  * @param {Pump} pump
- * @param {number} born the frame at which this document began
+ * @param {number} born the frame at which this document or worker began
+ * @param {(polled: number) => number} [overtime] see makeDial
  */
-function makeClock(base, pump, born) {
+function makeClock(base, pump, born, overtime) {
   /** @typedef {{due: number, depth: number, every?: number, run: () => void}} Timer */
   /** @type {Map<number, Timer>} */
   const timers = new Map();
   /** @type {Map<number, FrameRequestCallback>} */
   const frameCallbacks = new Map();
   const origin = base.config.date + born * tickMillis;
-  const { read, set, peek, forgive, quietly } = makeDial();
+  const { read, set, peek, forgive, quietly, followRealTime } = makeDial(base, overtime);
   let lastID = 0;
   let depth = 0;
   let inFrame = false;
@@ -94,8 +95,10 @@ function makeClock(base, pump, born) {
     clearTimeout: cancel,
     clearInterval: cancel,
     requestAnimationFrame: requestFrame,
-    webkitRequestAnimationFrame: requestFrame,
     cancelAnimationFrame: cancelFrame,
+  });
+  const onlyInPages = {
+    webkitRequestAnimationFrame: requestFrame,
     webkitCancelAnimationFrame: cancelFrame,
     requestIdleCallback(/** @type {IdleRequestCallback} */ callback) {
       const run = () => {
@@ -105,7 +108,8 @@ function makeClock(base, pump, born) {
       return after(run, tickMillis);
     },
     cancelIdleCallback: cancel,
-  });
+  };
+  if (inPage) Object.assign(window, onlyInPages);
   wrapMethod(/** @type {any} */ (window).Scheduler?.prototype, "postTask", (_, __, [task, options]) =>
     new Promise((resolve) => after(() => resolve(0), options?.delay)).then(() => {
       options?.signal?.throwIfAborted();
@@ -115,7 +119,7 @@ function makeClock(base, pump, born) {
 
   Performance.prototype.now = read;
   wrapGetter(Performance.prototype, "timeOrigin", () => origin);
-  wrapGetter(AnimationTimeline.prototype, "currentTime", peek);
+  wrapGetter(window.AnimationTimeline?.prototype, "currentTime", peek);
   /** @type {WeakMap<Event, number>} */
   const stamps = new WeakMap();
   wrapGetter(Event.prototype, "timeStamp", (event) => stamps.get(event) ?? (stamps.set(event, peek()), peek()));
@@ -133,6 +137,15 @@ function makeClock(base, pump, born) {
     /** @param {number} frame */
     runTimers: (frame) => runUntil((frame - born) * tickMillis),
     runFrame,
+    followRealTime,
+    /** Returns the frame that the time has reached, for a clock that follows real time. */
+    frameNow: () => born + Math.floor(read() / tickMillis),
+    /** Returns the first frame in which a timer or a frame callback is due. */
+    nextFrame() {
+      let due = frameCallbacks.size ? peek() : Infinity;
+      timers.forEach((timer) => (due = Math.min(due, timer.due)));
+      return born + Math.ceil(due / tickMillis - 1e-6);
+    },
   };
 }
 
@@ -141,20 +154,34 @@ function makeClock(base, pump, born) {
 /**
  * The dial is the time that the game reads. It creeps forward under code that
  * keeps reading it, which would otherwise wait for ever for time to pass.
+ * @param {Base} base
+ * @param {(polled: number) => number} [overtime] is given the real milliseconds for which
+ *   one callback has kept reading the time, and returns how many of them to show
  */
-function makeDial() {
+function makeDial(base, overtime) {
   const freeReads = 100;
   const spinReads = 50_000;
   let time = 0;
   let shown = 0;
   let reads = 0;
+  let pollingSince = 0;
+  /** @type {number | undefined} how far real time is ahead, once the dial follows it */
+  let realLead;
   return {
     read() {
-      // Within a frame at first, since a game may well read it for each of its sprites.
+      if (realLead !== undefined) return base.real.now() - realLead;
+      // At first it creeps by less than a frame, since a game may well read it for each of its sprites.
       const extra = Math.max(0, ++reads - freeReads);
       const creep = (tickMillis * extra) / (extra + 500) + Math.max(0, reads - spinReads) / 100;
-      return (shown = Math.max(shown, time + creep));
+      if (overtime && extra === 1) {
+        pollingSince = base.real.now();
+        queueMicrotask(() => (reads = 0));
+      }
+      const over = overtime && extra ? overtime(base.real.now() - pollingSince) : 0;
+      shown = Math.max(shown, time + creep, time + over);
+      return shown;
     },
+    followRealTime: () => void (realLead = base.real.now() - Math.max(shown, time)),
     peek: () => time,
     set: (/** @type {number} */ to) => void (time = Math.max(time, to)),
     /** Starts the count of reads afresh, for a new callback. */

@@ -1,7 +1,7 @@
 /**
  * Links the agents of a page's frames into a tree. A parent calls a child of
  * its own origin directly, and any other through messages.
- * @param {Base & {beat(): void}} base
+ * @param {Base} base
  * @param {FrameAgent} agent this frame's
  */
 function linkFrames(base, agent) {
@@ -61,6 +61,23 @@ function linkFrames(base, agent) {
     });
   }
 
+  /** Returns the child frames that have an agent. */
+  function children() {
+    for (const child of windows) if (child.closed) windows.delete(child);
+    return [...windows];
+  }
+
+  /**
+   * Calls each child in turn, and returns their answers.
+   * @param {string} operation
+   * @param {unknown} [argument]
+   */
+  async function askChildren(operation, argument) {
+    const answers = [];
+    for (const child of children()) answers.push(await call(child, operation, argument));
+    return answers.filter((answer) => answer !== undefined);
+  }
+
   /** Tells the parent, if there is one, that this frame has a document to run. */
   function join() {
     if (parentAgent) parentAgent.adopt(window);
@@ -74,11 +91,8 @@ function linkFrames(base, agent) {
     join,
     release,
     call,
-    /** Returns the child frames that have an agent. */
-    children() {
-      for (const child of windows) if (child.closed) windows.delete(child);
-      return [...windows];
-    },
+    children,
+    askChildren,
     /**
      * Returns the element that holds a child frame.
      * @param {Window} child

@@ -13,45 +13,79 @@ function guardPage(base) {
     ["exitFullscreen", "webkitExitFullscreen", "webkitCancelFullScreen"],
     ["fullscreenElement", "webkitFullscreenElement"],
   );
-  // These fail in a browser with no screen or clipboard, which is our doing.
-  const scope = /** @type {any} */ (window);
-  wrapMethod(scope.ScreenOrientation?.prototype, "lock", async () => {});
-  wrapMethod(scope.Keyboard?.prototype, "lock", async () => {});
-  wrapMethod(scope.Clipboard?.prototype, "writeText", async () => {});
-  wrapMethod(scope.WakeLock?.prototype, "request", async () => Object.assign(new EventTarget(), { release: async () => {} }));
+  emulateDevices(base);
+  reportMissing(base);
+  blockPopups(base);
+  base.listen("click", (event) => {
+    const link = event.composedPath().find((/** @type {any} */ node) => node.matches?.("a[href][target=_blank]"));
+    if (link) link.target = "_self";
+  });
+  reportConnections(base);
+  base.listen("playing", ({ target }) => {
+    if (!(target instanceof HTMLVideoElement) || base.config.realTime) return;
+    const source = base.fileURL(target.currentSrc);
+    if (target.loop) base.note("uncontrolled", "a looping video plays in real time, so a replay may look different", source);
+    else base.hinder("uncontrolled", "a video plays in real time, so it ends later than the game expects", source);
+  });
+}
 
+/**
+ * Makes the requests succeed that would fail only because our browser has no screen or clipboard.
+ * @param {Base} base
+ */
+function emulateDevices(base) {
+  const scope = /** @type {any} */ (window);
+  /** @type {[className: string, method: string, what: string, result?: () => unknown][]} */
+  const requests = [
+    ["ScreenOrientation", "lock", "locking the screen's orientation"],
+    ["Keyboard", "lock", "locking the keyboard"],
+    ["Clipboard", "writeText", "copying to the clipboard"],
+    ["WakeLock", "request", "keeping the screen awake", () => standIn("release", {})],
+  ];
+  for (const [className, method, what, result] of requests) {
+    wrapMethod(scope[className]?.prototype, method, async () => {
+      base.note("emulated", `${what} was emulated, which does not affect play`);
+      return result?.();
+    });
+  }
+}
+
+/**
+ * Reports it when the game asks for something that a player may have and our browser lacks.
+ * @param {Base} base
+ */
+function reportMissing(base) {
+  const scope = /** @type {any} */ (window);
+  /** @type {[className: string, methods: string, what: string][]} */
+  const requests = [
+    ["MediaDevices", "getUserMedia getDisplayMedia", "a camera or a microphone"],
+    ["Geolocation", "getCurrentPosition watchPosition", "the player's location"],
+    ["Clipboard", "read readText", "what is on the clipboard"],
+    ["XRSystem", "requestSession", "a VR or AR headset"],
+    ["SpeechSynthesis", "speak", "a voice to speak with"],
+  ];
+  for (const [className, methods, what] of requests) {
+    const report = () => base.hinder("emulated", `the game asked for ${what}, which this browser lacks, so what needs it will not work`);
+    for (const method of methods.split(" ")) beforeMethod(scope[className]?.prototype, method, report);
+  }
+}
+
+/**
+ * Gives the game a closed window in place of a pop-up, since games seldom check for null.
+ * @param {Base} base
+ */
+function blockPopups(base) {
   wrapMethod(window, "open", (original, self, args) => {
     if (/^_(self|top|parent)$/.test(args[1])) return Reflect.apply(original, self, args);
-    base.note("blocked", "a pop-up was blocked", URL.parse(args[0] ?? "", document.baseURI)?.href);
-    // Games seldom check for null.
+    const url = URL.parse(args[0] || "about:blank", document.baseURI);
+    const isOwn = url?.origin === location.origin || url?.protocol === "about:";
+    if (isOwn) base.hinder("blocked", "a pop-up of the game's own was blocked, so what it holds cannot be played", base.fileURL(url));
+    else base.note("blocked", "a pop-up was blocked", url?.href);
     return standIn("alert blur close focus moveBy moveTo postMessage print resizeBy resizeTo scrollTo stop", {
       closed: true,
       location: standIn("assign reload replace", { href: "about:blank" }),
       document: document.implementation.createHTMLDocument(),
     });
-  });
-  emulateServiceWorker(base);
-  base.listen("click", (event) => {
-    const link = event.composedPath().find((/** @type {any} */ node) => node.matches?.("a[href][target=_blank]"));
-    if (link) link.target = "_self";
-  });
-
-  wrapClass("Worker", (worker, [url]) => {
-    const source = String(url).startsWith("blob:") ? undefined : URL.parse(url, document.baseURI)?.href;
-    base.note("uncontrolled", "a worker keeps real time and draws its own random numbers", source);
-  });
-  wrapClass("WebSocket", (socket, args) => {
-    if (isReloadChannel(args)) return;
-    socket.addEventListener("open", () => {
-      base.note("server-write", "the game opened a WebSocket", socket.url);
-      base.note("uncontrolled", "a WebSocket's messages arrive in real time", socket.url);
-    });
-  });
-  wrapClass("EventSource", (events) => {
-    if (!isReloadChannel([events.url])) base.note("uncontrolled", "an event stream's messages arrive in real time", events.url);
-  });
-  base.listen("playing", ({ target }) => {
-    if (target instanceof HTMLVideoElement) base.note("uncontrolled", "a video plays in real time", target.currentSrc);
   });
 }
 
@@ -62,36 +96,6 @@ function guardPage(base) {
  */
 function standIn(methods, members) {
   return Object.assign(new EventTarget(), Object.fromEntries(methods.split(" ").map((name) => [name, async () => {}])), members);
-}
-
-/**
- * A service worker would outlive the run and answer its requests. The game
- * gets one that installs, as on a first visit, and never takes control.
- * @param {Base} base
- */
-function emulateServiceWorker(base) {
-  const workers = window.ServiceWorkerContainer?.prototype;
-  if (!workers) return;
-  /** @type {(registration: object) => void} */
-  let activate;
-  const ready = new Promise((resolve) => (activate = resolve));
-  wrapGetter(workers, "ready", () => ready);
-  wrapMethod(workers, "register", async (_, __, [url]) => {
-    const scriptURL = new URL(url, document.baseURI).href;
-    base.note("emulated", "a service worker was not installed", scriptURL);
-    const worker = (/** @type {string} */ state) => standIn("postMessage", { scriptURL, state });
-    const registration = (/** @type {object} */ stage) =>
-      standIn("showNotification unregister update", {
-        scope: new URL(".", scriptURL).href,
-        installing: null,
-        waiting: null,
-        active: null,
-        pushManager: { getSubscription: async () => null, subscribe: () => new Promise(() => {}) },
-        ...stage,
-      });
-    activate(registration({ active: worker("activated") }));
-    return registration({ installing: worker("installing") });
-  });
 }
 
 /**
@@ -119,7 +123,7 @@ function emulateCapture(base, what, change, requests, exits, holders) {
     );
   }
   for (const name of requests) {
-    wrapMethod(Element.prototype, name, (_, element) => (base.note("emulated", `${what} was emulated`), give(element)));
+    wrapMethod(Element.prototype, name, (_, element) => (base.note("emulated", `${what} was emulated, which does not affect play`), give(element)));
   }
   for (const name of exits) wrapMethod(Document.prototype, name, () => give(null));
   for (const name of holders) wrapGetter(Document.prototype, name, () => holder);
@@ -138,7 +142,7 @@ function watchNavigation(base, leaving) {
     if (sameDocument) return;
     if (event.downloadRequest !== null) {
       event.preventDefault();
-      return base.note("blocked", "a download was blocked");
+      return base.note("blocked", `the download of ${event.downloadRequest || "a file"} was blocked, which does not affect play`);
     }
     if (event.cancelable && new URL(url).origin !== location.origin) {
       event.preventDefault();

@@ -1,14 +1,18 @@
-/** How long the clock waits, in real milliseconds, for each kind of work. */
-const patience = { local: 30_000, server: 5000, peer: 2000 };
+/**
+ * How long the clock waits, in real milliseconds: for work on this machine, for
+ * someone's server, for an answer that may never come, and for a busy worker.
+ */
+const patience = { local: 30_000, server: 5000, peer: 2000, worker: 10_000 };
 
 /**
  * Holds are work that the game has started and that takes real time. The clock
  * waits for all of them, and the game then gets the results in the order in
  * which it asked, so that neither the frame nor the order depends on a race.
  *
- * Work that is `fed` reads from a promise or a stream that the game gave it,
- * which may in turn wait for another hold. So its turn comes after all others.
- * @param {Base & {beat(): void}} base
+ * Some work reads from a promise or a stream that the game gave it, as
+ * WebAssembly.compileStreaming(fetch(url)) does. It cannot finish until another
+ * hold's result has been handed over. It is marked `fed`, and is waited for last.
+ * @param {Base} base
  * @param {Pump} pump
  * @param {Clock} clock
  */
@@ -19,9 +23,10 @@ function makeHolds(base, pump, clock) {
   /** Names of work that has outlasted its limit, such as a long poll. */
   const slow = new Set();
   const seen = new Set();
-  let novel = false;
-  let messages = false;
+  let novel = false; // work of a name not seen before has started
+  let messages = false; // the page has sent itself a message that may not have arrived
   let wake = () => {};
+  let waits = true;
 
   const awaited = (/** @type {Hold} */ hold) => !hold.deliver && !slow.has(hold.name);
   const isOpen = (/** @type {Hold} */ hold) => hold.deliver || awaited(hold);
@@ -38,7 +43,9 @@ function makeHolds(base, pump, clock) {
       const late = waiting.filter((hold) => base.real.now() - since > hold.limit);
       for (const { name } of late) {
         slow.add(name);
-        base.note("uncontrolled", "the clock went on without waiting for an answer", name);
+        const text = "the clock went on without waiting for an answer";
+        if (URL.canParse(name)) base.hinder("uncontrolled", text, name);
+        else base.note("uncontrolled", `${text} from ${name}`);
       }
       if (late.length) continue;
       let timer = 0;
@@ -64,6 +71,7 @@ function makeHolds(base, pump, clock) {
    * @returns {(deliver?: () => void) => void}
    */
   function start(name, limit, fed = false) {
+    if (!waits) return (deliver) => deliver && clock.call(deliver);
     /** @type {Hold} */
     const hold = { name, limit, fed };
     holds.push(hold);
@@ -72,11 +80,12 @@ function makeHolds(base, pump, clock) {
     return (deliver = () => {}) => {
       hold.deliver ??= deliver;
       wake();
+      if (!waits) takeFinished().forEach(clock.call);
     };
   }
 
-  // Images that a script asked for have loaded before the window has.
-  base.listen("load", (event) => event.target === document && takeFinished().forEach(clock.call));
+  // In a browser, a script's images load before the window's load event, so their results cannot wait for the next tick.
+  base.listen("load", (event) => inPage && event.target === document && takeFinished().forEach(clock.call));
 
   return {
     start,
@@ -99,6 +108,14 @@ function makeHolds(base, pump, clock) {
     expectMessage() {
       messages = true;
       clock.forgive();
+    },
+    /** Reports whether any work is under way, or has a result that the game has yet to get. */
+    isBusy: () => holds.some(isOpen),
+    /** Hands over each result as it comes from now on, for a worker that keeps real time. */
+    stopWaiting() {
+      waits = false;
+      holds.forEach((hold) => slow.add(hold.name));
+      queueMicrotask(() => takeFinished().forEach(clock.call));
     },
     /** Reports whether work of a new name has started since the last call. */
     takeNovel() {

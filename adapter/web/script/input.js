@@ -1,5 +1,5 @@
 /**
- * Watches keys arrive, and keeps them from doing what a player would undo.
+ * Records the keys that arrive, keeps them from scrolling the game out of view, and hides the caret.
  * @param {Base} base
  * @param {() => void} beforeInput
  */
@@ -41,11 +41,8 @@ function keepInView(event, users) {
   const last = (/** @type {Event} */ seen) => {
     if (seen === event && (seen.cancelBubble || seen.currentTarget === window)) seen.preventDefault();
   };
-  // Through the prototype's own method, so that this does not count as the game's listener.
   for (const node of path) addOwnListener.call(node, event.type, last, { once: true });
 }
-
-const addOwnListener = EventTarget.prototype.addEventListener;
 
 /**
  * Gives the keyboard to the game, as a player's first click would, unless

@@ -11,16 +11,16 @@ function holdLoads(base, holds) {
    * @returns {[string, number]}
    */
   function source(address) {
-    const url = URL.parse(String(address), document.baseURI);
-    if (!url?.protocol.startsWith("http")) return ["data", patience.local];
-    return [url.origin + url.pathname, base.config.served && url.origin === location.origin ? patience.local : patience.server];
+    const url = base.fileURL(address);
+    if (!url) return ["data", patience.local];
+    return [url, base.config.served && url.startsWith(`${location.origin}/`) ? patience.local : patience.server];
   }
   holdFetches(holds, source);
   holdRequests(holds, source);
-  holdElements(holds, source);
+  if (inPage) holdElements(holds, source);
   holdComputations(holds);
   holdDatabases(holds);
-  holdPeers(holds);
+  holdPeers(base, holds);
 }
 
 /** @typedef {(address: unknown) => [string, number]} Source */
@@ -78,8 +78,8 @@ function readAhead(reader, hold) {
 
 /**
  * Makes the browser's own events of some types go to `taken` and not to the
- * game. Only on a node does that come before listeners that are already there,
- * so any other target is diverted as it is made.
+ * game. On a node, our capturing listener runs before the game's. On any other
+ * target listeners run in the order added, so this must be called as it is made.
  * @param {EventTarget} target
  * @param {string[]} types
  * @param {(event: any) => void} taken
@@ -177,16 +177,23 @@ function holdComputations(holds) {
   const promising = [
     [window, "createImageBitmap"],
     [WebAssembly, "compile compileStreaming instantiate instantiateStreaming"],
-    [HTMLImageElement.prototype, "decode"],
-    [OffscreenCanvas.prototype, "convertToBlob"],
+    [scope.HTMLImageElement?.prototype, "decode"],
+    [scope.OffscreenCanvas?.prototype, "convertToBlob"],
     [Blob.prototype, "arrayBuffer bytes text"],
     [FontFace.prototype, "load"],
-    [Object.getPrototypeOf(document.fonts), "load"],
+    [Object.getPrototypeOf(scope.document?.fonts ?? scope.fonts), "load"],
     [scope.AudioWorklet && Worklet.prototype, "addModule"],
     [scope.SubtleCrypto?.prototype, "decrypt deriveBits deriveKey digest encrypt importKey sign verify"],
-    [scope.CacheStorage?.prototype, "has match open"],
-    [scope.Cache?.prototype, "match put"],
+    [scope.CacheStorage?.prototype, "delete has keys match open"],
+    [scope.Cache?.prototype, "add addAll delete keys match put"],
+    [scope.ServiceWorkerContainer?.prototype, "getRegistration getRegistrations"],
+    [scope.ServiceWorkerRegistration?.prototype, "unregister update"],
     [scope.GPU?.prototype, "requestAdapter"],
+    [scope.GPUAdapter?.prototype, "requestDevice"],
+    [scope.GPUDevice?.prototype, "createComputePipelineAsync createRenderPipelineAsync popErrorScope"],
+    [scope.GPUBuffer?.prototype, "mapAsync"],
+    [scope.GPUQueue?.prototype, "onSubmittedWorkDone"],
+    [scope.GPUShaderModule?.prototype, "getCompilationInfo"],
     [scope.StorageManager?.prototype, "estimate persist persisted"],
   ];
   for (const [owner, names] of promising) {
@@ -195,12 +202,12 @@ function holdComputations(holds) {
       wrapMethod(owner, name, (original, self, args) => holds.promise(name, patience.local, Reflect.apply(original, self, args), fed));
     }
   }
-  wrapMethod(BaseAudioContext.prototype, "decodeAudioData", (original, context, [data, decoded, failed]) => {
+  wrapMethod(scope.BaseAudioContext?.prototype, "decodeAudioData", (original, context, [data, decoded, failed]) => {
     const result = holds.promise("decodeAudioData", patience.local, original.call(context, data));
     if (decoded || failed) result.then(decoded, failed ?? (() => {}));
     return result;
   });
-  wrapMethod(HTMLCanvasElement.prototype, "toBlob", (original, canvas, [callback, ...rest]) => {
+  wrapMethod(scope.HTMLCanvasElement?.prototype, "toBlob", (original, canvas, [callback, ...rest]) => {
     original.call(canvas, (/** @type {Blob} */ blob) => finish(() => callback(blob)), ...rest);
     const finish = holds.start("toBlob", patience.local);
   });
@@ -242,62 +249,4 @@ function holdDatabases(holds) {
       return started;
     });
   }
-}
-
-/**
- * A worker or a socket may answer what it is sent, so the clock waits until
- * one fails to. Messages within the page need only a task.
- * @param {Holds} holds
- */
-function holdPeers(holds) {
-  /** @type {WeakMap<object, {name: string, unanswered: ((deliver?: () => void) => void)[]}>} */
-  const peers = new WeakMap();
-  /**
-   * @param {EventTarget} target
-   * @param {string} name
-   */
-  function meet(target, name) {
-    /** @type {(() => void)[]} */
-    const unanswered = [];
-    peers.set(target, { name, unanswered });
-    target.addEventListener("message", () => unanswered.shift()?.());
-    for (const type of ["error", "close"]) target.addEventListener(type, () => hangUp(target));
-  }
-  const hangUp = (/** @type {object} */ target) => peers.get(target)?.unanswered.splice(0).forEach((finish) => finish());
-  /** @param {object} target */
-  function expectAnswer(target) {
-    const peer = peers.get(target);
-    if (peer && peer.unanswered.length < 64) peer.unanswered.push(holds.start(peer.name, patience.peer));
-  }
-
-  wrapClass("Worker", (worker, [url]) => {
-    meet(worker, "a worker");
-    // A worker made on the spot is often a test of the browser, which reports unasked.
-    if (!String(url).startsWith("blob:")) return;
-    const finish = holds.start("a new worker", patience.peer);
-    holdUntil(finish, worker, ["message", "error"]);
-    wrapMethod(worker, "postMessage", (original, self, args) => (finish(), Reflect.apply(original, self, args)));
-  });
-  wrapClass("WebSocket", (socket, args) => {
-    if (isReloadChannel(args)) return;
-    meet(socket, socket.url);
-    holdUntil(holds.start(socket.url, patience.server), socket, ["open", "error", "close"]);
-  });
-  wrapMethod(Worker.prototype, "terminate", (original, worker) => (hangUp(worker), original.call(worker)));
-  for (const [owner, name] of /** @type {[object, string][]} */ ([[Worker.prototype, "postMessage"], [WebSocket.prototype, "send"]])) {
-    wrapMethod(owner, name, (original, self, args) => (Reflect.apply(original, self, args), expectAnswer(self)));
-  }
-  for (const owner of [MessagePort.prototype, window]) {
-    wrapMethod(owner, "postMessage", (original, self, args) => (holds.expectMessage(), Reflect.apply(original, self, args)));
-  }
-}
-
-/**
- * Reports whether a socket that is being opened is a dev server's.
- * @param {unknown[]} args
- */
-function isReloadChannel([url, protocols]) {
-  const signs = /vite-(hmr|ping)|webpack-(hmr|dev-server)|livereload|browser-sync|sockjs-node|\/_bun\/hmr/;
-  // Next.js serves the game's own code from there too, so on the stack it is no sign.
-  return String(url).includes("/_next/") || signs.test(`${url} ${protocols} ${new Error().stack}`);
 }

@@ -32,9 +32,9 @@ function makeMotion(base) {
       eventDue = true;
     });
   }
-  // The browser's own waits for frames that it has really drawn.
+  // A real view transition waits for frames that the browser has drawn, and ours draws only for a picture.
   wrapMethod(Document.prototype, "startViewTransition", (_, __, [change]) => {
-    base.note("emulated", "a view transition was shown without its animation");
+    base.note("emulated", "a view transition was shown without its animation, which does not affect play");
     const done = Promise.resolve().then(async () => void (await (typeof change === "function" ? change : change?.update)?.()));
     return { ready: done, updateCallbackDone: done, finished: done, types: new Set(change?.types), skipTransition() {} };
   });
@@ -63,7 +63,7 @@ function makeMotion(base) {
     if (ends || animation.effect.getComputedTiming().currentIteration !== before.currentIteration) eventDue ||= isHeard(animation);
   }
 
-  /** Returns what a real frame would compare with the last, to send events. */
+  /** Returns the facts whose change makes a real frame send events: scrolling, hovering and observed boxes. */
   function measure() {
     /** @type {unknown[]} */
     const facts = [window.scrollX, window.scrollY];
@@ -77,7 +77,7 @@ function makeMotion(base) {
   }
 
   return {
-    /** Brings styles up to date, so that a real frame has nothing to add. */
+    /** Brings styles up to date now, so that no transition starts later, at a real frame's whim. */
     flush: () => void animations(),
     list: animations,
     /**

@@ -1,14 +1,18 @@
+/** The OffscreenCanvases whose pixels the page shows. */
+const shownCanvases = new WeakSet();
+
 /**
  * Returns a function that reports whether the game has handed a canvas to a
- * worker. Our clock does not reach there, so ticks then take real time.
- * @param {Base} base
+ * worker. The browser shows such a canvas only with its real frames, so the
+ * worker keeps real time, and each tick waits for such a frame.
  */
-function watchOffloading(base) {
+function watchOffloading() {
   let offloaded = false;
   wrapMethod(HTMLCanvasElement.prototype, "transferControlToOffscreen", (original, canvas) => {
     offloaded = true;
-    base.note("uncontrolled", "a worker draws the game, and does not stop between steps");
-    return original.call(canvas);
+    const offscreen = original.call(canvas);
+    shownCanvases.add(offscreen);
+    return offscreen;
   });
   return () => offloaded;
 }

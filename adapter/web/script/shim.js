@@ -5,6 +5,8 @@
 function makeShimReader() {
   const limits = { names: 256, events: 512, entities: 2048, cells: 1 << 20, state: 1 << 20 };
   let lastMap = "";
+  /** @type {Record<string, boolean>} the senses of which a limit has left something out */
+  let truncated = {};
 
   const probe = () => (window.__hearthProbe?.version === 1 ? window.__hearthProbe : undefined);
   const has = (/** @type {string} */ hook) => typeof probe()?.[hook] === "function";
@@ -33,8 +35,17 @@ function makeShimReader() {
       .map((state) => ({ id: text(state.id), label: text(state.label ?? state.id), detail: text(state.detail) }));
   }
 
+  function events() {
+    const drained = probe().drainEvents();
+    // probe.js keeps as many as the limit, so a full list may have lost some.
+    truncated.events = drained.length >= limits.events;
+    return names(drained, limits.events);
+  }
+
   function entities() {
-    return list(probe().entities(), limits.entities)
+    const all = probe().entities();
+    truncated.entities = all.length > limits.entities;
+    return list(all, limits.entities)
       .filter((entity) => Number.isFinite(Number(entity?.x)) && Number.isFinite(Number(entity?.y)))
       .map((entity, i) => ({
         id: text(entity.id ?? entity.name ?? i),
@@ -50,7 +61,9 @@ function makeShimReader() {
   function map() {
     const { originX, originY, cellSize, cols, rows, solid } = probe().navGrid();
     const sized = [cols, rows].every((n) => Number.isInteger(n) && n > 0) && cellSize > 0 && Number.isFinite(cellSize);
-    if (!sized || solid.length !== cols * rows || solid.length > limits.cells) return undefined;
+    if (!sized || solid.length !== cols * rows) return undefined;
+    truncated.map = solid.length > limits.cells;
+    if (truncated.map) return undefined;
     let cells = "";
     for (let i = 0; i < solid.length; i++) cells += solid[i] ? "1" : "0";
     const finite = (/** @type {unknown} */ n) => (Number.isFinite(n) ? n : 0);
@@ -60,16 +73,22 @@ function makeShimReader() {
     return lastMap === before ? { same: true } : grid;
   }
 
+  /** @param {string} json */
+  function withinLimit(json) {
+    if (json.length <= limits.state) return json;
+    truncated.stats = true;
+  }
+
   /** JSON has no NaN or Infinity, so they travel as marked strings. */
   function stats() {
     const json = JSON.stringify(probe().stats(), (_, value) => (typeof value === "number" && !Number.isFinite(value) ? `\0${value}` : value));
-    return json.length > limits.state ? undefined : json;
+    return withinLimit(json);
   }
 
   function state() {
     const value = window.render_game_to_text?.();
     const json = typeof value === "string" ? value : JSON.stringify(value);
-    return json.length > limits.state ? undefined : json;
+    return withinLimit(json);
   }
 
   return {
@@ -87,8 +106,9 @@ function makeShimReader() {
 
     /** @param {NonNullable<RunRequest["senses"]>} want */
     sense: (want) => ({
+      truncated: (truncated = {}), // filled in by the hooks below
       scene: want.scene && has("scene") ? attempt(() => text(probe().scene())) : undefined,
-      events: want.events && has("drainEvents") ? attempt(() => names(probe().drainEvents(), limits.events)) : undefined,
+      events: want.events && has("drainEvents") ? attempt(events) : undefined,
       entities: want.entities && has("entities") ? attempt(entities) : undefined,
       map: want.map && has("navGrid") ? attempt(map) : undefined,
       stats: want.stats && has("stats") ? attempt(stats) : undefined,

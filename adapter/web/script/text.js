@@ -55,9 +55,10 @@ function watchText(frame) {
   const maxLength = 10_000;
   // An element leaves an empty piece on each side of its own.
   const maxGathered = 3 * maxPieces;
-  // One more, so that a canvas that has forgotten some is over the limit.
+  // A canvas keeps one piece too many, so that one which has had to forget text counts as truncated.
   const canvases = watchCanvases(frame, maxPieces + 1);
   const range = document.createRange();
+  let follow = followDigits();
 
   /**
    * Adds the text under a node to `pieces`, joining what shares a line.
@@ -70,7 +71,11 @@ function watchText(frame) {
     if (node.nodeType === Node.TEXT_NODE) {
       const data = node.nodeValue ?? "";
       range.selectNodeContents(node);
-      if (!data.trim() || inViewport(range.getBoundingClientRect())) pieces[pieces.length - 1] += data;
+      if (data.trim() && !inViewport(range.getBoundingClientRect())) return;
+      const digits = follow(node);
+      if (digits === "apart") pieces.push("");
+      while (digits === "joined" && pieces.length > 1 && !pieces[pieces.length - 1]) pieces.pop();
+      pieces[pieces.length - 1] += data;
       return;
     }
     if (!(node instanceof Element) || node.matches("script, style, noscript, template")) return;
@@ -78,7 +83,7 @@ function watchText(frame) {
     const { display, visibility } = style;
     if (display === "none" || style.opacity === "0" || facesAway(node, style)) return;
     const shut = style.overflow !== "visible" && display !== "inline" && display !== "contents" && node !== document.body && hasNoSize(node);
-    // What is positioned may escape whatever is folded around it.
+    // A positioned element can be visible although an ancestor has no size.
     const shown = visibility === "visible" && !shut && !(folded && isPutAway(node));
     const apart = (display !== "inline" && display !== "contents") || node.matches("br, canvas, text");
     if (apart) pieces.push("");
@@ -108,6 +113,7 @@ function watchText(frame) {
 
   return () => {
     const pieces = [""];
+    follow = followDigits();
     if (document.body) collect(document.body, pieces, false);
     const text = pieces.map(squeeze).filter(Boolean);
     return {

@@ -20,7 +20,20 @@ type Note = (kind: string, text: string, source?: string) => void;
 /** What every part of the agent is given. */
 interface Base {
   config: AgentConfig;
+  /** Reports something that does not keep the game from working. */
   note: Note;
+  /** Reports something because of which the game may not work as it does for a player. */
+  hinder: Note;
+  /** Sends a message to the Go side. */
+  tell(message: string): void;
+  /** Shows the Go side that the page is alive, which tells a slow page from a hung one. */
+  beat(): void;
+  /** Notes that a call has begun. The Go side counts silence from there, so a short call needs no beat. */
+  called(): void;
+  /** Waits in real time. */
+  sleep(millis: number): Promise<unknown>;
+  /** Returns the full URL of a file on a server, without its query. A blob or a data URL has none. */
+  fileURL(address: unknown): string | undefined;
   /** The browser's own timing functions. */
   real: Pick<Window, "setTimeout" | "clearTimeout" | "requestAnimationFrame"> & { now(): number };
   /** Asks for a real frame, of a browser that paints only on demand. */
@@ -29,6 +42,41 @@ interface Base {
   listen(type: string, listener: (event: any) => void): void;
   /** Reports whether the game has ever listened for an event that matches. */
   hears(type: RegExp): boolean;
+  /** Returns the game's listeners for one type of event on the window or a node. */
+  listenersOn(target: EventTarget, type: string): unknown[];
+  /** Adds again what `listen` has added, for a document that has replaced another in the same window. */
+  relisten(): void;
+}
+
+/** What a worker's agent starts from. */
+interface WorkerBirth {
+  /** The name that the game gave the worker. */
+  name: string;
+  config: AgentConfig;
+  moment: Moment;
+}
+
+/** What a parent tells a worker's agent. */
+interface ToWorker {
+  /** The frame to run to. */
+  frame?: number;
+  /** Whether the parent waits for an answer. */
+  ask?: boolean;
+  /** Whether to keep real time from now on. */
+  release?: boolean;
+}
+
+/** What a worker's agent tells its parent. */
+interface FromWorker {
+  /** The answer: the first frame in which the worker has more to do. */
+  nextFrame?: number;
+  /** How many random numbers it has drawn since the last answer. */
+  draws?: number;
+  /** A message for the Go side. */
+  tell?: string;
+  /** Whether it may block, and so keeps real time from now on. */
+  blocks?: boolean;
+  closed?: boolean;
 }
 
 /** What a step asks for; runRequest in step.go. */

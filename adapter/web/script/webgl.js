@@ -21,7 +21,8 @@ function steadyWebGL(base, frame) {
   const draws = /^(clear$|clearBuffer|draw(Arrays|Elements|RangeElements)|multiDraw|blitFramebuffer)/;
   const setters =
     /^(uniform([1-4]|Matrix)|vertexAttrib|bind(Buffer|Framebuffer|Sampler|Texture|VertexArray)|activeTexture|useProgram|enable|disable|blend|depth|stencil|cullFace|frontFace|colorMask|clear(Color|Depth|Stencil)|viewport|scissor|lineWidth|polygonOffset|pixelStorei|texParameter|buffer(Sub)?Data|flush)/;
-  const aloof = /^(create|isContextLost|getContextAttributes|getSupportedExtensions|getExtension)/;
+  // These neither change nor read what is drawn, so they need not wait for the backlog.
+  const unrelated = /^(create|isContextLost|getContextAttributes|getSupportedExtensions|getExtension)/;
 
   /** @param {Stage3D} stage */
   function beginFrame(stage) {
@@ -60,11 +61,11 @@ function steadyWebGL(base, frame) {
   for (const { prototype } of /** @type {any[]} */ ([WebGLRenderingContext, WebGL2RenderingContext])) {
     const methods = methodsOf(prototype);
     originals.set(prototype, methods);
-    for (const [name, method] of methods) if (!aloof.test(name)) prototype[name] = intercept(name, method);
+    for (const [name, method] of methods) if (!unrelated.test(name)) prototype[name] = intercept(name, method);
     wrapMethod(prototype, "getExtension", (original, gl, args) => {
       const extension = Reflect.apply(original, gl, args);
       for (const [name, method] of extension ? methodsOf(Object.getPrototypeOf(extension)) : []) {
-        if (!Object.hasOwn(extension, name) && !aloof.test(name)) extension[name] = intercept(name, method, gl);
+        if (!Object.hasOwn(extension, name) && !unrelated.test(name)) extension[name] = intercept(name, method, gl);
       }
       return extension;
     });

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 )
@@ -33,7 +32,7 @@ type Tab struct {
 	end      context.CancelCauseFunc
 	beats    chan struct{} // signs of life from the page
 	dialogs  atomic.Int64  // how many the page has opened
-	handlers sync.Map      // a func(jsonv2.Value) for the name of an event
+	handlers sync.Map      // a func(message) for the name of an event
 }
 
 // Done is closed when the tab has ended, for whatever reason.
@@ -108,19 +107,24 @@ func (t *Tab) explain(err error) error {
 // On sets the tab's one handler for an event. Handlers run in order, on the
 // goroutine that also delivers answers, so they may [Post] but never wait.
 func On[E any](t *Tab, event cdp.Event[E], handle func(E)) {
-	t.handlers.Store(event.Method, func(params jsonv2.Value) {
+	OnFrom(t, event, func(_ target.SessionID, e E) { handle(e) })
+}
+
+// OnFrom is On for a handler that needs to know which session, such as a worker's, sent the event.
+func OnFrom[E any](t *Tab, event cdp.Event[E], handle func(target.SessionID, E)) {
+	t.handlers.Store(event.Method, func(m message) {
 		var e E
-		if err := decode(params, &e); err != nil {
+		if err := decode(m.Params, &e); err != nil {
 			t.end(fmt.Errorf("read the browser's %s event: %w", event.Method, err))
 			return
 		}
-		handle(e)
+		handle(m.SessionID, e)
 	})
 }
 
 func (t *Tab) handle(event message) {
 	if handler, ok := t.handlers.Load(event.Method); ok {
-		handler.(func(jsonv2.Value))(event.Params)
+		handler.(func(message))(event)
 	}
 }
 

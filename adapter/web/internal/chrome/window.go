@@ -118,8 +118,10 @@ func (w *window) newTab() *Tab {
 }
 
 // handle passes an event of the window, or of the browser itself, to the tab.
+// A worker's events are passed too, except that it has ended, which looks like a crash.
 func (w *window) handle(event message) {
-	if event.SessionID == w.session || event.SessionID == "" {
+	isOwn := event.SessionID == w.session || event.SessionID == ""
+	if isOwn || event.Method != inspector.TargetCrashed.Method {
 		w.tab.Load().handle(event)
 	}
 }
