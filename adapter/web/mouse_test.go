@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/gesture"
 )
 
 func TestEveryPressFollowsOneMove(t *testing.T) {
@@ -15,7 +14,7 @@ func TestEveryPressFollowsOneMove(t *testing.T) {
 	assert.Equal(t, click, r.click(30, 30).Events)
 	assert.Equal(t, click, r.click(30, 30).Events)
 	press := adapter.Input{Kind: adapter.InputButton, Name: adapter.ButtonLeft, Down: true, X: 30, Y: 30}
-	assert.Equal(t, click, r.steps(gesture.Tap(r.Capabilities(), []adapter.Input{press}, 3)...).Events)
+	assert.Equal(t, click, r.steps(r.Capabilities().Tap([]adapter.Input{press}, 3)...).Events)
 }
 
 func TestDropOnATargetThatOnlyTheLastMoveReaches(t *testing.T) {
@@ -28,7 +27,7 @@ func TestDropOnATargetThatOnlyTheLastMoveReaches(t *testing.T) {
 				pile.ondrop = (e) => log(e.dataTransfer.getData("text/plain"), e.isTrusted);
 				card.ondragend = (e) => { log("end"); card.hidden = false };
 			</script>`)
-			drag := func(toX int) []string { return r.steps(gesture.Drag(r.Capabilities(), 20, 20, toX, 20, 12)...).Events }
+			drag := func(toX int) []string { return r.steps(r.Capabilities().Drag(20, 20, toX, 20, 12)...).Events }
 			for range 5 {
 				assert.Equal(t, []string{"ace true", "end"}, drag(300))
 				assert.Equal(t, []string{"end"}, drag(200))
