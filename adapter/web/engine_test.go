@@ -55,6 +55,7 @@ func playEngine(t *testing.T, a *web.Adapter, seed int64) []byte {
 	assert.Equal(t, []string{"#0000ff", "#ff0000"}, []string{r.pixel(40, 120), r.pixel(160, 120)}, "after the key")
 	assert.Empty(t, obs.Undelivered)
 	assert.Empty(t, obs.Incidents)
+	assert.Empty(t, obs.Page.Unsendable, "an engine's own listeners do not count")
 	if !strings.HasSuffix(t.Name(), "kaplay") { // it draws each letter from an atlas
 		assert.Equal(t, []string{"Lives 3"}, obs.Text)
 	}
