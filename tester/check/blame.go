@@ -140,6 +140,9 @@ func (r *runner) blameExpectation(format string, args ...any) *failure {
 		return testFailure("%s. %s", f.text, doubt)
 	}
 	f.text += r.failedRequest()
+	if r.hadInput && len(r.page.Unsendable) > 0 {
+		f.text += fmt.Sprintf(". The page also listens for %s, which cannot be sent", plain.List(r.page.Unsendable))
+	}
 	return f
 }
 

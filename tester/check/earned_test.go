@@ -3,6 +3,7 @@ package check_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -42,7 +43,10 @@ func TestRunsThatCouldNotHaveFailed(t *testing.T) {
 		{"absence from a game that does nothing", `Score: 0`, steps{tapKey, gone("Game over")}, "the screen never changed"},
 		{"absence from an empty page", ``, steps{gone("Game over")}, "anything at all would be absent"},
 		{"absence with other punctuation", `Game over`, steps{gone("Game over!")}, `it had "Game over", which may be what is meant`},
-		{"digits with an element each", `<div style="display:flex"><b>2</b><b>4</b></div>`, steps{see("24")}, `it had "2 4"`},
+		{"digits with an element each", `<div style="display:flex;gap:40px"><b>2</b><b>4</b></div>`, steps{see("24")}, `it had "2 4"`},
+		{"an element with other punctuation", `<h1 data-testid=x>Game over</h1>`,
+			steps{check.Expect{Locator: by{TestID: "x", Text: "Game over!"}, State: check.Absent}}, "may be what is meant"},
+		{"words in a picture", `<img alt=Banner width=50 height=50 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">`, steps{see("You win")}, "in a picture"},
 		{"a URL that every page has", `Hi`, steps{check.Expect{URL: "/"}}, "cannot fail"},
 	})
 }
@@ -60,6 +64,8 @@ func TestAPassSaysWhatItRestsOn(t *testing.T) {
 		{"text that was there before", `<button>Go</button>Ready`, steps{press("Go"), see("Ready")}, "no sign of their effect"},
 		{"an element that never was", `Hi`, steps{check.Expect{Locator: by{Role: "dailog"}, State: check.Absent}}, "No element ever matched {role: dailog}"},
 		{"a canvas that cannot be read", `<canvas></canvas><p>My game</p>`, steps{gone("Game over")}, "any words there were not checked"},
+		{"an absence that did not wait", `Hi`, steps{check.Expect{Locator: by{Text: "Bye"}, State: check.Absent, Within: time.Second}}, "wait first"},
+		{"the start of a word", `3 errors`, steps{gone("error")}, "a longer word on the screen"},
 		{"only the console", `Hi`, steps{check.ExpectCleanConsole{}}, "showed only that the game did not crash"},
 		{"a stand-in", `<button onclick="window.open('/welcome'); $('out').textContent = 'Done'">Go</button>`, pressGo, "blocked by Playwitness: a pop-up"},
 	})
@@ -134,6 +140,20 @@ func TestALimitNeverGivesAPass(t *testing.T) {
 		report := runOn(t, having(overflow), check.Options{Ignore: []string{"errors"}}, left, last)
 		assert.Equal(t, check.CauseTest, report.Cause)
 		assert.Contains(t, report.Text(), "more errors than can be listed")
+	}
+}
+
+func TestRequestsThatWereDroppedGiveNoPass(t *testing.T) {
+	for _, tc := range []struct {
+		made      int
+		truncated adapter.Sense
+		cause     check.Cause
+	}{{10_001, 0, check.CauseTest}, {1000, adapter.SensePage, check.CauseTest}, {1000, 0, ""}, {1, adapter.SensePage, ""}} {
+		game := &adaptertest.Fake{OnStep: func(_ context.Context, _ int, _ adapter.Step, obs *adapter.Observation) error {
+			obs.Page, obs.Truncated = &adapter.Page{Requests: slices.Repeat([]adapter.Request{{URL: "/api?t=egypt"}}, tc.made)}, tc.truncated
+			return nil
+		}}
+		assert.Equal(t, tc.cause, runOn(t, game, check.Options{}, check.ExpectRequests{Contains: "egypt"}).Cause, tc)
 	}
 }
 

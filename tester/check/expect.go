@@ -28,6 +28,9 @@ func (s Expect) run(ctx context.Context, r *runner) error {
 		}
 	}
 	limit := cmp.Or(s.Within, r.opts.Timeout)
+	if s.State == Absent && s.Within > 0 && r.holds(s) {
+		r.notef("Expecting %s held at once, so it did not watch for %v. To see that it stays away, wait first.", s.wanted(), s.Within)
+	}
 	ok, err := r.awaitFully(ctx, limit, func() bool { return r.holds(s) })
 	if err != nil {
 		return err
@@ -68,6 +71,8 @@ func (r *runner) cannotFail(s Expect) string {
 		return "it matched only part of a name, on a page that has had more elements than are remembered. Write the name in full"
 	case s.State != Absent:
 		return ""
+	case !s.anywhere() && r.lookalikeIn(s) != "":
+		return fmt.Sprintf("the element has %s, which may be what is meant. Write it as the screen does, or set exact", quote(r.lookalikeIn(s)))
 	case s.anywhere() && r.hasCanvas() && !r.legible:
 		return "the page has a canvas and has shown no text that can be read, so the words may be drawn as pictures. Use a look"
 	case r.strict && !r.shown:
@@ -85,6 +90,9 @@ func (r *runner) noteLooseMatch(s Expect) {
 	switch {
 	case s.Locator == Locator{}:
 	case s.State == Absent && s.anywhere():
+		if !s.Exact && match.StartsWord(strings.Join(r.pieces(), " "), s.Text) {
+			r.notef("%s is absent as a whole word, but a longer word on the screen starts with it.", quote(s.Text))
+		}
 		if r.hasUnreadCanvas() {
 			r.notef("%s.", unreadCanvas)
 		}
@@ -231,6 +239,9 @@ func (r *runner) missingText(s Expect, when string) *failure {
 		return r.blameAction("%s, it was not found, but %s", when, tooCrowded)
 	case r.hasCanvas() && !r.readsText():
 		return r.blameAction("%s, the page had a canvas and no text that can be read, so the words may be drawn as pictures. Use a look", when)
+	}
+	if len(r.text) == 0 && slices.ContainsFunc(r.page.Elements, func(e adapter.Element) bool { return e.Tag == "img" }) {
+		return r.blameAction("%s, the page had pictures and no text that can be read, so the words may be in a picture. Use a look", when)
 	}
 	f := r.blameExpectation("%s, %s was not on the screen, which read: %s", when, quote(s.Text), r.screenText())
 	if r.hasUnreadCanvas() {

@@ -13,6 +13,10 @@ import (
 // maxKept bounds the requests that a run remembers, and the dialogs after one input.
 const maxKept = 10_000
 
+// manyRequests in one reading of a truncated page may mean that the adapter dropped
+// some. With fewer, it was the elements that did not fit.
+const manyRequests = 100
+
 // screen is what the game shows at one moment.
 type screen struct {
 	page adapter.Page
@@ -84,7 +88,8 @@ func (r *runner) read(obs adapter.Observation) {
 		r.elements.Add(r.page)
 		r.online = r.online || len(r.page.Requests) > 0
 		room := maxKept - len(r.requests)
-		r.requestsCut = r.requestsCut || len(r.page.Requests) > room
+		r.requestsCut = r.requestsCut || len(r.page.Requests) > room ||
+			r.truncated.Has(adapter.SensePage) && len(r.page.Requests) >= manyRequests
 		r.requests = append(r.requests, r.page.Requests[:min(room, len(r.page.Requests))]...)
 	}
 	r.shown = r.shown || len(r.text)+len(r.page.Elements) > 0

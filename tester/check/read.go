@@ -59,6 +59,14 @@ func (r *runner) lookalike(l Locator) string {
 	return match.Lookalike(r.pieces(), l.Text)
 }
 
+// lookalikeIn is lookalike for the text of the elements that s is about.
+func (r *runner) lookalikeIn(s Expect) string {
+	if s.Exact || s.Text == "" {
+		return ""
+	}
+	return match.Lookalike(each(r.subjects(s), find.Text), s.Text)
+}
+
 const unreadCanvas = "No text could be read on the page's canvas, so any words there were not checked: use a look for those"
 
 // hasUnreadCanvas reports whether the page has a canvas, while all its readable

@@ -48,7 +48,7 @@ func (s ExpectRequests) run(ctx context.Context, r *runner) error {
 		return testFailure("the body of %s is a Blob or too large, and could not be read. Narrow the url, or expect a query or a header",
 			some(distinct(unread), 3)).goOn()
 	case r.requestsCut:
-		return testFailure("the game made more than %d requests, and only those were kept. Move this step earlier", maxKept).goOn()
+		return testFailure("the game made more requests than are kept, so a wrong one may be missing. Move this step earlier").goOn()
 	}
 	return nil
 }
