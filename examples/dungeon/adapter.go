@@ -20,16 +20,23 @@ func (a Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Ga
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	caps := adapter.Capabilities{Senses: adapter.SenseStats | adapter.SenseMap}
+	caps := adapter.Capabilities{Senses: adapter.SenseStats | adapter.SenseMap | adapter.SenseSave}
 	for _, name := range Actions() {
 		caps.Actions = append(caps.Actions, adapter.Action{Name: name})
 	}
-	return &run{New(Config(a), opts.Seed), caps}, nil
+	r := &run{Game: New(Config(a), opts.Seed), caps: caps}
+	if len(opts.Saved) > 0 {
+		if err := r.restore(opts.Saved); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
 }
 
 type run struct {
 	*Game
 	caps adapter.Capabilities
+	senses
 }
 
 func (r *run) Capabilities() adapter.Capabilities    { return r.caps }
@@ -40,11 +47,11 @@ func (r *run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation
 	if err := ctx.Err(); err != nil {
 		return obs, err
 	}
-	accepted, refused := r.caps.Accept(s.Inputs)
-	obs.Undelivered = refused
-	var actions []string
-	for _, in := range accepted {
-		if in.Down {
+	actions := make([]string, 0, 1)
+	for _, in := range s.Inputs {
+		if reason := r.caps.Refusal(in); reason != "" {
+			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: reason})
+		} else if in.Down {
 			actions = append(actions, in.Name)
 		}
 	}
@@ -58,10 +65,13 @@ func (r *run) Step(ctx context.Context, s adapter.Step) (obs adapter.Observation
 		}
 	}
 	if s.Senses.Has(adapter.SenseStats) {
-		obs.Stats, obs.Labels = r.State().flatten()
+		obs.Stats, obs.Labels = r.statsOf(r.Game), r.labelsOf(r.Game)
 	}
 	if s.Senses.Has(adapter.SenseMap) {
-		obs.Map = &adapter.Map{CellSize: 1, Cols: r.bounds.Dx(), Rows: r.bounds.Dy(), Tiles: r.Render()}
+		obs.Map = &adapter.Map{CellSize: 1, Cols: r.bounds.Dx(), Rows: r.bounds.Dy(), Tiles: r.rowsOf(r.Game)}
 	}
-	return obs, nil
+	if s.Senses.Has(adapter.SenseSave) {
+		obs.Saved, err = r.save()
+	}
+	return obs, err
 }

@@ -10,6 +10,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -70,9 +71,11 @@ func Actions() []string {
 // Game is one run of the dungeon.
 type Game struct {
 	bugs    []Bug
+	source  *rand.PCG
 	rng     *rand.Rand
 	bounds  image.Rectangle
 	tiles   []byte // row by row, without the player and the enemies
+	edits   int    // how often a tile has changed
 	player  image.Point
 	enemies []image.Point
 	message string
@@ -87,7 +90,8 @@ func New(c Config, seed int64) *Game {
 		c.Map = crypt
 	}
 	rows := strings.Split(strings.Trim(c.Map, "\n"), "\n")
-	g := &Game{bugs: c.Bugs, rng: rand.New(rand.NewPCG(uint64(seed), 0)), hp: maxHP, potions: 1, message: "The crypt is cold."}
+	source := rand.NewPCG(uint64(seed), 0)
+	g := &Game{bugs: c.Bugs, source: source, rng: rand.New(source), hp: maxHP, potions: 1, message: "The crypt is cold."}
 	for _, row := range rows {
 		g.bounds = g.bounds.Union(image.Rect(0, 0, len(row), len(rows)))
 	}
@@ -116,7 +120,8 @@ func (g *Game) Do(action string) error {
 		g.say("Your story has ended.")
 		return nil
 	}
-	if g.turn++; g.has(SoftLock) && g.turn > lockTurn {
+	g.turn++
+	if g.has(SoftLock) && g.turn > lockTurn {
 		return nil
 	}
 	if err := g.act(action); err != nil {
@@ -158,7 +163,8 @@ func (g *Game) walk(by image.Point) error {
 			return nil
 		}
 	case tileLocked:
-		if !g.unlock(to) {
+		opened := g.unlock(to)
+		if !opened {
 			return nil
 		}
 	}
@@ -255,7 +261,7 @@ func (g *Game) hurt(attack string, amount int) {
 		floor = 1
 	}
 	g.hp = max(floor, g.hp-amount)
-	g.say(fmt.Sprintf("%s you for %d.", attack, amount))
+	g.say(attack + " you for " + strconv.Itoa(amount) + ".")
 }
 
 func (g *Game) say(sentence string) {
@@ -275,20 +281,12 @@ func (g *Game) tile(p image.Point) byte {
 	return g.tiles[g.index(p)]
 }
 
-func (g *Game) set(p image.Point, tile byte) { g.tiles[g.index(p)] = tile }
-func (g *Game) index(p image.Point) int      { return p.Y*g.bounds.Dx() + p.X }
+func (g *Game) set(p image.Point, tile byte) {
+	g.tiles[g.index(p)] = tile
+	g.edits++
+}
+
+func (g *Game) index(p image.Point) int { return p.Y*g.bounds.Dx() + p.X }
 
 // Render draws the map, a string for each row.
-func (g *Game) Render() []string {
-	tiles := slices.Clone(g.tiles)
-	for _, p := range g.enemies {
-		tiles[g.index(p)] = tileEnemy
-	}
-	tiles[g.index(g.player)] = tilePlayer
-	text, width := string(tiles), g.bounds.Dx()
-	rows := make([]string, g.bounds.Dy())
-	for y := range rows {
-		rows[y] = text[y*width:][:width]
-	}
-	return rows
-}
+func (g *Game) Render() []string { return new(senses).rowsOf(g) }

@@ -63,6 +63,17 @@ func TestParseBugs(t *testing.T) {
 
 func TestConformance(t *testing.T) { adaptertest.Run(t, dungeon.Adapter{}) }
 
+func TestASavedStateThatIsCutShortIsRefused(t *testing.T) {
+	game, err := dungeon.Adapter{}.Open(t.Context(), adapter.OpenOptions{})
+	require.NoError(t, err)
+	obs, err := game.Step(t.Context(), adapter.Step{Ticks: 1, Senses: adapter.SenseSave})
+	require.NoError(t, err)
+	for size := 1; size < len(obs.Saved); size++ {
+		_, err := dungeon.Adapter{}.Open(t.Context(), adapter.OpenOptions{Saved: obs.Saved[:size]})
+		require.ErrorContains(t, err, "not one of this dungeon", size)
+	}
+}
+
 func serve(t *testing.T, seed int64) string {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
@@ -83,12 +94,14 @@ func TestItIsOneGameInProcessAndOnTheWire(t *testing.T) {
 	require.NoError(t, err)
 	far, err := wire.New(serve(t, seed), wire.Options{}).Open(t.Context(), adapter.OpenOptions{})
 	require.NoError(t, err)
-	assert.Equal(t, near.Capabilities(), far.Capabilities())
+	caps := near.Capabilities()
+	caps.Senses &^= adapter.SenseSave // playtest-agent's protocol has no word for it
+	assert.Equal(t, caps, far.Capabilities())
 	rng, actions := rand.New(rand.NewPCG(1, 2)), dungeon.Actions()
 	for range 400 {
 		s := adapter.Step{
 			Inputs: []adapter.Input{{Kind: adapter.InputAction, Name: actions[rng.IntN(len(actions))], Down: true}},
-			Ticks:  1, Senses: near.Capabilities().Senses,
+			Ticks:  1, Senses: caps.Senses,
 		}
 		want, err := near.Step(t.Context(), s)
 		require.NoError(t, err)

@@ -44,30 +44,9 @@ func (g *Game) State() State {
 	return s
 }
 
-// flatten gives what gamestate.Flatten gives for the state's JSON, without the JSON.
-func (s State) flatten() (stats map[string]float64, labels map[string]string) {
-	flag := func(set bool) float64 {
-		if set {
-			return 1
-		}
-		return 0
+func flag(set bool) int {
+	if set {
+		return 1
 	}
-	stats = make(map[string]float64, 10+2*len(s.Enemies))
-	stats["player.0"], stats["player.1"] = float64(s.Player[0]), float64(s.Player[1])
-	stats["hp"], stats["max_hp"] = float64(s.HP), float64(s.MaxHP)
-	stats["gold"], stats["keys"], stats["potions"] = float64(s.Gold), float64(s.Keys), float64(s.Potions)
-	stats["turn"], stats["won"], stats["dead"] = float64(s.Turn), flag(s.Won), flag(s.Dead)
-	for i, p := range s.Enemies {
-		stats["enemies."+strconv.Itoa(i)+".0"] = float64(p[0])
-		stats["enemies."+strconv.Itoa(i)+".1"] = float64(p[1])
-	}
-	labels = make(map[string]string, 1+len(s.Items)+len(s.DoorsOpen))
-	labels["last_message"] = s.LastMessage
-	for place, tile := range s.Items {
-		labels["items."+place] = tile
-	}
-	for i, place := range s.DoorsOpen {
-		labels["doors_open."+strconv.Itoa(i)] = place
-	}
-	return stats, labels
+	return 0
 }

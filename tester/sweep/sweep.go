@@ -137,6 +137,7 @@ func (o Options) validate(game adapter.Traits) error {
 // error does not mean that the game passed: ask [Report.Passed]. Unless the error
 // is [ErrOptions], a report comes beside it with what was learned.
 func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
+	game = guard.Adapter(game)
 	bots, err := bot.Pick(opts.Bots)
 	if err := cmp.Or(classify(ErrOptions, err), opts.validate(game.Traits())); err != nil {
 		return nil, err

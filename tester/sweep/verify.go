@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
 )
 
@@ -40,6 +41,7 @@ type Verification struct {
 // [ErrFormat] means that the file is no repro. What the tape once wrote to a
 // server, it writes again.
 func Verify(ctx context.Context, game adapter.GameAdapter, repro io.Reader, opts VerifyOptions) (Verification, error) {
+	game = guard.Adapter(game)
 	if traits := game.Traits(); traits.Remote && !opts.AllowRemote {
 		return Verification{}, invalidf("%s is not on this machine: if it is yours, allow remote games", traits.Location)
 	}

@@ -143,33 +143,50 @@ const (
 	everyCell
 )
 
+// pushWalls walks into each wall that it has not pushed yet, the nearest first.
 func pushWalls(how thoroughness) errand {
 	done := pushedStretch
 	if how == everyCell {
 		done = pushed
 	}
 	return func(n *navigator) (world.Move, bool) {
-		g := n.now.Ground
-		side := func(c image.Point) int {
-			if n.passage(c) != grid.Free || g.At(c) == grid.Solid {
-				return -1
-			}
-			for i, dir := range grid.Directions() {
-				if wall := c.Add(dir); g.At(wall) == grid.Solid && !n.marked(c, done<<i) && (how != borders || g.OnEdge(wall)) {
-					return i
-				}
-			}
-			return -1
+		if n.wallsDone[how] {
+			return nothing()
 		}
-		way, ok := n.wayTo(func(c image.Point) bool { return side(c) >= 0 })
+		// A search that finds nothing covers the whole map, so it is not repeated
+		// unless an enemy or a lock only stood in the way.
+		later := false
+		way, ok := n.wayTo(func(c image.Point) bool {
+			if n.unpushed(c, how, done) < 0 {
+				return false
+			}
+			later = later || n.passage(c) == grid.Obstacle
+			return n.passage(c) == grid.Free
+		})
 		switch {
 		case !ok:
+			n.wallsDone[how] = !later && n.now.Ground.At(n.now.Cell) != grid.Solid
 			return nothing()
 		case len(way) > 0:
 			return n.follow(way, done*0b1111)
 		}
-		return n.push(side(n.now.Cell))
+		return n.push(n.unpushed(n.now.Cell, how, done))
 	}
+}
+
+// unpushed returns a side of an open cell whose wall lacks the mark done, or -1.
+func (n *navigator) unpushed(c image.Point, how thoroughness, done mark) int {
+	g := n.now.Ground
+	if g.At(c) == grid.Solid {
+		return -1
+	}
+	marks := n.chart[g.Index(c)]
+	for side, dir := range grid.Directions() {
+		if wall := c.Add(dir); marks&(done<<side) == 0 && g.At(wall) == grid.Solid && (how != borders || g.OnEdge(wall)) {
+			return side
+		}
+	}
+	return -1
 }
 
 // push walks into the wall on one side of the avatar.

@@ -66,6 +66,8 @@ type journey struct {
 	achieved bool
 	// soaked is the avatar's health when it last waited beside an enemy to be hit.
 	soaked float64
+	// wallsDone says, for each thoroughness, that this level has no wall left to push.
+	wallsDone [everyCell + 1]bool
 	// sinceMoved are the marks made since the avatar last moved.
 	sinceMoved []marking
 }
@@ -77,7 +79,10 @@ type marking struct {
 }
 
 func newNavigator(r *world.Rules, rng *rand.Rand, errands []errand) *navigator {
-	return &navigator{Rules: r, rng: rng, errands: errands, steer: newSteering(r), mash: newMasher(r, rng), charts: map[uint64][]mark{}}
+	n := &navigator{Rules: r, rng: rng, errands: errands, steer: newSteering(r), mash: newMasher(r, rng), charts: map[uint64][]mark{}}
+	// Its ways avoid fights and locks where they can, and never cross the goal.
+	n.finder.Passages = [...]grid.Passage{grid.Enemy: grid.Obstacle, grid.Locked: grid.Obstacle, grid.Goal: grid.DeadEnd, grid.Gate: grid.Closed}
+	return n
 }
 
 func (n *navigator) Begin(after Previous) {
@@ -138,6 +143,9 @@ func (n *navigator) note(s *world.State) {
 	n.now, n.travelling = s, false
 	if s.Ground != nil {
 		n.openChart()
+	}
+	if before == nil || !s.SameLevel(before) || s.Pos.Sub(before.Pos).Length() > 2 {
+		clear(n.wallsDone[:]) // other walls may be within reach now
 	}
 	if before == nil || before.Ground == nil {
 		return
@@ -231,22 +239,11 @@ func (n *navigator) flail() []world.Move {
 	return moves
 }
 
-// passage avoids fights and locks where it can, and never crosses the goal.
-func (n *navigator) passage(c image.Point) grid.Passage {
-	switch n.now.Ground.At(c) {
-	case grid.Enemy, grid.Locked:
-		return grid.Obstacle
-	case grid.Goal:
-		return grid.DeadEnd
-	case grid.Gate:
-		return grid.Closed
-	}
-	return grid.Free
-}
+func (n *navigator) passage(c image.Point) grid.Passage { return n.finder.Passages[n.now.Ground.At(c)] }
 
 // wayTo returns the way to the nearest wanted cell, locks or no locks.
 func (n *navigator) wayTo(wanted func(image.Point) bool) ([]image.Point, bool) {
-	return n.finder.Way(n.now.Ground, n.now.Cell, n.passage, wanted)
+	return n.finder.Way(n.now.Ground, n.now.Cell, wanted)
 }
 
 func (n *navigator) locksOn(way []image.Point) int {

@@ -1,10 +1,7 @@
 // Package grid finds ways and regions on a game's map.
 package grid
 
-import (
-	"image"
-	"slices"
-)
+import "image"
 
 // Role is what a cell is to a player.
 type Role uint8
@@ -46,9 +43,14 @@ func (g *Grid) Index(c image.Point) int { return c.Y*g.Bounds.Max.X + c.X }
 // Cell is the inverse of Index.
 func (g *Grid) Cell(i int) image.Point { return image.Pt(i%g.Bounds.Max.X, i/g.Bounds.Max.X) }
 
+// holds is c.In(g.Bounds) with half the comparisons. A search asks it for every cell.
+func (g *Grid) holds(c image.Point) bool {
+	return uint(c.X) < uint(g.Bounds.Max.X) && uint(c.Y) < uint(g.Bounds.Max.Y)
+}
+
 // At returns a cell's role.
 func (g *Grid) At(c image.Point) Role {
-	if !c.In(g.Bounds) {
+	if !g.holds(c) {
 		return Solid
 	}
 	return g.Roles[g.Index(c)]
@@ -127,15 +129,19 @@ type Finder struct {
 	// Order is the order in which neighbours are tried, which decides between
 	// ways of one length.
 	Order [4]image.Point
+	// Passages says how a way may use the cells of each role. Solid is always closed.
+	Passages [Gate + 1]Passage
 
-	parent      []int32 // the index of the previous cell, plus one
+	// parent holds, for each cell that was reached, the index of the one before it, plus one.
+	parent []int32
+	// near are the cells to go on from, and later those behind one more obstacle.
 	near, later []image.Point
 }
 
 // Way returns the cells from the one after from to the nearest wanted one,
 // crossing as few obstacles as it can, and whether there is such a way. It is
 // empty if from itself is wanted.
-func (f *Finder) Way(g *Grid, from image.Point, passage func(image.Point) Passage, wanted func(image.Point) bool) ([]image.Point, bool) {
+func (f *Finder) Way(g *Grid, from image.Point, wanted func(image.Point) bool) ([]image.Point, bool) {
 	if !from.In(g.Bounds) {
 		return nil, false
 	}
@@ -149,22 +155,29 @@ func (f *Finder) Way(g *Grid, from image.Point, passage func(image.Point) Passag
 			if wanted(c) {
 				return f.trace(g, c), true
 			}
-			if c == from || passage(c) != DeadEnd {
-				f.expand(g, c, passage)
+			if c == from || f.Passages[g.Roles[g.Index(c)]] != DeadEnd {
+				f.expand(g, c)
 			}
 		}
 	}
 	return nil, false
 }
 
-func (f *Finder) expand(g *Grid, c image.Point, passage func(image.Point) Passage) {
-	for _, dir := range f.Order {
-		next := c.Add(dir)
-		if g.At(next) == Solid || f.parent[g.Index(next)] != 0 {
+// expand queues the neighbours of a cell that have not been reached yet.
+func (f *Finder) expand(g *Grid, c image.Point) {
+	here := int32(g.Index(c) + 1)
+	for i := range f.Order {
+		next := c.Add(f.Order[i])
+		if !g.holds(next) {
 			continue
 		}
-		f.parent[g.Index(next)] = int32(g.Index(c) + 1)
-		switch passage(next) {
+		index := g.Index(next)
+		role := g.Roles[index]
+		if role == Solid || f.parent[index] != 0 {
+			continue
+		}
+		f.parent[index] = here
+		switch f.Passages[role] {
 		case Free, DeadEnd:
 			f.near = append(f.near, next)
 		case Obstacle:
@@ -174,10 +187,14 @@ func (f *Finder) expand(g *Grid, c image.Point, passage func(image.Point) Passag
 }
 
 func (f *Finder) trace(g *Grid, to image.Point) []image.Point {
-	var way []image.Point
+	length := 0
 	for i := g.Index(to); f.parent[i] > 0; i = int(f.parent[i] - 1) {
-		way = append(way, g.Cell(i))
+		length++
 	}
-	slices.Reverse(way)
+	way := make([]image.Point, length)
+	for i := g.Index(to); length > 0; i = int(f.parent[i] - 1) {
+		length--
+		way[length] = g.Cell(i)
+	}
 	return way
 }

@@ -21,9 +21,8 @@ func draw(rows ...string) *grid.Grid {
 // stepsToKey returns the length of the way from the top left to the key, or -1.
 func stepsToKey(rows ...string) int {
 	g, finder := draw(rows...), grid.Finder{Order: grid.Directions()}
-	way, ok := finder.Way(g, image.Point{}, func(c image.Point) grid.Passage {
-		return map[grid.Role]grid.Passage{grid.Enemy: grid.Obstacle, grid.Goal: grid.DeadEnd}[g.At(c)]
-	}, func(c image.Point) bool { return g.At(c) == grid.Key })
+	finder.Passages[grid.Enemy], finder.Passages[grid.Goal] = grid.Obstacle, grid.DeadEnd
+	way, ok := finder.Way(g, image.Point{}, func(c image.Point) bool { return g.At(c) == grid.Key })
 	if !ok {
 		return -1
 	}

@@ -227,6 +227,9 @@ type stillness struct {
 	// moves counts those since anything changed, and tried names their controls.
 	moves int
 	tried []string
+	// digest is that of the state digested, kept so that it is worked out only once.
+	digest   uint64
+	digested *world.State
 }
 
 func (s *stillness) note(r *world.Rules, m world.Move, before, after *world.State) {
@@ -235,7 +238,11 @@ func (s *stillness) note(r *world.Rules, m world.Move, before, after *world.Stat
 	case before.Located && after.Located && (s.moved || before.Avatar != after.Avatar):
 		changed, s.moved = before.Avatar != after.Avatar, true
 	case r.TurnBased() && after.Stateful():
-		changed = r.Digest(before) != r.Digest(after)
+		if s.digested != before {
+			s.digest = r.Digest(before)
+		}
+		digest := r.Digest(after)
+		changed, s.digest, s.digested = digest != s.digest, digest, after
 	}
 	if changed {
 		s.moves, s.tried = 0, s.tried[:0]

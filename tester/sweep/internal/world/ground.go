@@ -15,57 +15,90 @@ const MaxCells = 1 << 20
 // drawGround gives the state its ground, from the game's map and entities.
 func (r *Rules) drawGround(s, previous *State) {
 	m := s.Map
-	g := grid.New(m.Cols, m.Rows)
-	switch {
-	case len(m.Solid) == len(g.Roles):
-		r.drawTiles(g, m.Tiles, grid.Floor)
-		for i, solid := range m.Solid {
-			if solid && g.Roles[i] != grid.Locked {
-				g.Roles[i] = grid.Solid
-			}
-		}
-	case len(m.Tiles) > 0 && r.knowsWalls:
-		r.drawTiles(g, m.Tiles, grid.Solid)
-	default:
+	hasSolid := len(m.Solid) == m.Cols*m.Rows
+	if !hasSolid && (len(m.Tiles) == 0 || !r.knowsWalls) {
 		return
 	}
-	s.Ground, s.Pos = g, r.inCells(m, s.Avatar)
+	s.Ground, s.Pos = grid.New(m.Cols, m.Rows), r.inCells(m, s.Avatar)
 	s.Cell = s.Pos.Cell()
-	r.drawEntities(s)
-	var layout uint64
-	for i, role := range g.Roles {
-		if role == grid.Solid || role == grid.Gate {
-			layout += Mix(uint64(i))
-		}
+	if s.onlyTiles() && previous != nil && previous.onlyTiles() && previous.Ground.Bounds == s.Ground.Bounds {
+		r.redrawChanges(s, previous)
+	} else {
+		r.drawAll(s, hasSolid)
 	}
-	s.Layout = layout
 	if len(m.Tiles) > 0 {
 		s.uncover(previous)
 	}
 }
 
-// drawTiles gives each cell the role of its tile. Where a row is too short, the
-// remaining cells get the role missing.
-func (r *Rules) drawTiles(g *grid.Grid, tiles []string, missing grid.Role) {
-	cols := g.Bounds.Dx()
-	for y := range g.Bounds.Dy() {
-		row, x := g.Roles[y*cols:][:cols], 0
-		if y < len(tiles) {
-			for _, tile := range tiles[y] {
-				if x == cols {
-					break
-				}
-				if tile < utf8.RuneSelf {
-					row[x] = r.asciiRoles[tile]
-				} else {
-					row[x] = r.Roles[string(tile)]
-				}
-				x++
+// onlyTiles reports whether the state has a ground that follows from its tiles alone.
+func (s *State) onlyTiles() bool {
+	return s.Ground != nil && len(s.Map.Solid) == 0 && len(s.Entities) == 0 && len(s.Map.Tiles) == s.Map.Rows
+}
+
+func (r *Rules) drawAll(s *State, hasSolid bool) {
+	g, missing := s.Ground, grid.Solid
+	if hasSolid {
+		missing = grid.Floor
+	}
+	for y := range s.Map.Rows {
+		r.drawRow(s, y, missing)
+	}
+	if hasSolid {
+		for i, solid := range s.Map.Solid {
+			if solid && g.Roles[i] != grid.Locked {
+				g.Roles[i] = grid.Solid
 			}
 		}
-		for ; x < cols; x++ {
-			row[x] = missing
+	}
+	r.drawEntities(s)
+	s.Layout = layoutOf(g, 0, len(g.Roles))
+}
+
+// redrawChanges draws only the rows whose tiles differ from the previous state's,
+// since a step changes few. The row that the avatar was in is always drawn,
+// because [State.uncover] may have altered it.
+func (r *Rules) redrawChanges(s, previous *State) {
+	copy(s.Ground.Roles, previous.Ground.Roles)
+	s.Layout = previous.Layout
+	for y, tiles := range s.Map.Tiles {
+		if tiles != previous.Map.Tiles[y] || y == previous.Cell.Y {
+			r.drawRow(s, y, grid.Solid)
+			from, to := y*s.Map.Cols, (y+1)*s.Map.Cols
+			s.Layout += layoutOf(s.Ground, from, to) - layoutOf(previous.Ground, from, to)
 		}
+	}
+}
+
+// layoutOf returns what the cells between two indices add to [State.Layout].
+func layoutOf(g *grid.Grid, from, to int) (sum uint64) {
+	for i, role := range g.Roles[from:to] {
+		if role == grid.Solid || role == grid.Gate {
+			sum += Mix(uint64(from + i))
+		}
+	}
+	return sum
+}
+
+// drawRow gives each cell of a row the role of its tile. Cells that have no tile
+// get the role missing.
+func (r *Rules) drawRow(s *State, y int, missing grid.Role) {
+	row, x := s.Ground.Roles[y*s.Map.Cols:][:s.Map.Cols], 0
+	if y < len(s.Map.Tiles) {
+		for _, tile := range s.Map.Tiles[y] {
+			if x == len(row) {
+				break
+			}
+			if tile < utf8.RuneSelf {
+				row[x] = r.asciiRoles[tile]
+			} else {
+				row[x] = r.Roles[string(tile)]
+			}
+			x++
+		}
+	}
+	for ; x < len(row); x++ {
+		row[x] = missing
 	}
 }
 

@@ -87,6 +87,11 @@ func (r *Rules) Hands() Hands { return Hands{rules: r} }
 
 // Steps returns the tape's steps for the next move.
 func (h *Hands) Steps(m Move) []adapter.Step {
+	if h.rules.TurnBased() && m.Touch == nil && len(m.Hold) == 1 {
+		if turn, ok := h.rules.turns[m.Hold[0].Press]; ok {
+			return []adapter.Step{turn}
+		}
+	}
 	caps, ticks := h.rules.Caps, h.rules.StepTicks()*(1+m.Rest)
 	presses := make([]adapter.Input, len(m.Hold))
 	for i, c := range m.Hold {

@@ -97,6 +97,8 @@ type Rules struct {
 
 	// asciiRoles is Roles for the usual tiles, without a map look-up for each cell.
 	asciiRoles [utf8.RuneSelf]grid.Role
+	// turns holds the step for each control of a turn-based game, so that all tapes share its inputs.
+	turns map[adapter.Input]adapter.Step
 	// knowsWalls is set if the profile says which tiles are solid.
 	knowsWalls bool
 	// wins are the words for a win, and ends those for any ending, wins included.
@@ -107,6 +109,12 @@ type Rules struct {
 func NewRules(p Profile, caps adapter.Capabilities, ignore []string) *Rules {
 	r := &Rules{Profile: p, Caps: caps, Ignore: ignore, wins: newEndings(p.Won), ends: newEndings(slices.Concat(p.Won, p.Ended))}
 	r.Controls = slices.DeleteFunc(controlsOf(caps), func(c Control) bool { return r.TurnBased() && slices.Contains(p.Pass, c.Name) })
+	if r.TurnBased() {
+		r.turns = map[adapter.Input]adapter.Step{}
+		for _, c := range r.Controls {
+			r.turns[c.Press] = caps.Tap([]adapter.Input{c.Press}, 1)[0]
+		}
+	}
 	for i, name := range p.Moves {
 		r.Walks[i] = r.Control(name)
 	}
