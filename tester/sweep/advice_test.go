@@ -1,6 +1,7 @@
 package sweep_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -97,4 +98,32 @@ func TestAMergeRanksEachFindingOnce(t *testing.T) {
 	r, err := sweep.Merge(shardsOf(t, game, advised(adviser("TRY: right", "FINDING 1: a slot is empty")), 2), sweep.MergeOptions{})
 	require.NoError(t, err)
 	assert.Len(t, r.Advice.Ranking, 1)
+}
+
+// lateNamed is a model that learns its own name from its first reply, as a command-line backend does.
+type lateNamed struct{ backend.ModelBackend }
+
+func (l lateNamed) Start(ctx context.Context, opts backend.StartOptions) (backend.Conversation, error) {
+	talk, err := l.ModelBackend.Start(ctx, opts)
+	return &lateTalk{Conversation: talk}, err
+}
+
+type lateTalk struct {
+	backend.Conversation
+	name string
+}
+
+func (l *lateTalk) Player() backend.Player { return backend.Player{Name: l.name} }
+
+func (l *lateTalk) Ask(ctx context.Context, m backend.Message) (backend.Reply, error) {
+	reply, err := l.Conversation.Ask(ctx, m)
+	l.name, reply.Warnings = "the late one", []string{"the picture was scaled down"}
+	return reply, err
+}
+
+func TestABackendsWarningsAndLateNameAreKept(t *testing.T) {
+	t.Parallel()
+	r := swept(t, &toy{}, advised(lateNamed{adviser("TRY: right", "")}))
+	assert.Equal(t, "the late one", r.Advice.Model)
+	assert.Equal(t, []string{"the picture was scaled down"}, r.Warnings)
 }

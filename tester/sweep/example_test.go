@@ -20,6 +20,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	fmt.Println("passed:", report.Passed(sweep.Medium))
 	finding := report.Findings[0]
 	fmt.Println(finding.Severity, finding.Kind, finding.Repro.Words)
 
@@ -30,6 +31,7 @@ func Example() {
 	}
 	fmt.Println(v.Status)
 	// Output:
+	// passed: false
 	// medium wasted-resource [use_potion]
 	// gone
 }

@@ -108,7 +108,10 @@ func TestASavedSweep(t *testing.T) {
 	assert.Contains(t, read(r.Dir+"/report.md"), "(<01-crash.png>)")
 	assert.Contains(t, r.Markdown(), "(<.hearth/sweeps/0001/01-crash.png>)")
 
+	assert.Contains(t, read(r.Dir+"/report.html"), "data:image/png;base64,")
+
 	// The game's words stay text.
+	assert.NotContains(t, read(r.Dir+"/report.html"), "<img src=x>")
 	assert.NotContains(t, r.Text(), "\x1b")
 	assert.NotRegexp(t, `[^\\]<img|\n# \[|\[a\]\(b\)`, r.Markdown())
 }

@@ -80,25 +80,11 @@ func TestMovingAFailureOutOfTheTapesWayDoesNotFixIt(t *testing.T) {
 	assert.Equal(t, "there is no longer a goal at 2,0", v.Reason)
 }
 
-// mapless is a game that no longer gives its map.
-type mapless struct{ adapter.GameAdapter }
-
-func (m mapless) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
-	run, err := m.GameAdapter.Open(ctx, opts)
-	return maplessRun{run}, err
-}
-
-type maplessRun struct{ adapter.Game }
-
-func (r maplessRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
-	s.Senses &^= adapter.SenseMap
-	return r.Game.Step(ctx, s)
-}
-
 func TestHidingAFailureFromItsOracleDoesNotFixIt(t *testing.T) {
 	t.Parallel()
 	game := dungeon.Adapter{Map: "#@#", Bugs: []dungeon.Bug{dungeon.EastWall}}
-	v := verified(t, mapless{game}, only(t, swept(t, game, brief("cautious")), sweep.Clip))
+	mapless := altered{game, func(obs *adapter.Observation) { obs.Map = nil }}
+	v := verified(t, mapless, only(t, swept(t, game, brief("cautious")), sweep.Clip))
 	assert.Equal(t, sweep.NotReached, v.Status)
 	assert.Contains(t, v.Reason, "it needs a map")
 }
