@@ -17,7 +17,7 @@ func ExampleCheck() {
 		},
 	}
 	for _, r := range adaptertest.Check(context.Background(), forgetful) {
-		if r.Outcome != adaptertest.Kept {
+		if r.Outcome == adaptertest.Broken {
 			fmt.Println(r.Rule, "is", r.Outcome)
 		}
 	}

@@ -28,7 +28,7 @@ import (
 //   - the axis "lift" (the up and down arrow keys);
 //   - a keyboard, whose typed text is shown, and a pointer, whose click leaves a mark;
 //   - the states "start" and "summit", which are also its scenes;
-//   - every sense but the map and the page.
+//   - every sense but the map, the page and a saved state.
 type Fake struct {
 	// Color is the square's. Another colour stands for another build.
 	// Nil means white.

@@ -34,6 +34,7 @@ func rules() []rule {
 		{"sensing", "repeatable", (*suite).sensing, "What is sensed, and whether pictures are taken, never changes the game."},
 		{"ticks", "sensing", (*suite).ticks, "Ticks add up however they are split into steps, and an input stays down until it is let up."},
 		{"shared-key", "repeatable", (*suite).sharedKey, "A key that an action or an axis holds stays down when the same key is pressed and released directly."},
+		{"restores", "sensing", (*suite).restores, "If SenseSave is offered, a run that is opened at a saved state goes on exactly as the saved run would have."},
 		{"concurrent", "repeatable", (*suite).concurrent, "If Traits.Concurrent is set, runs that are open at once leave each other alone."},
 		{"responds", "repeatable", (*suite).responds, "Input that arrives reaches the game. A game may ignore input, so this is either seen or not checked."},
 	}
@@ -275,9 +276,10 @@ func onlyFilled(obs adapter.Observation, allowed adapter.Sense) error {
 		{"Text", adapter.SenseText, len(obs.Text) > 0},
 		{"Page", adapter.SensePage, obs.Page != nil},
 		{"Files", adapter.SenseFiles, len(obs.Files) > 0},
+		{"Saved", adapter.SenseSave, len(obs.Saved) > 0},
 	} {
 		if field.filled && !allowed.Has(field.sense) {
-			return fmt.Errorf("%s was filled, although Sense%[1]s was not offered or not wanted", field.name)
+			return fmt.Errorf("%s was filled, although its sense was not offered or not wanted", field.name)
 		}
 	}
 	return nil
@@ -304,7 +306,7 @@ func (s *suite) events(ctx context.Context) error {
 
 func (s *suite) ownership(ctx context.Context) error {
 	whole := func(obs adapter.Observation) moment {
-		return append(describe(obs), aspect{"rest", fmt.Sprint(obs.Events, obs.Incidents, obs.Undelivered, obs.Page, obs.Files)})
+		return append(describe(obs), aspect{"rest", fmt.Sprint(obs.Events, obs.Incidents, obs.Undelivered, obs.Page, obs.Files, obs.Saved)})
 	}
 	var last adapter.Observation
 	kept := whole(last)

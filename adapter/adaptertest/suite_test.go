@@ -260,7 +260,9 @@ func check(t *testing.T, a adapter.GameAdapter) map[adaptertest.Outcome][]string
 
 func TestTheFakeKeepsEveryRule(t *testing.T) {
 	for _, fake := range []*adaptertest.Fake{{}, {Animated: true}, {NoKeyboard: true}} {
-		assert.Equal(t, []adaptertest.Outcome{adaptertest.Kept}, slices.Collect(maps.Keys(check(t, fake))))
+		rules := check(t, fake)
+		assert.ElementsMatch(t, []adaptertest.Outcome{adaptertest.Kept, adaptertest.NotChecked}, slices.Collect(maps.Keys(rules)))
+		assert.Equal(t, []string{"restores"}, rules[adaptertest.NotChecked], "it does not save its state")
 	}
 }
 

@@ -33,6 +33,7 @@ var senseNames = [...]struct {
 	{"state", adapter.SenseStats},
 	{"text", adapter.SenseText},
 	{"files", adapter.SenseFiles},
+	{"saved", adapter.SenseSave},
 }
 
 // sensesNamed skips a name that it does not know, which may be a later version's.

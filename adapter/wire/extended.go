@@ -34,6 +34,13 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	if opts.Viewport != (adapter.Size{}) {
 		args["width"], args["height"] = opts.Viewport.Width, opts.Viewport.Height
 	}
+	saved, err := readSaved(opts.Saved)
+	if err != nil {
+		return nil, err
+	}
+	if saved.Game != "" {
+		args["saved"] = saved.Game
+	}
 	var d declaration
 	if err := c.must(ctx, "reset", args, &d, adapter.FaultLoad); err != nil {
 		return nil, err
@@ -48,7 +55,9 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	if caps.RealTime {
 		c.timeout += maxTicks * caps.Tick
 	}
-	return &extendedRun{conn: c, caps: caps, batch: maxTicks}, nil
+	r := &extendedRun{conn: c, caps: caps, batch: maxTicks}
+	r.held.Track(saved.Held...)
+	return r, nil
 }
 
 func (r *extendedRun) Capabilities() adapter.Capabilities { return r.caps }
@@ -79,6 +88,7 @@ func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (adapter.Observa
 			r.held.Track(adapter.Release([]adapter.Input{in})...)
 		}
 	}
+	err = cmp.Or(err, r.save(&obs))
 	return obs, err
 }
 

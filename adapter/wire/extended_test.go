@@ -237,3 +237,30 @@ func TestAGameSaysWhatItLeftOutAndWhatHindersIt(t *testing.T) {
 		{Kind: adapter.IncidentError, Text: "oops"}, // a game cannot excuse its own error
 	}, obs.Incidents)
 }
+
+func TestARunIsOpenedAtASavedState(t *testing.T) {
+	s := extended().
+		with("reset", `{"ok": true, "tickRate": 50, "keyboard": true, "actions": [{"name": "jump", "key": "Z"}], "senses": ["saved"]}`).
+		with("advance", `{"ok": true, "saved": "x=3"}`).serve(t)
+	a := s.adapter(wire.Options{})
+	first, err := a.Open(t.Context(), adapter.OpenOptions{})
+	require.NoError(t, err)
+	obs, err := first.Step(t.Context(), adapter.Step{Inputs: []adapter.Input{press("jump")}, Ticks: 1, Senses: adapter.SenseSave})
+	require.NoError(t, err)
+	require.NoError(t, first.Close())
+
+	second, err := a.Open(t.Context(), adapter.OpenOptions{Saved: obs.Saved})
+	require.NoError(t, err)
+	obs, err = second.Step(t.Context(), adapter.Step{Inputs: adapter.Release([]adapter.Input{press("jump")}), Ticks: 1})
+	require.NoError(t, err)
+	require.NoError(t, second.Close())
+	assert.Empty(t, obs.Saved, "it was not wanted")
+	heard := s.heard()
+	require.Len(t, heard, 6)
+	assert.Contains(t, heard[2], `"senses":["saved"]`)
+	assert.Contains(t, heard[4], `"saved":"x=3"`)
+	assert.Contains(t, heard[5], `"name":"Z"`, "the key that the action held is let go")
+
+	_, err = a.Open(t.Context(), adapter.OpenOptions{Saved: []byte("x=3")})
+	require.ErrorContains(t, err, "not one of a game on the wire")
+}

@@ -31,6 +31,7 @@ type progress struct {
 	State    *json.RawMessage  `json:"state"`
 	Text     []string          `json:"text"`
 	Files    map[string]string `json:"files"`
+	Saved    string            `json:"saved"`
 }
 
 // refuse gives each input that did not arrive the game's reason.
@@ -64,6 +65,9 @@ func (p *progress) sense(want adapter.Sense, obs *adapter.Observation) (err erro
 	}
 	if want.Has(adapter.SenseFiles) {
 		obs.Files = p.Files
+	}
+	if want.Has(adapter.SenseSave) && p.Saved != "" {
+		obs.Saved = []byte(p.Saved)
 	}
 	if want.Has(adapter.SenseEntities) {
 		for _, e := range p.Entities {
