@@ -89,7 +89,8 @@ func TestSweepsExitCodes(t *testing.T) {
 	wasteful := p.serve("--bug", "potion_no_consume_check")
 	assert.Equal(t, sweep.Inconclusive, p.sweep(3, wasteful, "--bots", "idle").Outcome)
 	assert.Equal(t, sweep.HasFindings, p.sweep(0, wasteful, "--bots", "reckless").Outcome)
-	p.sweep(1, wasteful, "--bots", "reckless", "--fail-on", "medium")
+	p.sweep(1, wasteful, "--bots", "reckless", "--fail-on", "medium", "--out", "sweep.html")
+	assert.Contains(t, readFile(t, p.dir, "sweep.html"), "<title>Sweep of ")
 
 	p.write("playwitness.yaml", "profile: {stats: {hp: {max: 5}}}")
 	assert.Equal(t, sweep.Invariant, p.sweep(1, wasteful, "--bots", "reckless").Findings[0].Kind)

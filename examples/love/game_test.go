@@ -59,7 +59,7 @@ func TestSwept(t *testing.T) {
 
 	rep, err = sweep.Run(t.Context(), fixed, opts)
 	require.NoError(t, err)
-	assert.Equal(t, sweep.Clean, rep.Outcome, "%s %+v", rep.Reason, rep.Findings)
+	assert.True(t, rep.Passed(sweep.Low), rep.Text())
 }
 
 func BenchmarkOpen(b *testing.B) {

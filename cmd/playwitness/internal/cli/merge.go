@@ -33,6 +33,7 @@ given, and save it with its tapes in the project. It exits 3 if a shard is missi
 			if len(shards) == 0 {
 				return absent
 			}
+			out.project = project
 			rep, err := sweep.Merge(shards, sweep.MergeOptions{Project: project})
 			return a.finishSweep(rep, out, errors.Join(absent, err))
 		},

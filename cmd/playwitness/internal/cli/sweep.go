@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -47,6 +49,7 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 			if err != nil {
 				return err
 			}
+			out.project = ws.Dir
 			rep, err := ws.Sweep(cmd.Context(), opts)
 			return a.finishSweep(rep, out, err)
 		},
@@ -80,12 +83,14 @@ func parseShard(s string) (index, count int, err error) {
 type sweepOutput struct {
 	file   string
 	failOn sweep.Severity
+	// project is the folder from which the report's paths start.
+	project string
 }
 
 func (o *sweepOutput) addFlags(cmd *cobra.Command) {
 	o.failOn = sweep.High
 	cmd.Flags().Var((*severityFlag)(&o.failOn), "fail-on", "exit 1 on a finding this bad or worse: critical, high, medium or low")
-	cmd.Flags().StringVar(&o.file, "out", "", "also write the report to a `file`: Markdown for .md, text for .txt, and else JSON")
+	cmd.Flags().StringVar(&o.file, "out", "", "also write the report to a `file`: Markdown for .md, a page for .html, text for .txt, and else JSON")
 }
 
 type severityFlag sweep.Severity
@@ -102,6 +107,10 @@ func (o sweepOutput) write(rep *sweep.Report) error {
 	switch strings.ToLower(filepath.Ext(o.file)) {
 	case ".md", ".markdown":
 		data = []byte(rep.Markdown())
+	case ".html", ".htm":
+		var page bytes.Buffer
+		err = rep.WriteHTML(&page, os.DirFS(o.project))
+		data = page.Bytes()
 	case ".txt":
 		data = []byte(rep.Text())
 	default:

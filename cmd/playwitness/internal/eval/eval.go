@@ -78,7 +78,8 @@ func Run(ctx context.Context, games []Game, opts Options) (*Result, error) {
 	for _, game := range games {
 		game.Seeds, game.CleanSeeds = cmp.Or(opts.Seeds, game.Seeds), cmp.Or(opts.Seeds, game.CleanSeeds)
 		var scores Scores
-		if scores, err = evaluate(ctx, game, opts); err != nil {
+		scores, err = evaluate(ctx, game, opts)
+		if err != nil {
 			err = fmt.Errorf("%s: %w", game.Name, err)
 			break
 		}

@@ -119,10 +119,11 @@ func (b *bench) trySeed(ctx context.Context, game adapter.GameAdapter, t *trial,
 	if r.Outcome == sweep.Inconclusive {
 		return fmt.Errorf("the sweep of seed %d with %s was inconclusive: %s", seed, t.name, r.Reason)
 	}
-	if len(t.bugs) == 1 && first(r, t.bugs[0]) == nil && r.Coverage.CutRuns > 0 {
+	if len(t.bugs) == 1 && first(r, t.bugs[0]) == nil && r.CutShort {
 		return fmt.Errorf("the sweep of seed %d ran out of time before it found %s: try again on a machine that is less busy", seed, t.name)
 	}
-	if t.reports[seed] = r; t.baseline {
+	t.reports[seed] = r
+	if t.baseline {
 		opts.Bots, opts.Steps = []string{"mash"}, max(r.Steps, 1)
 		t.mashed[seed], err = sweep.Run(ctx, game, opts)
 	}
@@ -132,7 +133,8 @@ func (b *bench) trySeed(ctx context.Context, game adapter.GameAdapter, t *trial,
 func (t *trial) outcome() string {
 	findings, found := 0, 0
 	for _, r := range t.reports {
-		if findings += len(r.Findings); len(t.bugs) == 1 && first(r, t.bugs[0]) != nil {
+		findings += len(r.Findings)
+		if len(t.bugs) == 1 && first(r, t.bugs[0]) != nil {
 			found++
 		}
 	}
