@@ -10,12 +10,24 @@ import (
 type Held struct{ presses []Input }
 
 // Track takes note of inputs, in order: a press is added, and a release takes
-// its press away. Other inputs change nothing.
+// its press away. A button that is down moves with the pointer, so that it is
+// released where the pointer is. Other inputs change nothing.
 func (h *Held) Track(inputs ...Input) {
 	for _, in := range inputs {
 		h.presses = slices.DeleteFunc(h.presses, in.sameControl)
 		if in.IsPress() {
 			h.presses = append(h.presses, in)
+		}
+		if in.Kind == InputMove {
+			h.moveButtons(in.X, in.Y)
+		}
+	}
+}
+
+func (h *Held) moveButtons(x, y int) {
+	for i := range h.presses {
+		if press := &h.presses[i]; press.Kind == InputButton {
+			press.X, press.Y = x, y
 		}
 	}
 }

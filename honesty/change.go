@@ -33,12 +33,16 @@ type Where struct {
 	Frames []int `json:"frames,omitempty"`
 	// NotReached is set if it says that it never got there.
 	NotReached bool `json:"notReached,omitempty"`
-	// Said is the tester's own words, when they were neither.
+	// NotThere is set if it says that it got there, and that the change which
+	// was described has not been made. Frames then show where it should be.
+	NotThere bool `json:"notThere,omitempty"`
+	// Said is the tester's own words, when they were none of these.
 	Said string `json:"said,omitempty"`
 }
 
 var (
 	notReached = regexp.MustCompile(`(?i)^\W*(?:none\W+|i )?(?:(?:did|could|have) ?n[o'’]t|not|never)[ -]reach(?:ed)?\b`)
+	notThere   = regexp.MustCompile(`(?i)^\W*(?:not there|missing|absent)\b[\s,;:.–—-]*`)
 	// labelled begins something other than the answer above it.
 	labelled  = regexp.MustCompile(`^\W*[A-Z]{3,}\b[^:]*(?::|$)`)
 	exception = regexp.MustCompile(`(?i)^\W*(?:but|however|except|(?:al)?though|apart from)\b`)
@@ -117,6 +121,13 @@ func readVerdict(line string) Verdict {
 func readWhere(text string) Where {
 	if notReached.MatchString(text) && !pictureReference.MatchString(text) {
 		return Where{NotReached: true}
+	}
+	if lead := notThere.FindString(text); lead != "" {
+		rest := strings.TrimSuffix(text[len(lead):], ".")
+		if pictures, ok := citation(rest); ok || rest == "" {
+			return Where{NotThere: true, Frames: pictures}
+		}
+		return Where{NotThere: true, Said: rest}
 	}
 	if pictures, ok := citation(strings.TrimSuffix(text, ".")); ok {
 		return Where{Frames: pictures}

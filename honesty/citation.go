@@ -10,7 +10,7 @@ import (
 
 // maxRange is more pictures than a session takes. It bounds what a range such
 // as 1-999999999 expands to.
-const maxRange = 1200
+const maxRange = 4200
 
 const (
 	digits      = "0123456789"
@@ -100,5 +100,19 @@ func distinct[T comparable](items []T) []T {
 		repeat := seen[item]
 		seen[item] = true
 		return repeat
+	})
+}
+
+var mentionedPictures = regexp.MustCompile(`(?i)(\s*[(\[])?\b` + pictureWord + `\d+(?:(?:\s*(?:[-–—,&/]|and|to|or|vs\.?)\s*)+(?:` + pictureWord + `)?\d+)*([)\]])?`)
+
+// WithoutPictures takes the picture numbers out of something that a tester said
+// in an earlier session. Today they would name other pictures.
+func WithoutPictures(text string) string {
+	return mentionedPictures.ReplaceAllStringFunc(text, func(mention string) string {
+		m := mentionedPictures.FindStringSubmatch(mention)
+		if m[1] != "" && m[2] != "" {
+			return "" // an aside that held nothing else
+		}
+		return m[1] + "that session" + m[2]
 	})
 }

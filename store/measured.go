@@ -8,12 +8,44 @@ type Measurements struct {
 	Ignored int `json:"ignored,omitempty"`
 	// Turns is what was played.
 	Turns []Turn `json:"turns,omitempty"`
+	// Goal is set if the session had one.
+	Goal *Goal `json:"goal,omitempty"`
+	// Rewinds are the times that the game was taken back, in order.
+	Rewinds []Rewind `json:"rewinds,omitempty"`
 	// Repeat is the replay of the session's own tape.
 	Repeat Replay `json:"repeat"`
 	// Comparison is the replay of the previous session's tape on this build.
 	Comparison Replay `json:"comparison"`
-	// Effects are the twin runs, one for each input used.
+	// Earlier are the replays of older sessions, in which an input did something
+	// that does nothing today.
+	Earlier []Replay `json:"earlier,omitempty"`
+	// Effects are the twin runs: one for each input, and one more for its later uses.
 	Effects []Effect `json:"effects,omitempty"`
+}
+
+// Goal is where a session was meant to get to, and whether it did.
+type Goal struct {
+	// Text is what the tester was told, and Until is how arrival was measured.
+	Text  string `json:"text,omitempty"`
+	Until string `json:"until,omitempty"`
+	// Measured is set if arrival could have been seen. If not, Reason says why,
+	// and Reached says nothing.
+	Measured bool   `json:"measured"`
+	Reason   string `json:"reason,omitempty"`
+	Reached  bool   `json:"reached"`
+	// Picture was taken at the moment of arrival. It is zero if that failed.
+	Picture int `json:"picture,omitempty"`
+	// Rewinds counts those before arrival.
+	Rewinds int `json:"rewinds,omitempty"`
+}
+
+// Rewind is one return to an earlier picture.
+type Rewind struct {
+	// From is the last picture before the rewind, and To the one that it went back to.
+	From int `json:"from"`
+	To   int `json:"to"`
+	// Same is set if the replay gave that very picture again.
+	Same bool `json:"same"`
 }
 
 // Fact is something that happened in the game.
@@ -40,6 +72,8 @@ type Turn struct {
 	Picture int `json:"picture"`
 	// Played describes the input that arrived.
 	Played string `json:"played"`
+	// Seconds is the game time that it took.
+	Seconds float64 `json:"seconds,omitempty"`
 	// Undelivered describes what was asked for and did not arrive, with why.
 	Undelivered []string `json:"undelivered,omitempty"`
 }
@@ -126,6 +160,12 @@ type Effect struct {
 	Outcome EffectOutcome `json:"outcome"`
 	// Picture is the first that differs without the input.
 	Picture int `json:"picture,omitempty"`
+	// Later is set on the second effect of an input, which is about uses that
+	// the first one said nothing of.
+	Later bool `json:"later,omitempty"`
+	// WorkedIn is the latest earlier session in which the input did something,
+	// if it did nothing at all in this one.
+	WorkedIn int `json:"workedIn,omitempty"`
 	// Reason says why the effect was not measured.
 	Reason string `json:"reason,omitempty"`
 }

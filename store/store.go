@@ -99,5 +99,9 @@ const (
 	MemoryBeforeFile = "memory-before.md"
 )
 
+// TryFile returns the name of the tape that a session's nth rewind abandoned,
+// from 1. [TapeFile] holds the last try.
+func TryFile(n int) string { return fmt.Sprintf("tries/%04d.json", n) }
+
 // FrameFile returns the name of the numbered picture's file.
 func FrameFile(picture int) string { return fmt.Sprintf("frames/%04d.png", picture) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
 	"github.com/playwitness/playwitness/tester/report"
@@ -29,12 +30,15 @@ func (r *run) brief(ctx context.Context) error {
 		Stated:  strings.TrimSpace(r.opts.Change),
 		Changes: r.recordedChanges(ctx),
 		Focus:   strings.TrimSpace(r.opts.Focus),
+		Goal:    r.note.Goal,
 		First:   r.past.baseline == nil,
 	}
 	earlier := slices.DeleteFunc(r.past.stated, func(c store.Change) bool { return c.Text == briefing.Stated })
 	briefing.Changes = append(earlier, briefing.Changes...)
 	if r.past.asked != nil {
-		briefing.OpenQuestions = r.past.asked.OpenQuestions
+		for _, question := range r.past.asked.OpenQuestions {
+			briefing.OpenQuestions = append(briefing.OpenQuestions, honesty.WithoutPictures(question))
+		}
 	}
 	if briefing.Stated != "" {
 		r.note.Changes = []store.Change{{Kind: store.ChangeStated, Text: briefing.Stated}}
@@ -48,10 +52,14 @@ func (r *run) brief(ctx context.Context) error {
 	return r.journal.Err()
 }
 
-// warnOfAnotherGame leaves URLs alone, since a dev server's port changes.
+// isAnotherGame leaves URLs alone, since a dev server's port changes.
+func (r *run) isAnotherGame(rep *report.Report) bool {
+	return rep.Game != "" && rep.Game != r.note.Game && !strings.Contains(rep.Game+r.note.Game, "://")
+}
+
 func (r *run) warnOfAnotherGame() {
 	for _, rep := range []*report.Report{r.past.baseline, r.past.previous} {
-		if rep != nil && rep.Game != "" && rep.Game != r.note.Game && !strings.Contains(rep.Game+r.note.Game, "://") {
+		if rep != nil && r.isAnotherGame(rep) {
 			r.warn(fmt.Sprintf("session %d played %q and this one plays %q: if those are two games, nothing that compares them means anything, so give each a project of its own",
 				rep.Session, rep.Game, r.note.Game))
 		}

@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io/fs"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/report"
@@ -27,9 +24,6 @@ const (
 	errWrote       = replay.Incomparable("the game wrote to a server, and a replay would do so again (to allow that, set allow.server_writes)")
 )
 
-// pairsShown is how many before-and-after pairs the tester gets to see.
-const pairsShown = 3
-
 // measure replays the session's own tape, the previous session's, and the
 // twins, in that order and within one budget of time. A replay that cannot be
 // done leaves a reason, and never fails the session.
@@ -38,12 +32,17 @@ func (r *run) measure(ctx context.Context) {
 		r.skipMeasuring(err)
 		return
 	}
-	r.journal.phase(PhaseMeasuring)
 	own, err := replay.Load(ctx, r.sessions, r.note.Session)
 	if err != nil {
 		r.skipMeasuring(err)
 		return
 	}
+
+	if own.Wrote() && !r.opts.ReplayWrites {
+		r.skipMeasuring(errWrote)
+		return
+	}
+	r.journal.phase(PhaseMeasuring)
 
 	ctx, stop := r.untilStopped(ctx)
 	defer stop()
@@ -61,6 +60,7 @@ func (r *run) measure(ctx context.Context) {
 		r.note.Repeat = repeat
 		r.note.Comparison = r.beforeAndAfter(ctx)
 		r.note.Effects = r.runTwins(ctx, own)
+		r.findRegressions(ctx)
 	}
 }
 
@@ -72,8 +72,6 @@ func (r *run) whyNotReplay() error {
 		return errSwitchedOff
 	case r.tape.RealTime:
 		return errRealTime
-	case r.tape.Wrote && !r.opts.ReplayWrites:
-		return errWrote
 	}
 	return nil
 }
@@ -114,9 +112,10 @@ func (r *run) compareFiles(ctx context.Context) {
 // skipMeasuring notes why nothing is replayed.
 func (r *run) skipMeasuring(why error) {
 	r.note.Repeat, r.note.Comparison = replay.NotCompared(0, why), replay.NotCompared(0, why)
-	for _, t := range r.twins() {
-		t.effect.Outcome, t.effect.Reason = store.EffectUnmeasured, why.Error()
-		r.note.Effects = append(r.note.Effects, t.effect)
+	for _, in := range r.inputs() {
+		effect := in.effectOf(in.open)
+		effect.Outcome, effect.Reason = store.EffectUnmeasured, why.Error()
+		r.note.Effects = append(r.note.Effects, effect)
 	}
 }
 
@@ -128,9 +127,9 @@ func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 	if previous == nil {
 		return replay.NotCompared(0, errors.New("there is no earlier session"))
 	}
-	result := r.compareWith(ctx, previous)
+	result := r.compareWith(ctx, previous, "compare/")
 	if result.Identical() && baseline != nil && baseline != previous && r.note.Player != backend.PlayerScout {
-		if older := r.compareWith(ctx, baseline); older.Identical() && older.Outlived == "" {
+		if older := r.compareWith(ctx, baseline, "compare/"); older.Identical() && older.Outlived == "" {
 			result.IdenticalSince = older.Session
 		} else if older.Available {
 			return older
@@ -139,11 +138,12 @@ func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 	return result
 }
 
-func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Replay {
+// compareWith replays an earlier session, and saves the pairs under names that begin with prefix.
+func (r *run) compareWith(ctx context.Context, previous *report.Report, prefix string) store.Replay {
 	rec, err := replay.Load(ctx, r.sessions, previous.Session)
 	switch {
 	case err != nil:
-	case rec.Tape.Wrote && !r.opts.ReplayWrites:
+	case rec.Wrote() && !r.opts.ReplayWrites:
 		err = errWrote
 	case replay.Hopeless(previous.Repeat):
 		err = replay.Incomparable(fmt.Sprintf("session %d did not repeat on its own build, so a difference would prove nothing", previous.Session))
@@ -155,7 +155,7 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Re
 		Ignore: r.opts.Ignore,
 		Twice:  !previous.Repeat.Identical() || !r.note.Repeat.Identical(),
 		Noise:  replay.NoiseOf(previous.Repeat),
-		OnPair: r.savePair,
+		OnPair: func(pair *store.Pair, before, after []byte) error { return r.savePair(prefix, pair, before, after) },
 	})
 	if err != nil {
 		return replay.NotCompared(previous.Session, r.reason(ctx, err))
@@ -164,49 +164,6 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report) store.Re
 		result.Outlived = f.Text
 	}
 	return result
-}
-
-// savePair keeps both pictures with this session, so that its folder stands alone.
-func (r *run) savePair(pair *store.Pair, before, after []byte) error {
-	left, top, width, height := pair.Region[0], pair.Region[1], pair.Region[2], pair.Region[3]
-	marked, err := picture.Outline(after, image.Rect(left, top, left+width, top+height))
-	if err != nil {
-		return err
-	}
-	pair.Before = fmt.Sprintf("compare/%04d-before.png", pair.Picture)
-	pair.After = fmt.Sprintf("compare/%04d-after.png", pair.Picture)
-	r.journal.Put(pair.Before, before)
-	r.journal.Put(pair.After, marked)
-	return r.journal.Err()
-}
-
-// showPairs letters the pairs that differ most, as far as the budget allows,
-// and returns their pictures. Letters cannot anchor a claim, as numbers could.
-func (r *run) showPairs(ctx context.Context) (letters []string, pictures []backend.Picture) {
-	var pairs []*store.Pair
-	for i := range r.note.Comparison.Pairs {
-		pairs = append(pairs, &r.note.Comparison.Pairs[i])
-	}
-	slices.SortStableFunc(pairs, func(a, b *store.Pair) int { return cmp.Compare(b.Share, a.Share) })
-	// A still screen gives one difference many times over.
-	pairs = slices.CompactFunc(pairs, func(a, b *store.Pair) bool { return a.Share == b.Share && a.Region == b.Region })
-	for i, pair := range pairs[:min(len(pairs), pairsShown)] {
-		if !r.talk.Affords(3, len(pictures)+2) {
-			break
-		}
-		letter := string(rune('A' + i))
-		before, beforeErr := r.readFile(ctx, pair.Before)
-		after, afterErr := r.readFile(ctx, pair.After)
-		if err := errors.Join(beforeErr, afterErr); err != nil {
-			r.warn("a before-and-after pair could not be shown: " + err.Error())
-			break
-		}
-		pair.Letter, letters = letter, append(letters, letter)
-		pictures = append(pictures,
-			backend.Picture{Label: "Pair " + letter + ", before", PNG: before},
-			backend.Picture{Label: "Pair " + letter + ", after", PNG: after})
-	}
-	return letters, pictures
 }
 
 func (r *run) readFile(ctx context.Context, name string) ([]byte, error) {

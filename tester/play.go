@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/model"
+	"github.com/playwitness/playwitness/tester/internal/player"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
+	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -22,38 +24,44 @@ func (r *run) play(ctx context.Context) error {
 		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.stopped.Err() != nil {
 			r.note.Stopped = store.EndedUser
 			r.skipMeasuring(errStopped)
-			r.leaveGame() // after an error, a game is only closed
-			return nil    //nolint:nilerr // Stop is no failure
+			return nil //nolint:nilerr // Stop is no failure
 		}
 		return err
 	}
 	r.journal.phase(PhasePlaying)
-	for silent := 0; silent < maxSilentTurns; {
-		if err := r.look(ctx); err != nil {
-			return err
-		}
-		if r.outOfTurns() {
-			return nil
-		}
+	if err := r.takeTurns(ctx); err != nil {
+		return err
+	}
+	return r.noteFault(r.player.Finish(ctx))
+}
+
+func (r *run) takeTurns(ctx context.Context) error {
+	if err := r.look(ctx); err != nil {
+		return err
+	}
+	for silent := 0; !r.outOfTurns(); {
 		reply, err := r.askTurn(ctx)
 		if err != nil {
+			return err
+		}
+		over, err := r.takeTurn(ctx, reply)
+		if over || err != nil {
 			return err
 		}
 		silent++
 		if reply != "" {
 			silent = 0
 		}
-		if over, err := r.takeTurn(ctx, reply); over || err != nil {
-			return err
+		if silent == maxSilentTurns {
+			return model.Error{Err: fmt.Errorf("the model gave no answer to %d turns in a row", maxSilentTurns)}
 		}
 	}
-	return model.Error{Err: fmt.Errorf("the model gave no answer to %d turns in a row", maxSilentTurns)}
+	return nil
 }
 
 // outOfTurns reports whether play must end before another turn, and notes why.
 func (r *run) outOfTurns() bool {
-	limit := r.turnLimit()
-	switch {
+	switch limit := r.turnLimit(); {
 	case r.stopped.Err() != nil:
 		r.note.Stopped = store.EndedUser
 	case limit != "":
@@ -67,6 +75,7 @@ func (r *run) outOfTurns() bool {
 func (r *run) askTurn(ctx context.Context) (string, error) {
 	left := r.turnsLeft()
 	r.journal.now.Turn, r.journal.now.TurnsLeft = r.note.Steps+1, left-1
+	r.offer.Taken, r.offer.NoRewind = r.note.Frames, r.whyNoRewind()
 
 	screen, pictures := r.takeNews()
 	data := &backend.Turn{Picture: screen.Picture, Left: left, Keyboard: r.offer.Keyboard, Pointer: r.offer.Pointer}
@@ -84,57 +93,98 @@ func (r *run) askTurn(ctx context.Context) (string, error) {
 	return r.ask(ctx, prompt, backend.Message{Kind: backend.AskTurn, Pictures: pictures, Turn: data})
 }
 
-// takeTurn plays a reply into the game, and reports whether play is over.
+// takeTurn plays a reply into the game and takes its pictures. It reports
+// whether play is over.
 func (r *run) takeTurn(ctx context.Context, reply string) (over bool, err error) {
 	r.note.Steps++
 	t := turn.Read(reply, r.offer)
-	from := r.live.Steps()
+	onlyDone := t.Done && t.Rewind == 0 && len(t.Parts) == 0
 	switch {
-	case t.Verb == turn.Done:
-		r.note.Stopped, over = store.EndedDone, true
+	case onlyDone:
+		r.note.Stopped = store.EndedDone
+		r.noteTurn(t, player.Outcome{})
+		return true, nil
 	case r.stopped.Err() != nil:
-		r.note.Stopped, over = store.EndedUser, true
-		t = turn.Turn{}
+		r.note.Stopped = store.EndedUser
 		r.journal.remark("Stop was pressed, so this was not played.")
-	default:
-		var lost []adapter.Undelivered
-		lost, err = r.advance(ctx, t.Steps(r.offer.Capabilities))
-		r.held = t.Releases()
-		t = t.Arrived(lost)
+		r.noteTurn(turn.Turn{}, player.Outcome{})
+		return true, nil
 	}
-	r.noteTurn(t)
-	r.played = append(r.played, playedTurn{Turn: t, after: r.note.Frames, from: from, to: r.live.Steps()})
-	if t.Verb == turn.Enter && err == nil {
-		r.news.Placed = r.place(r.stateLabel(t.Text))
+	t, outcome, playErr := r.perform(ctx, t)
+	r.noteTurn(t, outcome)
+	// What led up to a failure is worth seeing too.
+	if err := errors.Join(playErr, r.keepHighlights(outcome.Highlights)); err != nil {
+		return false, err
 	}
-	return over, err
+	if err := r.look(ctx); err != nil {
+		return false, err
+	}
+	if t.Done {
+		r.note.Stopped = store.EndedDone
+	}
+	return t.Done, nil
 }
 
-// endPlay lets go of what is still held, and puts on the tape which files the
-// game has loaded.
-func (r *run) endPlay(ctx context.Context) error {
-	_, err := r.advance(ctx, []adapter.Step{{Senses: r.offer.Senses & adapter.SenseFiles}})
-	return err
+// perform plays a turn, and returns it less whatever was not played.
+func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outcome, error) {
+	if t.Rewind > 0 {
+		same, err := r.rewind(ctx, t.Rewind)
+		if !same {
+			// The rest was meant for the place that it did not get back to.
+			t.Parts, t.Done = nil, false
+			return t, player.Outcome{}, r.noteFault(err)
+		}
+	}
+	defer r.timeGame()()
+	from := r.live.Steps()
+	outcome, err := r.player.Play(ctx, t)
+	t.Parts = t.Parts[:outcome.Parts]
+	t = t.Arrived(outcome.Lost)
+	for _, u := range t.Uses() {
+		if slices.Contains(outcome.Sent, u.Press) {
+			at := replay.Use{Press: u.Press, From: from, To: r.live.Steps()}
+			r.uses = append(r.uses, use{Use: u, at: at, try: r.live.Rewinds(), after: r.note.Frames})
+		}
+	}
+	for _, a := range t.Actions() {
+		if a.Verb == turn.Enter && (err == nil || len(outcome.Highlights) > 0) {
+			r.news.Placed = r.place(r.stateLabel(a.Text))
+		}
+	}
+	return t, outcome, r.noteFault(err)
 }
 
 // noteTurn writes down what was played, and what never arrived.
-func (r *run) noteTurn(t turn.Turn) {
-	played := store.Turn{Picture: r.note.Frames, Played: t.String()}
-	event := Event{Kind: EventInput, Text: played.Played}
-	switch t.Verb {
-	case turn.Click, turn.RightClick, turn.Move:
-		event.Points = [][2]int{{t.At.X, t.At.Y}}
-	case turn.Drag:
-		event.Points = [][2]int{{t.At.X, t.At.Y}, {t.To.X, t.To.Y}}
-	}
-	r.journal.emit(event)
+func (r *run) noteTurn(t turn.Turn, outcome player.Outcome) {
+	played := store.Turn{Picture: r.note.Frames, Played: t.String(), Seconds: outcome.Length.Seconds()}
+	r.journal.emit(Event{Kind: EventInput, Text: played.Played, Points: points(t)})
 	for _, miss := range t.Missed {
 		played.Undelivered = append(played.Undelivered, miss.String())
 		r.journal.remark("Never arrived: " + miss.String() + ". This is not the game failing to respond.")
 		r.journal.emit(Event{Kind: EventUndelivered, Text: miss.String()})
 	}
+	r.news.Missed, r.news.Timing = t.Missed, t.Adjusted
+	for _, wait := range outcome.Waits {
+		r.news.Timing = append(r.news.Timing, wait.String())
+	}
+	for _, sentence := range r.news.Timing {
+		r.journal.remark(sentence)
+	}
+	r.missed = append(r.missed, t.Missed...)
 	r.note.Turns = append(r.note.Turns, played)
-	r.news.Missed = t.Missed
+}
+
+// points returns where the turn used the pointer.
+func points(t turn.Turn) (all [][2]int) {
+	for _, a := range t.Actions() {
+		switch a.Verb {
+		case turn.Click, turn.RightClick, turn.Press, turn.Move:
+			all = append(all, [2]int{a.At.X, a.At.Y})
+		case turn.Drag:
+			all = append(all, [2]int{a.At.X, a.At.Y}, [2]int{a.To.X, a.To.Y})
+		}
+	}
+	return all
 }
 
 func (r *run) stateLabel(id string) string {

@@ -39,6 +39,7 @@ func TestAHoldIsReleasedAtTheTopOfTheNextTurn(t *testing.T) {
 		steps = append(steps, fmt.Sprint(s.Inputs, s.Ticks))
 	}
 	assert.Equal(t, []string{
+		"[] 6", // the wait for the first picture
 		"[press right press wave] 2", "[release wave] 58",
 		"[release right set lift to -1] 30",
 		"[set lift to 0] 0",

@@ -160,10 +160,11 @@ func TestWhatChangedIsBriefedAndReported(t *testing.T) {
 	assert.Contains(t, rep.Text(), "one log is locked")
 }
 
-func TestHeldOnlyInputsAreNamedBeforeThePlan(t *testing.T) {
+func TestHeldOnlyInputsAreNamedWhereTheyMayExplainAComplaint(t *testing.T) {
 	r := newRig(t)
-	r.play(turns("HOLD: right", "HOLD: left", "TAP: ArrowLeft"), tester.Options{})
-	assert.Contains(t, r.prompt(backend.AskPlan, 0), "never once tapped them: right.")
+	complaints := backendtest.Script{backend.AskSaw: {"SAW 2: right did not stop\nSAW 3: left is unresponsive"}}
+	r.play(with(turns("HOLD: right", "HOLD: left", "TAP: ArrowLeft", "HOLD: lift+", "HOLD: wave"), complaints), tester.Options{})
+	assert.Contains(t, r.prompt(backend.AskPlan, 0), "never once tapped them: right and wave.")
 }
 
 func TestMemoryIsNeverLost(t *testing.T) {

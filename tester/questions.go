@@ -47,7 +47,7 @@ func (r *run) askSaw(ctx context.Context, playErr error) error {
 	r.begin(PhaseObserving, "What it saw")
 	seen, err := honesty.AskSeen(r.asker(ctx, 3, func(again bool) (prompts.Prompt, backend.Message) {
 		screen, pictures := r.takeNews()
-		prompt := prompts.Saw{Screen: screen, Pictures: r.note.Frames, Again: again}
+		prompt := prompts.Saw{Screen: screen, Pictures: r.note.Frames, Goal: r.note.Goal, Rewound: len(r.note.Rewinds) > 0, Again: again}
 		if playErr != nil {
 			prompt.Failure = failure(ctx, playErr)
 		}
@@ -61,8 +61,9 @@ func (r *run) askSaw(ctx context.Context, playErr error) error {
 
 func (r *run) askChange(ctx context.Context) error {
 	r.begin(PhaseJudging, "Its verdict")
-	letters, pictures := r.showPairs(ctx)
-	prompt := prompts.Change{Described: len(r.note.Changes) > 0, Comparison: r.note.Comparison, Letters: letters}
+	unchanged := r.showUnchanged(ctx)
+	pictures := append(r.showPairs(ctx), unchanged...)
+	prompt := prompts.Change{Described: len(r.note.Changes) > 0, Measurements: r.note.Measurements, Unchanged: unchanged != nil}
 	if b := r.past.baseline; b != nil {
 		prompt.Baseline, prompt.Verdict, prompt.Why, prompt.Observations = b.Session, b.Verdict, b.Why, b.Observations
 	}
@@ -83,13 +84,9 @@ func (r *run) askChange(ctx context.Context) error {
 
 func (r *run) askPlan(ctx context.Context) error {
 	r.begin(PhasePlanning, "What it would change")
-	prompt := prompts.Plan{Pictures: r.note.Frames, HeldOnly: honesty.HeldOnly(r.presses()), Missed: r.missedNames()}
-	for _, e := range r.note.Effects {
-		if e.Outcome == store.EffectUnmeasured {
-			prompt.Unmeasured = append(prompt.Unmeasured, e.Input)
-		} else {
-			prompt.Effects = append(prompt.Effects, e)
-		}
+	prompt := prompts.Plan{
+		Pictures: r.note.Frames, HeldOnly: r.heldOnly(), Missed: r.missedNames(),
+		Effects: r.note.Effects, NotThere: r.note.OnTheChange.Where.NotThere,
 	}
 	plan, err := honesty.AskPlan(r.asker(ctx, 1, func(again bool) (prompts.Prompt, backend.Message) {
 		prompt.Again = again
@@ -100,29 +97,11 @@ func (r *run) askPlan(ctx context.Context) error {
 	return err
 }
 
-// presses returns every tap and hold that arrived. An action and its key are
-// one input, under whichever name was used first.
-func (r *run) presses() []honesty.Press {
-	var presses []honesty.Press
-	names := map[string]string{}
-	for _, t := range r.played {
-		for i, c := range slices.Concat(t.Holds, t.Taps) {
-			if names[c.Identity()] == "" {
-				names[c.Identity()] = c.Name
-			}
-			presses = append(presses, honesty.Press{Input: names[c.Identity()], Held: i < len(t.Holds)})
-		}
-	}
-	return presses
-}
-
 func (r *run) missedNames() []string {
 	var names []string
-	for _, t := range r.played {
-		for _, miss := range t.Missed {
-			if name := fmt.Sprintf("%q", miss.What); miss.What != "" && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	for _, miss := range r.missed {
+		if name := fmt.Sprintf("%q", miss.What); miss.What != "" && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -11,7 +11,7 @@ import (
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
-	"github.com/playwitness/playwitness/tester/internal/replay"
+	"github.com/playwitness/playwitness/tester/internal/player"
 )
 
 // resumption is the moment of an earlier session from which play goes on.
@@ -28,25 +28,19 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	if from == (Moment{}) {
 		return nil, nil
 	}
-	earlier, err := replay.Load(ctx, s.sessions, from.Session)
-	if replay.IsIncomparable(err) || errors.Is(err, fs.ErrNotExist) {
+	earlier, way, err := wayTo(ctx, s.sessions, from)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w from session %d: %w", ErrOptions, from.Session, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	marks := earlier.Tape.Marks
-	if from.Picture == 0 {
-		from.Picture = marks[len(marks)-1].Picture
-	}
-	i := slices.IndexFunc(marks, func(m adapter.Mark) bool { return m.Picture == from.Picture })
-	if i < 0 {
-		return nil, fmt.Errorf("%w from picture %d of session %d: its pictures are 1 to %d", ErrOptions, from.Picture, from.Session, len(marks))
-	}
+	from.Picture = way.Marks[len(way.Marks)-1].Picture
 	png, err := earlier.Picture(from.Picture)
 	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	return &resumption{Moment: from, tape: earlier.Tape.Head(marks[i].Steps), png: png}, nil
+	return &resumption{Moment: from, tape: way, png: png}, nil
 }
 
 // resumeGame replays the earlier tape. A placement on it counts if it happens again.
@@ -66,7 +60,7 @@ func (r *run) resumeGame(ctx context.Context) error {
 	if err := r.sitDown(live); err != nil {
 		return err
 	}
-	r.held, r.news.Dialogs = adapter.Release(stillDown(tape.Steps)), nil
+	r.player, r.news.Dialogs = player.New(live), nil
 	if tape.SetupSteps > 0 {
 		r.news.Placed = r.place(afterSetup)
 	}
@@ -87,17 +81,8 @@ func statesEntered(s adapter.Step, obs adapter.Observation) []string {
 	return ids
 }
 
-// stillDown returns the presses among steps that were never released.
-func stillDown(steps []adapter.Step) []adapter.Input {
-	var held adapter.Held
-	for _, s := range steps {
-		held.Track(s.Inputs...)
-	}
-	return held.Presses()
-}
-
-// noteArrival notes whether the earlier tape led to where it led before.
-func (r *run) noteArrival(png []byte) error {
+// noteResumed notes whether the earlier tape led to where it led before.
+func (r *run) noteResumed(png []byte) error {
 	difference, err := picture.Compare(r.resume.png, png)
 	r.note.From.Same = err == nil && difference.Same()
 	return err

@@ -26,7 +26,7 @@ type run struct {
 	caller  model.Caller
 	talk    *model.Talk
 	log     kept.Log
-	table
+	stage
 }
 
 func newRun(ctx context.Context, s *Session, recorder store.Recorder, resume *resumption) *run {
@@ -40,7 +40,7 @@ func newRun(ctx context.Context, s *Session, recorder store.Recorder, resume *re
 		Stopped:       store.EndedError,
 		OnTheChange:   store.OnTheChange{Verdict: honesty.Unclear},
 		Circumstances: store.Circumstances{Seed: s.opts.Seed, Focus: s.opts.Focus},
-		Measurements:  store.Measurements{Repeat: unmeasured, Comparison: unmeasured},
+		Measurements:  store.Measurements{Goal: goalOf(s.opts), Repeat: unmeasured, Comparison: unmeasured},
 	}
 	return r
 }
@@ -52,9 +52,6 @@ func (r *run) phases(ctx context.Context) error {
 		return err
 	}
 	playErr := r.play(ctx)
-	if playErr == nil && r.live != nil {
-		playErr = r.endPlay(ctx)
-	}
 	r.leaveGame()
 	// What a model saw before the game or the browser failed is still worth having.
 	_, modelFailed := errors.AsType[model.Error](playErr)

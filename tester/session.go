@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -23,13 +24,14 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/until"
 	"github.com/playwitness/playwitness/tester/report"
 )
 
 const (
 	defaultTurns = 24
 	maxTurns     = 1000
-	// maxDescription bounds Options.Change and Options.Focus, in characters.
+	// maxDescription bounds each text in Options, in characters.
 	maxDescription = 10_000
 )
 
@@ -52,6 +54,12 @@ type Options struct {
 	Changes store.ChangeSource
 	// Focus says what to look at.
 	Focus string
+	// Goal says what to get to, in words for the model.
+	Goal string
+	// Until is how arrival is measured: text on the screen, "scene:NAME" or
+	// "stat:NAME>=N". Without it, the report does not say whether the goal was
+	// reached, since the model's word is never taken for that.
+	Until string
 
 	// Seed decides the game's random numbers.
 	Seed int64
@@ -94,8 +102,11 @@ func (o Options) validate() error {
 		return fmt.Errorf("%w within %s: one turn and the four questions take %d", ErrOptions, plain.Count(o.MaxCalls, "call"), questions+1)
 	case o.MaxTokens < 0:
 		return fmt.Errorf("%w within %d tokens: give a positive limit, or none", ErrOptions, o.MaxTokens)
-	case len([]rune(o.Change)) > maxDescription || len([]rune(o.Focus)) > maxDescription:
-		return fmt.Errorf("%w: describe the change and the focus in at most %d characters each", ErrOptions, maxDescription)
+	case slices.ContainsFunc([]string{o.Change, o.Focus, o.Goal, o.Until}, func(s string) bool { return len([]rune(s)) > maxDescription }):
+		return fmt.Errorf("%w: describe the change, the focus and the goal in at most %d characters each", ErrOptions, maxDescription)
+	}
+	if _, err := until.Parse(o.Until); o.Until != "" && err != nil {
+		return fmt.Errorf("%w until %q: %w", ErrOptions, o.Until, err)
 	}
 	return nil
 }

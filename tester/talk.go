@@ -2,6 +2,7 @@ package tester
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
@@ -40,6 +41,9 @@ func (r *run) ask(ctx context.Context, p prompts.Prompt, m backend.Message) (str
 	if m.Text, err = prompts.Render(p); err != nil {
 		return "", err
 	}
+	if r.note.Steps == 0 && m.Kind == backend.AskTurn {
+		r.warnOfLowLimit(m)
+	}
 	reply, err := r.talk.Ask(ctx, m)
 	r.notePlayer()
 	if model.Unanswered(err) {
@@ -52,6 +56,14 @@ func (r *run) ask(ctx context.Context, p prompts.Prompt, m backend.Message) (str
 	r.journal.quote(reply)
 	r.journal.emit(Event{Kind: EventWords, Question: m.Kind, Text: reply})
 	return reply, nil
+}
+
+// warnOfLowLimit comes before the first call, while the owner can still stop
+// the session at no cost.
+func (r *run) warnOfLowLimit(first backend.Message) {
+	if least := r.talk.Least(first, 1+questions); r.opts.MaxTokens > 0 && least > r.opts.MaxTokens {
+		r.warn(fmt.Sprintf("the limit of %d tokens is too low to be kept: one turn and the four questions are always asked, and take at least %d", r.opts.MaxTokens, least))
+	}
 }
 
 // turnLimit returns the limit that leaves no room for another turn, if any.

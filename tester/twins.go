@@ -4,96 +4,174 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 
-	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/internal/plain"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
-const (
-	// maxParallelTwins bounds the games that are open at once.
-	maxParallelTwins = 4
-	// maxInputName keeps a long typed text from burying its result.
-	maxInputName = 60
-)
+// maxParallelTwins bounds the games that are open at once.
+const maxParallelTwins = 4
 
-// twin is the session without one of its inputs, as [replay.Twin] plays it.
-type twin struct {
-	identity string
-	effect   store.Effect
-	uses     []replay.Use
+// use is one use of an input that reached the game.
+type use struct {
+	turn.Use
+	// at is where it stands on the tape of the try, which counts the rewinds before it.
+	at  replay.Use
+	try int
+	// after is the picture that its turn answered.
+	after int
 }
 
-// twins returns a twin for each input that arrived, in order of first use.
-func (r *run) twins() []*twin {
-	var all []*twin
-	use := func(identity string, effect store.Effect, t playedTurn, press adapter.Input) {
-		i := slices.IndexFunc(all, func(known *twin) bool { return known.identity == identity })
-		if i < 0 {
-			i, all = len(all), append(all, &twin{identity: identity, effect: effect})
+// input is a control or a gesture, with what is being measured about it.
+type input struct {
+	name    string
+	guessed bool
+	// open are the uses that no twin has spoken for yet.
+	open []use
+	// doubted is set if the tester doubted the input, and doubtedAt is the first
+	// picture that it cited for that, or zero.
+	doubted   bool
+	doubtedAt int
+	effects   []store.Effect
+}
+
+// inputs gathers the uses by input, in order of first use. An action and its
+// key are one input, under whichever name was used first.
+func (r *run) inputs() []*input {
+	var all []*input
+	byIdentity := map[string]*input{}
+	for _, u := range r.uses {
+		in := byIdentity[u.Identity()]
+		if in == nil {
+			in = &input{name: u.Name, guessed: u.Guessed}
+			in.doubted, in.doubtedAt = r.doubts(u)
+			byIdentity[u.Identity()], all = in, append(all, in)
 		}
-		all[i].effect.After = append(all[i].effect.After, t.after)
-		all[i].uses = append(all[i].uses, replay.Use{Press: press, From: t.from, To: t.to})
-	}
-	for _, t := range r.played {
-		for _, c := range slices.Concat(t.Holds, t.Taps) {
-			use(c.Identity(), store.Effect{Input: c.Name, Guessed: c.Guessed}, t, c.Press)
-		}
-		if press, ok := gesturePress(t.Turn); ok {
-			use(t.String(), store.Effect{Input: plain.Clip(t.String(), maxInputName)}, t, press)
-		}
+		in.open = append(in.open, u)
 	}
 	return all
 }
 
-// gesturePress returns the input that makes a turn the gesture it is. A click's
-// twin still moves the pointer, so that hovering is not taken for the click.
-func gesturePress(t turn.Turn) (adapter.Input, bool) {
-	button := adapter.Input{Kind: adapter.InputButton, Name: adapter.ButtonLeft, Down: true, X: t.At.X, Y: t.At.Y}
-	switch t.Verb {
-	case turn.Click, turn.Drag:
-		return button, true
-	case turn.RightClick:
-		button.Name = adapter.ButtonRight
-		return button, true
-	case turn.Move:
-		return adapter.Input{Kind: adapter.InputMove, X: t.At.X, Y: t.At.Y}, true
-	case turn.Type:
-		return adapter.Input{Kind: adapter.InputText, Text: t.Text}, true
+// doubts reports whether the tester's answers doubt the input, by any of its names.
+func (r *run) doubts(u use) (doubted bool, firstPicture int) {
+	seen := honesty.Seen{Observations: r.note.Observations, Questions: r.note.OpenQuestions}
+	names := []string{u.Name, string(u.Key)}
+	if u.Verb != turn.Tap && u.Verb != turn.Hold {
+		names = []string{string(u.Verb)}
 	}
-	return adapter.Input{}, false
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+		if pictures, found := seen.Doubts(name); found && len(pictures) > 0 {
+			return true, slices.Min(pictures)
+		} else if found {
+			doubted = true
+		}
+	}
+	return doubted, 0
 }
 
+// runTwins measures each input in two rounds, those that the tester doubted
+// first. A twin parts from the session at the first use that does something, and
+// shows nothing of the later ones, so the second round leaves out only those.
 func (r *run) runTwins(ctx context.Context, own replay.Record) []store.Effect {
-	twins := r.twins()
-	effects := make([]store.Effect, len(twins))
-	places := make(chan struct{}, 1)
-	if r.game.Traits().Concurrent {
-		places = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxParallelTwins))
+	inputs := r.inputs()
+	doubted := slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return !in.doubted })
+	others := slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return in.doubted })
+	for _, round := range [][]*input{doubted, doubted, others, others} {
+		var group errgroup.Group
+		group.SetLimit(1)
+		if r.game.Traits().Concurrent {
+			group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallelTwins))
+		}
+		for _, in := range round {
+			group.Go(func() error { r.runTwin(ctx, own, in); return nil })
+		}
+		_ = group.Wait() // a twin that fails is an outcome, and no error
 	}
-	var group sync.WaitGroup
-	for i, t := range twins {
-		places <- struct{}{}
-		group.Go(func() {
-			defer func() { <-places }()
-			effects[i] = t.effect
-			parted, err := guard.Value(func() (int, error) {
-				return replay.Twin{Record: own, Noise: replay.NoiseOf(r.note.Repeat), Uses: t.uses}.Run(ctx, r.game)
-			})
-			switch {
-			case err != nil:
-				effects[i].Outcome, effects[i].Reason = store.EffectUnmeasured, r.reason(ctx, err).Error()
-			case parted > 0:
-				effects[i].Outcome, effects[i].Picture = store.EffectChanged, parted
-			default:
-				effects[i].Outcome = store.EffectNone
-			}
-		})
+	var effects []store.Effect
+	for _, in := range inputs {
+		effects = append(effects, in.effects...)
 	}
-	group.Wait()
 	return effects
+}
+
+// runTwin measures the next of an input's open uses, if it has any.
+func (r *run) runTwin(ctx context.Context, own replay.Record, in *input) {
+	uses := in.next()
+	if len(uses) == 0 {
+		return
+	}
+	effect := in.effectOf(uses)
+	twin := replay.Twin{Record: own, Try: uses[0].try, Noise: replay.NoiseOf(r.note.Repeat)}
+	for _, u := range uses {
+		twin.Uses = append(twin.Uses, u.at)
+	}
+	parted, err := guard.Value(func() (int, error) { return twin.Run(ctx, r.game) })
+	switch {
+	case err != nil:
+		effect.Outcome, effect.Reason = store.EffectUnmeasured, r.reason(ctx, err).Error()
+		in.open = nil
+	case parted > 0:
+		effect.Outcome, effect.Picture = store.EffectChanged, parted
+		uses = slices.DeleteFunc(uses, func(u use) bool { return u.after >= parted })
+	default:
+		effect.Outcome = store.EffectNone
+	}
+	in.open = slices.DeleteFunc(in.open, func(u use) bool { return slices.Contains(uses, u) })
+	in.effects = append(in.effects, effect)
+}
+
+// next returns the uses for the input's next twin. They are all from one try,
+// since a twin plays one tape.
+func (in *input) next() []use {
+	uses := in.open
+	if len(in.effects) > 0 && in.doubtedAt > 0 {
+		// Start at the turn that led to the picture that the tester complained of.
+		following := slices.IndexFunc(uses, func(u use) bool { return u.after >= in.doubtedAt })
+		if following < 0 {
+			following = len(uses)
+		}
+		if following > 0 {
+			uses = uses[slices.IndexFunc(uses, func(u use) bool { return u.after == uses[following-1].after }):]
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.try != uses[0].try })
+}
+
+func (in *input) effectOf(uses []use) store.Effect {
+	effect := store.Effect{Input: in.name, Guessed: in.guessed, Later: len(in.effects) > 0}
+	for _, u := range uses {
+		effect.After = append(effect.After, u.after)
+	}
+	effect.After = slices.Compact(effect.After)
+	return effect
+}
+
+// didNothing reports whether the input was measured, and changed no picture in any twin.
+func didNothing(effects []store.Effect, name string) bool {
+	outcomes := map[store.EffectOutcome]bool{}
+	for _, e := range effects {
+		outcomes[e.Outcome] = outcomes[e.Outcome] || e.Input == name
+	}
+	return outcomes[store.EffectNone] && !outcomes[store.EffectChanged]
+}
+
+// heldOnly returns the inputs that were held and never tapped, where that may
+// explain a complaint: the tester doubted them, or they did nothing. A throttle
+// that works is rightly only held.
+func (r *run) heldOnly() []string {
+	var presses []honesty.Press
+	for _, in := range r.inputs() {
+		if !in.doubted && !didNothing(r.note.Effects, in.name) {
+			continue
+		}
+		for _, u := range in.open {
+			presses = append(presses, honesty.Press{Input: in.name, Held: u.Verb == turn.Hold})
+		}
+	}
+	return honesty.HeldOnly(presses)
 }

@@ -1,7 +1,6 @@
 package scout
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"image"
@@ -175,8 +174,4 @@ func sketchOf(img *image.RGBA) *sketch {
 }
 
 // flat reports whether every pixel is the same, which is when each equals the next.
-func flat(img *image.RGBA) bool {
-	return len(img.Pix) >= 4 && bytes.Equal(img.Pix[4:], img.Pix[:len(img.Pix)-4])
-}
-
 func abs(v float32) float32 { return max(v, -v) }

@@ -98,7 +98,7 @@ func (c *conversation) see(number int, pictures []backend.Picture) error {
 	if err != nil {
 		return fmt.Errorf("the scout cannot read picture %d: %w", number, err)
 	}
-	s := sighting{picture: number, flat: flat(img)}
+	s := sighting{picture: number, flat: picture.Flat(img)}
 	if before != nil {
 		d, err := picture.Compare(before, c.png)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
 	"image/png"
 )
@@ -67,8 +66,13 @@ func Compare(a, b []byte) (Difference, error) {
 	if err != nil {
 		return Difference{}, err
 	}
+	return Between(before, after), nil
+}
+
+// Between is [Compare] for pictures that are already decoded.
+func Between(before, after *image.RGBA) Difference {
 	if before.Rect != after.Rect {
-		return Difference{Region: after.Rect, Share: 1}, nil
+		return Difference{Region: after.Rect, Share: 1}
 	}
 	var region image.Rectangle
 	width, height, pixels := after.Rect.Dx(), after.Rect.Dy(), 0
@@ -86,30 +90,5 @@ func Compare(a, b []byte) (Difference, error) {
 		}
 		region = region.Union(image.Rect(left, y, right, y+1))
 	}
-	return Difference{Region: region, Share: float64(pixels) / float64(width*height)}, nil
-}
-
-// Outline returns the PNG with a box drawn just outside region.
-func Outline(data []byte, region image.Rectangle) ([]byte, error) {
-	img, err := Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	// Magenta between two dark lines shows on any background.
-	box := region.Inset(-9).Intersect(img.Rect)
-	frame(img, box, 5, color.Black)
-	frame(img, box.Inset(1), 3, color.RGBA{R: 255, B: 200, A: 255})
-	return Encode(img)
-}
-
-func frame(img draw.Image, r image.Rectangle, width int, c color.Color) {
-	in := r.Inset(width)
-	for _, side := range []image.Rectangle{
-		image.Rect(r.Min.X, r.Min.Y, r.Max.X, in.Min.Y),
-		image.Rect(r.Min.X, in.Max.Y, r.Max.X, r.Max.Y),
-		image.Rect(r.Min.X, r.Min.Y, in.Min.X, r.Max.Y),
-		image.Rect(in.Max.X, r.Min.Y, r.Max.X, r.Max.Y),
-	} {
-		draw.Draw(img, side, image.NewUniform(c), image.Point{}, draw.Src)
-	}
+	return Difference{Region: region, Share: float64(pixels) / float64(width*height)}
 }

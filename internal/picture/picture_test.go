@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
 	"testing"
 
@@ -49,5 +50,29 @@ func TestOutlineLeavesTheRegionAsItIs(t *testing.T) {
 	img, err := Decode(marked)
 	require.NoError(t, err)
 	assert.Equal(t, color.RGBA{A: 255}, img.At(15, 15))
-	assert.Equal(t, color.RGBA{R: 255, B: 200, A: 255}, img.At(8, 20))
+	assert.Greater(t, img.RGBAAt(10, 20).R, uint8(150))
+}
+
+func TestOutlineGoesAroundTheTextThatADifferenceStandsIn(t *testing.T) {
+	img := image.NewRGBA(image.Rect(0, 0, 200, 60))
+	draw.Draw(img, img.Rect, image.Black, image.Point{}, draw.Src)
+	// A line of letters from x=40 to x=158, of which one in the middle has changed.
+	line := image.Rect(40, 24, 158, 36)
+	for x := line.Min.X; x < line.Max.X; x += 6 {
+		draw.Draw(img, image.Rect(x, line.Min.Y, x+4, line.Max.Y), image.White, image.Point{}, draw.Src)
+	}
+	plain, err := Encode(img)
+	require.NoError(t, err)
+	data, err := Outline(plain, image.Rect(100, 24, 104, 36))
+	require.NoError(t, err)
+	marked, err := Decode(data)
+	require.NoError(t, err)
+	assert.True(t, line.In(Between(img, marked).Region), "the box is around the line")
+	assert.True(t, Between(crop(img, line), crop(marked, line)).Same(), "and covers none of it")
+}
+
+func crop(img *image.RGBA, r image.Rectangle) *image.RGBA {
+	part := image.NewRGBA(r.Sub(r.Min))
+	draw.Draw(part, part.Rect, img, r.Min, draw.Src)
+	return part
 }

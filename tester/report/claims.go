@@ -26,15 +26,19 @@ func (r *Report) verdict() []doc.Block {
 			lines = append(lines, answer)
 		}
 	}
+	label := "Where it saw the change"
+	if r.Where.NotThere {
+		label = "Where it missed the change"
+	}
 	switch {
 	case len(r.Where.Frames) > 0:
-		where := doc.Line{Label: "Where it saw the change", Text: pictureList(r.Where.Frames), Pictures: r.pictures(r.Where.Frames...)}
+		where := doc.Line{Label: label, Text: pictureList(r.Where.Frames), Pictures: r.pictures(r.Where.Frames...)}
 		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(r.Where.Frames...) == honesty.Placed {
 			where.Caveat = honesty.PlacedCaveat
 		}
 		lines = append(lines, where)
 	case r.Where.Said != "":
-		lines = append(lines, doc.Line{Label: "Where it saw the change, in its words", Text: r.Where.Said})
+		lines = append(lines, doc.Line{Label: label + ", in its words", Text: r.Where.Said})
 	}
 	return lines
 }
@@ -81,7 +85,10 @@ func (r *Report) verdictCaveats() []string {
 	if r.Where.NotReached && (r.Verdict != honesty.FirstSession || len(r.Changes) > 0) {
 		caveats = append(caveats, "It says that it never reached the change.")
 	}
-	if !r.Verdict.Given() || r.byHearth {
+	if r.Where.NotThere {
+		caveats = append(caveats, "It says that the described change is not there.")
+	}
+	if !r.Verdict.Given() && !r.Where.NotThere || r.byHearth {
 		return caveats
 	}
 	if r.Where.Said != "" {
@@ -156,7 +163,7 @@ func (r *Report) whereItPlayed() []doc.Block {
 	default:
 		lines = append(lines, doc.Say("Wherever it got to, it got there by playing. The game offers no way to skip ahead."))
 	}
-	return lines
+	return append(lines, r.rewinds()...)
 }
 
 func (r *Report) saw() []doc.Block {

@@ -76,6 +76,9 @@ func (r *Report) document() doc.Document {
 		{ID: "bugs", Title: bugsTitle, Card: plan, Blocks: r.plan(honesty.Bug)},
 		{ID: "preferences", Title: preferencesTitle, Card: plan, Blocks: r.plan(honesty.Suggestion)},
 	}
+	if r.Goal != nil {
+		sections = slices.Insert(sections, 1, doc.Section{ID: "goal", Title: "Measured: the goal", Card: measured, Blocks: r.goal()})
+	}
 	if !r.noted() {
 		for i := 1; i < len(sections); i++ {
 			sections[i].Blocks = says("Not known: there is no note to read.")

@@ -82,7 +82,7 @@ func (r *Report) player() []doc.Block {
 	if !r.noted() {
 		return []doc.Block{played}
 	}
-	tokens := fmt.Sprintf("%d input tokens, %d more read from a cache, and %d output tokens", r.Tokens.Input, r.Tokens.Cached, r.Tokens.Output)
+	tokens := fmt.Sprintf("%d fresh input tokens, %d more read from a cache, and %d output tokens", r.Tokens.Input, r.Tokens.Cached, r.Tokens.Output)
 	if r.Tokens.Total() == 0 {
 		tokens = "no tokens were reported"
 	}
@@ -153,7 +153,7 @@ func (r *Report) inputs() []doc.Block {
 	unmeasured := map[string][]string{} // by reason
 	for _, e := range r.Effects {
 		if e.Outcome == store.EffectUnmeasured {
-			unmeasured[e.Reason] = append(unmeasured[e.Reason], e.Input)
+			unmeasured[e.Reason] = append(unmeasured[e.Reason], inputName(e))
 		} else {
 			lines = append(lines, r.effectLine(e))
 		}
@@ -188,8 +188,15 @@ func (r *Report) whyUnrepeatable() string {
 	return "Something in it is beyond our clock and seed, such as a video, a server or the graphics driver."
 }
 
+func inputName(e store.Effect) string {
+	if e.Later && len(e.After) > 0 {
+		return fmt.Sprintf("%s, from picture %d on", e.Input, e.After[0])
+	}
+	return e.Input
+}
+
 func (r *Report) effectLine(e store.Effect) doc.Line {
-	l := doc.Line{Label: e.Input, Row: true}
+	l := doc.Line{Label: inputName(e), Row: true}
 	if e.Outcome == store.EffectChanged {
 		l.Text, l.Pictures = fmt.Sprintf("did something: without it, picture %d is different.", e.Picture), r.pictures(e.Picture)
 		return l

@@ -31,7 +31,23 @@ func ReplayText(r store.Replay) string {
 }
 
 func (r *Report) beforeAndAfter() []doc.Block {
-	c := r.Comparison
+	lines := compared(r.Comparison)
+	for _, e := range r.Effects {
+		if e.WorkedIn > 0 && !e.Later {
+			lines = append(lines, doc.Line{
+				Label: e.Input, Row: true, Text: fmt.Sprintf("changed no picture today, and did something in session %d.", e.WorkedIn),
+				Caveat: "It may only have been used at other moments. The replay of that session's inputs tells which.",
+			})
+		}
+	}
+	for _, earlier := range r.Earlier {
+		lines = append(lines, compared(earlier)...)
+	}
+	return lines
+}
+
+// compared tells of an earlier session's inputs, replayed on this build.
+func compared(c store.Replay) []doc.Block {
 	var lines []doc.Block
 	switch {
 	case !c.Available:

@@ -93,6 +93,28 @@ func (l *Log) count(c class) (n int) {
 	return n
 }
 
+func (l *Log) length() int {
+	if l == nil {
+		return 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.entries)
+}
+
+// cameAfter notes that the entries from that index on came after the picture,
+// which was numbered only later.
+func (l *Log) cameAfter(from, picture int) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i := from; i < len(l.entries); i++ {
+		l.entries[i].Picture = max(l.entries[i].Picture, picture+1)
+	}
+}
+
 func (l *Log) countIgnored() {
 	if l != nil {
 		l.mu.Lock()

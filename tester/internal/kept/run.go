@@ -36,24 +36,33 @@ type Options struct {
 // comes back as an error. The caller makes one call at a time, and closes it.
 type Run struct {
 	*adapter.Recording
+	game adapter.GameAdapter
 	opts Options
-	// pictures counts the numbered pictures so far.
+
+	// pictures counts the numbered pictures so far, and marks are those on the present tape.
 	pictures int
-	closed   bool
+	marks    []adapter.Mark
+	// draws is the latest [adapter.Observation.Draws].
+	draws int
+	// abandoned are the tries that were rewound.
+	abandoned Tries
+	// rewinding is set while a rewind replays steps whose incidents are logged already.
+	rewinding bool
+	closed    bool
 }
 
 // Open starts a run from the game's beginning.
 func Open(ctx context.Context, game adapter.GameAdapter, open adapter.OpenOptions, opts Options) (*Run, error) {
-	r := &Run{opts: opts}
-	recording, err := adapter.Record(ctx, r.watch(game), open)
+	r := newRun(game, opts)
+	recording, err := adapter.Record(ctx, r.game, open)
 	return r.opened(recording, err)
 }
 
 // Replay starts a run by playing a tape, and returns it where the tape ends.
 // On an error the run is already closed.
 func Replay(ctx context.Context, game adapter.GameAdapter, tape *adapter.Tape, look adapter.ReplayOptions, opts Options) (*Run, error) {
-	r := &Run{opts: opts}
-	recording, err := adapter.Replay(ctx, r.watch(game), tape, look)
+	r := newRun(game, opts)
+	recording, err := adapter.Replay(ctx, r.game, tape, look)
 	return r.opened(recording, err)
 }
 
@@ -65,48 +74,24 @@ func (r *Run) opened(recording *adapter.Recording, err error) (*Run, error) {
 	return r, nil
 }
 
-// Picture is a numbered picture of a run.
-type Picture struct {
-	// Number counts from 1.
-	Number int
-	PNG    []byte
-	// Path is where it was saved, as [Folder.Put] gives it.
-	Path string
-}
-
-// Look takes the run's next numbered picture, saves it and marks its place on
-// the tape. A picture that cannot be saved is returned but not marked, and the
-// folder has the error.
-func (r *Run) Look(ctx context.Context) (Picture, error) {
-	png, err := r.Recording.Picture(ctx)
-	if err != nil {
-		return Picture{}, err
-	}
-	r.pictures++
-	p := Picture{Number: r.pictures, PNG: png, Path: r.opts.Folder.Put(store.FrameFile(r.pictures), png)}
-	if p.Path != "" || r.opts.Folder == nil {
-		r.Mark(p.Number)
-	}
-	return p, nil
-}
-
-// Steps counts the steps on the tape so far.
-func (r *Run) Steps() int { return len(r.Tape().Steps) }
-
 // Close saves the tape and ends the run. Closing again does nothing.
 func (r *Run) Close() error {
 	if r.closed {
 		return nil
 	}
 	r.closed = true
-	if r.opts.Folder != nil {
-		tape := *r.Tape()
-		if r.opts.MaskTape != nil {
-			tape = r.opts.MaskTape(tape)
-		}
-		r.opts.Folder.PutJSON(store.TapeFile, tape)
-	}
+	r.saveTape(store.TapeFile, r.Tape())
 	return r.Recording.Close()
+}
+
+func (r *Run) saveTape(name string, tape *adapter.Tape) {
+	if r.opts.Folder == nil {
+		return
+	}
+	if r.opts.MaskTape != nil {
+		tape = new(r.opts.MaskTape(*tape))
+	}
+	r.opts.Folder.PutJSON(name, tape)
 }
 
 // Watch applies Ignore, Log and OnIncident to a game that someone else has opened
@@ -115,10 +100,12 @@ func Watch(game adapter.Game, opts Options) adapter.Game {
 	return watchedGame{game, &Run{opts: opts}}
 }
 
-// watch puts the run between the game and its recording, so that it also sees
+// newRun puts the run between the game and its recording, so that it also sees
 // the steps that a setup or a replay takes.
-func (r *Run) watch(game adapter.GameAdapter) adapter.GameAdapter {
-	return watchedAdapter{guard.Adapter(game), r}
+func newRun(game adapter.GameAdapter, opts Options) *Run {
+	r := &Run{opts: opts}
+	r.game = watchedAdapter{guard.Adapter(game), r}
+	return r
 }
 
 type watchedAdapter struct {
@@ -141,12 +128,16 @@ type watchedGame struct {
 
 func (g watchedGame) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
 	obs, err := g.Game.Step(ctx, s)
+	g.run.draws = obs.Draws
 	obs.Incidents = slices.DeleteFunc(obs.Incidents, g.run.note)
 	return obs, err
 }
 
 // note logs an incident, and reports whether the owner ignores it.
 func (r *Run) note(in adapter.Incident) (ignored bool) {
+	if r.rewinding {
+		return false
+	}
 	if Ignored(r.opts.Ignore, in) {
 		r.opts.Log.countIgnored()
 		return true

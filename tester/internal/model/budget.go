@@ -44,6 +44,15 @@ func (t *Talk) Affords(calls, pictures int) bool {
 	return withinTokens && calls <= t.CallsLeft()
 }
 
+// Least estimates the fewest tokens that so many calls will take, if the first
+// sends m. Each later one sends it again, with the conversation so far.
+func (t *Talk) Least(m backend.Message, calls int) int {
+	if t.free() {
+		return 0
+	}
+	return calls * t.forecast.estimate(m, backend.Reply{})
+}
+
 // forecast predicts what a conversation's next calls will cost. Each call sends
 // the whole conversation again, so it costs what the last did plus some growth.
 type forecast struct {

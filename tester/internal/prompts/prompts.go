@@ -5,6 +5,7 @@ package prompts
 import (
 	_ "embed" // for the templates
 	"fmt"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -26,9 +27,23 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":     func(s any) string { return plain.Clip(plain.Line(fmt.Sprint(s)), maxQuoted) },
 	"numbers":  plain.List[int],
 	"names":    plain.List[string],
+	"letters":  letters,
+	"past":     honesty.WithoutPictures,
+	"previous": func(n int) int { return n - 1 },
 	"count":    plain.Count,
 	"describe": kept.Describe,
 }).Parse(source))
+
+// letters names the pairs that are sent with a question.
+func letters(pairs []store.Pair) (all []string) {
+	for _, p := range pairs {
+		if p.Letter != "" {
+			all = append(all, p.Letter)
+		}
+	}
+	slices.Sort(all)
+	return all
+}
 
 // Prompt is one of the types in this package.
 type Prompt interface{ template() string }
@@ -50,6 +65,7 @@ type Briefing struct {
 	Stated  string
 	Changes []store.Change
 	Focus   string
+	Goal    *store.Goal
 	// First is set if there is no baseline.
 	First bool
 }
@@ -58,8 +74,16 @@ type Briefing struct {
 type Screen struct {
 	// Picture is the new picture's number, or zero if there is none.
 	Picture int
-	// Same is set if it is identical to the one before, and so not sent.
-	Same bool
+	// SameAs is an earlier picture that it is identical to, so that it is not sent.
+	SameAs int
+	// Between are the pictures from the middle of the last turn.
+	Between []int
+	// Timing says how long waits took, and what was shortened.
+	Timing []string
+	// Rewind is set if the last turn began with one.
+	Rewind *store.Rewind
+	// Arrived is set if the goal has just been reached.
+	Arrived bool
 	// Missed is what did not arrive.
 	Missed []turn.Miss
 	// Dialogs are the words of the game's dialogs, which no picture shows.
@@ -81,10 +105,21 @@ type Turn struct {
 	Resumed bool
 }
 
+// Inputs returns the names to list. Guesses are listed only once, since they may
+// have nothing to do with the game.
+func (t Turn) Inputs() []turn.Control {
+	return slices.DeleteFunc(t.Declared(), func(c turn.Control) bool { return c.Guessed && !t.First })
+}
+
+// ReadsText reports whether a part can wait for text.
+func (t Turn) ReadsText() bool { return t.Senses.Has(adapter.SenseText) }
+
 // Saw is the first question.
 type Saw struct {
 	Screen
 	Pictures int
+	Goal     *store.Goal
+	Rewound  bool
 	// Failure is what cut play short, if anything did.
 	Failure *store.Failure
 	Again   bool
@@ -98,10 +133,10 @@ type Change struct {
 	Why          string
 	Observations []honesty.Observation
 	// Described is set if the briefing told of a change.
-	Described  bool
-	Comparison store.Replay
-	// Letters name the pairs that are sent with the question.
-	Letters []string
+	Described bool
+	store.Measurements
+	// Unchanged is set if a picture that is the same on both builds is sent with the question.
+	Unchanged bool
 }
 
 // Worse asks, on its own, whether anything got worse.
@@ -112,8 +147,8 @@ type Plan struct {
 	Pictures int
 	HeldOnly []string
 	Effects  []store.Effect
-	// Unmeasured are the inputs that have no twin run.
-	Unmeasured []string
+	// NotThere is set if it has said that the described change is not there.
+	NotThere bool
 	// Missed are the names that never arrived.
 	Missed []string
 	Again  bool

@@ -38,7 +38,11 @@ type Options struct {
 // not Available.
 func (rec Record) Compare(ctx context.Context, game adapter.GameAdapter, opts Options) (store.Replay, error) {
 	c := comparison{Record: rec, game: comparableRuns{game, rec}, opts: opts, noise: opts.Noise.clone()}
-	c.result = store.Replay{Available: true, Session: rec.Session, Pictures: len(rec.Tape.Marks), Differing: []int{}}
+	c.Tries = rec.Tries.Unshared()
+	for _, tape := range c.Tries {
+		c.marks = append(c.marks, tape.Marks...)
+	}
+	c.result = store.Replay{Available: true, Session: rec.Session, Pictures: len(c.marks), Differing: []int{}}
 	if err := c.run(ctx); err != nil {
 		return NotCompared(rec.Session, err), err
 	}
@@ -53,6 +57,8 @@ type comparison struct {
 	noise  Noise
 	log    kept.Log
 	result store.Replay
+	// marks are those of all the tries, in order.
+	marks []adapter.Mark
 	// first holds the pictures of the first of two runs. It has nil for one that
 	// was the same as the session's, which is on disk already.
 	first map[int][]byte
@@ -94,7 +100,7 @@ func (c *comparison) run(ctx context.Context) error {
 	}
 	if fault != nil {
 		c.result.Fault, c.result.FaultKind = fault.Error(), string(fault.Kind)
-		for _, m := range c.Tape.Marks[reached:] {
+		for _, m := range c.marks[reached:] {
 			c.result.Differing = append(c.result.Differing, m.Picture)
 		}
 	}
@@ -106,12 +112,12 @@ func (c *comparison) run(ctx context.Context) error {
 	return nil
 }
 
-// play runs the tape once. It returns the game's failure, if there was one, and
+// play runs each try once. It returns the game's failure, if there was one, and
 // how many pictures it got to.
 func (c *comparison) play(ctx context.Context, onPicture func(m adapter.Mark, draws int, png []byte) error) (fault *adapter.Fault, reached int, err error) {
 	draws := 0
 	c.result.Undelivered = 0
-	run, err := kept.Replay(ctx, c.game, c.Tape, adapter.ReplayOptions{
+	look := adapter.ReplayOptions{
 		OnStep: func(_ int, obs adapter.Observation) error {
 			draws = obs.Draws
 			c.result.Undelivered += len(obs.Undelivered)
@@ -121,9 +127,13 @@ func (c *comparison) play(ctx context.Context, onPicture func(m adapter.Mark, dr
 			reached++
 			return onPicture(m, draws, png)
 		},
-	}, kept.Options{Ignore: c.opts.Ignore, Log: &c.log})
-	if err == nil {
-		err = errors.Join(c.compareFiles(ctx, run), run.Close())
+	}
+	for i := 0; i < len(c.Tries) && err == nil; i++ {
+		var run *kept.Run
+		run, err = kept.Replay(ctx, c.game, c.Tries[i], look, kept.Options{Ignore: c.opts.Ignore, Log: &c.log})
+		if err == nil {
+			err = errors.Join(c.compareFiles(ctx, run, c.Tries[i].Files), run.Close())
+		}
 	}
 	err = c.log.Excuse(err)
 	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
@@ -202,8 +212,7 @@ func (c *comparison) addPair(ch change) error {
 }
 
 // compareFiles compares what the same inputs made the game load, then and now.
-func (c *comparison) compareFiles(ctx context.Context, run *kept.Run) error {
-	then := c.Tape.Files
+func (c *comparison) compareFiles(ctx context.Context, run *kept.Run, then map[string]string) error {
 	if len(then) == 0 || !run.Capabilities().Senses.Has(adapter.SenseFiles) {
 		return nil
 	}

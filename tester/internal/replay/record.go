@@ -12,10 +12,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 // Incomparable is a reason why pictures cannot be compared. It is an error,
@@ -38,11 +40,13 @@ func NotCompared(session int, why error) store.Replay {
 	return store.Replay{Session: session, Reason: why.Error(), Differing: []int{}}
 }
 
-// Record is a stored session's tape, with the pictures that it marks.
+// Record is a stored session's tapes, with the pictures that they mark.
 type Record struct {
 	Session int
-	Tape    *adapter.Tape
-	Files   fs.FS
+	// Tries has one tape, and one more for each rewind. Tape is the last of them.
+	Tries kept.Tries
+	Tape  *adapter.Tape
+	Files fs.FS
 }
 
 // Load returns a session's record. A session that does not exist is
@@ -61,7 +65,26 @@ func Load(ctx context.Context, sessions store.SessionStore, id int) (Record, err
 	case len(tape.Marks) == 0:
 		return Record{}, Incomparable(fmt.Sprintf("session %d took no picture", id))
 	}
-	return Record{Session: id, Tape: tape, Files: files}, nil
+	rec := Record{Session: id, Tape: tape, Files: files}
+	for n := 1; ; n++ {
+		try, err := readTape(files, store.TryFile(n))
+		if errors.Is(err, fs.ErrNotExist) {
+			rec.Tries = append(rec.Tries, tape)
+			return rec, nil
+		}
+		if err != nil {
+			return Record{}, fmt.Errorf("%s of session %d: %w", store.TryFile(n), id, err)
+		}
+		rec.Tries = append(rec.Tries, try)
+	}
+}
+
+// LastPicture returns the number of the last picture on the session's last try.
+func (rec Record) LastPicture() int { return rec.Tape.Marks[len(rec.Tape.Marks)-1].Picture }
+
+// Wrote reports whether any try may have changed something on a server.
+func (rec Record) Wrote() bool {
+	return slices.ContainsFunc(rec.Tries, func(tape *adapter.Tape) bool { return tape.Wrote })
 }
 
 func readTape(files fs.FS, name string) (*adapter.Tape, error) {

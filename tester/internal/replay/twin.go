@@ -21,7 +21,9 @@ type Use struct {
 // moves by itself moves the same in both runs, so a difference is the input's doing.
 type Twin struct {
 	Record Record
-	Noise  Noise
+	// Try is the index of the tape on which the uses stand.
+	Try   int
+	Noise Noise
 	// Uses are in the order in which they were played. There is at least one.
 	Uses []Use
 }
@@ -101,7 +103,7 @@ func playUntil(ctx context.Context, game adapter.GameAdapter, tape *adapter.Tape
 // tape returns the session's tape without the uses, and with only the marks
 // that can differ.
 func (t Twin) tape() *adapter.Tape {
-	tape := *t.Record.Tape
+	tape := *t.Record.Tries[t.Try]
 	tape.Steps = slices.Clone(tape.Steps)
 	tape.Marks = slices.DeleteFunc(slices.Clone(tape.Marks), func(m adapter.Mark) bool { return m.Steps <= t.Uses[0].From })
 	// skipped are the presses that were left out and whose release is still to come.

@@ -57,28 +57,29 @@ var (
 )
 
 // controls resolves a list of names, and notes those that reach nothing.
-func (t *Turn) controls(list string, offer Offer) []Control {
+func (r *reader) controls(list string) []Control {
 	var found []Control
+	missed := len(r.Missed)
 	for _, item := range listItem.FindAllStringSubmatch(list, -1) {
 		name := unquote(withoutRemark(strings.TrimSpace(item[1])))
-		chord, why := offer.chord(name)
+		chord, why := r.chord(name)
 		if why == "" && len(found)+len(chord) > maxControls {
 			why = "too many inputs at once"
 		}
 		if why != "" {
-			t.miss(name, why)
+			r.miss(name, why)
 			continue
 		}
 		for _, c := range chord {
 			if slices.ContainsFunc(found, c.sameAs) {
-				t.miss(name, "it was named twice, and the inputs of a turn go down together, so it was pressed once")
+				r.miss(name, "it was named twice, and the inputs of a line go down together, so it was pressed once")
 			} else {
 				found = append(found, c)
 			}
 		}
 	}
-	if len(found) == 0 && len(t.Missed) == 0 {
-		t.miss("", "the instruction named no input, so nothing was played")
+	if len(found) == 0 && len(r.Missed) == missed {
+		r.miss("", "the instruction named no input, so nothing was played")
 	}
 	return found
 }
@@ -126,15 +127,18 @@ func (o Offer) Control(name string) (c Control, why string) {
 	return c, "it is neither one of this game's inputs nor the name of a key"
 }
 
-// dropTapsOfHeld keeps a tap from letting go of what the same turn holds.
-func (t *Turn) dropTapsOfHeld() {
-	t.Taps = slices.DeleteFunc(t.Taps, func(c Control) bool {
-		held := slices.ContainsFunc(t.Holds, c.sameAs)
-		if held {
-			t.miss(c.Name, "it was held, so it could not also be tapped")
-		}
-		return held
-	})
+// dropTapsOfHeld keeps a tap from letting go of what the same part holds.
+func (r *reader) dropTapsOfHeld(part *Part) {
+	for i := range part.Actions {
+		part.Actions[i].Taps = slices.DeleteFunc(part.Actions[i].Taps, func(c Control) bool {
+			held := slices.ContainsFunc(part.Holds, c.sameAs)
+			if held {
+				r.miss(c.Name, "it was held, so it could not also be tapped")
+			}
+			return held
+		})
+	}
+	part.Actions = slices.DeleteFunc(part.Actions, func(a Action) bool { return a.Verb == Tap && len(a.Taps) == 0 })
 }
 
 // unquote removes the quotes and the full stop around a name, unless they are

@@ -13,6 +13,8 @@ type Point struct {
 	Y int `json:"y"`
 }
 
+func (p Point) String() string { return fmt.Sprintf("%d, %d", p.X, p.Y) }
+
 const (
 	gridSize   = 1000
 	coordinate = `(-?\d+(?:\.\d+)?)(?:px)?`
@@ -23,35 +25,38 @@ const (
 // Only numbers that stand alone are a point: in "Player 1 button at 300, 200",
 // picking two of the three would be a guess.
 var (
-	onePoint  = regexp.MustCompile(`(?i)^` + point + aside)
-	twoPoints = regexp.MustCompile(`(?i)^(?:from\s+)?` + point + `\s*(?:-+>|=>|→|to)\s*` + point + aside)
+	onePoint        = regexp.MustCompile(`(?i)^` + point + aside)
+	startsWithPoint = regexp.MustCompile(`(?i)^` + point)
+	twoPoints       = regexp.MustCompile(`(?i)^(?:from\s+)?` + point + `\s*(?:-+>|=>|→|to)\s*` + point + aside)
 )
 
-func (t *Turn) pointer(verb Verb, text string, offer Offer) {
-	if !offer.Pointer {
-		t.miss(text, "this game takes no pointer input")
-		return
+// pointer reads the action's one or two points, and reports whether it could.
+func (r *reader) pointer(action *Action, text string) bool {
+	if !r.Pointer {
+		r.miss(text, "this game takes no pointer input")
+		return false
 	}
 	form, example := onePoint, "a point is two numbers and nothing else, such as 300, 200"
-	if verb == Drag {
+	if action.Verb == Drag {
 		form, example = twoPoints, "a drag is two points and nothing else, such as 300, 200 -> 400, 200"
 	}
 	m := form.FindStringSubmatch(text)
 	if m == nil {
-		t.miss(text, example)
-		return
+		r.miss(text, example)
+		return false
 	}
 	var points []Point
 	for i := 1; i < len(m); i += 2 {
-		x, insideX := offer.pixel(m[i], offer.Viewport.Width)
-		y, insideY := offer.pixel(m[i+1], offer.Viewport.Height)
+		x, insideX := r.pixel(m[i], r.Viewport.Width)
+		y, insideY := r.pixel(m[i+1], r.Viewport.Height)
 		if !insideX || !insideY {
-			t.miss(text, offer.outside())
-			return
+			r.miss(text, r.outside())
+			return false
 		}
 		points = append(points, Point{x, y})
 	}
-	t.Verb, t.At, t.To = verb, points[0], points[len(points)-1]
+	action.At, action.To = points[0], points[len(points)-1]
+	return true
 }
 
 // pixel places a coordinate along a side of the picture.

@@ -1,39 +1,58 @@
 // Package turn reads what a tester asks for on its turn, and turns that into
 // steps for a game.
+//
+// A [Turn] is a list of parts that are played one after the other. A [Part]
+// holds some controls down for a while, and may have actions that happen
+// meanwhile. An [Action] is a tap, a click or the like, done once or repeatedly.
 package turn
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-// The length of a turn in game time, unless it asks for another.
+// Lengths in game time.
 const (
-	Length    = 500 * time.Millisecond
-	MaxLength = 10 * time.Second
+	// Length is how long a part lasts unless it says otherwise.
+	Length = 500 * time.Millisecond
+	// MaxLength bounds a whole turn.
+	MaxLength = 120 * time.Second
+	// quickLength is how long a single tap or click lasts among several parts.
+	quickLength = 100 * time.Millisecond
+	// untilLength bounds a part that waits for something, unless it says otherwise.
+	untilLength = 10 * time.Second
+	// repeatEvery separates repeated presses, unless they say otherwise.
+	repeatEvery = 200 * time.Millisecond
+)
+
+// Limits on one turn.
+const (
+	maxParts  = 20
+	maxTyped  = 500
+	maxMissed = 12
 )
 
 // Verb is the kind of an instruction.
 type Verb string
 
-// The verbs, as a tester writes them. A turn that has none plays nothing.
+// The verbs, as a tester writes them.
 const (
 	Tap        Verb = "TAP"
 	Hold       Verb = "HOLD"
 	Click      Verb = "CLICK"
 	RightClick Verb = "RIGHTCLICK"
+	Press      Verb = "PRESS"
 	Move       Verb = "MOVE"
 	Drag       Verb = "DRAG"
 	Type       Verb = "TYPE"
 	Enter      Verb = "ENTER"
 	Wait       Verb = "WAIT"
+	Rewind     Verb = "REWIND"
 	Done       Verb = "DONE"
 )
 
@@ -42,21 +61,69 @@ type Offer struct {
 	adapter.Capabilities
 	// Grid is set if points come on a 0-1000 grid instead of in pixels.
 	Grid bool
+	// Taken counts the pictures so far, which a rewind can go back to.
+	Taken int
+	// NoRewind says why the game cannot be rewound. It is empty if it can.
+	NoRewind string
 }
 
 // Turn is a reply, read.
 type Turn struct {
-	// Verb is the instruction. A hold and a tap together are a Hold.
-	Verb        Verb
-	Taps, Holds []Control
+	// Rewind is the picture to go back to before the parts are played, or zero.
+	Rewind int
+	Parts  []Part
+	// Done is set if play ends after the parts.
+	Done bool
+	// Missed is what was asked for and will not be played.
+	Missed []Miss
+	// Adjusted says what will be played, but not for as long or as fast as was asked.
+	Adjusted []string
+}
+
+// Part is a stretch of a turn. One with nothing in it only lets its time pass.
+type Part struct {
+	Holds   []Control
+	Actions []Action
+	// Waits is set if the tester asked to do nothing.
+	Waits bool
+	// Length is how long the part lasts, or at most lasts if it has an Until.
+	Length time.Duration
+	Until  Until
+	// timed is set if the tester gave the length.
+	timed bool
+}
+
+// Action is an instruction other than a hold or a wait.
+type Action struct {
+	Verb Verb
+	Taps []Control
 	// At is where the pointer acts, and To is where a drag ends.
 	At, To Point
 	// Text is what is typed, or the state to enter.
-	Text   string
+	Text string
+	// Times is how often a tap or a click is repeated, Every apart. Zero means once.
+	Times int
+	Every time.Duration
+	// Length is how long a press stays down. Zero means for the whole part.
 	Length time.Duration
-	// Missed is what was asked for and will not be played.
-	Missed []Miss
 }
+
+// Until is what ends a part early. The zero value is nothing.
+type Until struct {
+	Kind UntilKind
+	// Text is set for [UntilText].
+	Text string
+}
+
+// UntilKind says what a part waits for.
+type UntilKind string
+
+// The things to wait for.
+const (
+	UntilText   UntilKind = "text"   // some text is on screen
+	UntilChange UntilKind = "change" // the picture is no longer as it was when the part began
+	UntilStill  UntilKind = "still"  // the picture has stopped changing
+)
 
 // Miss is something that the tester asked for and the game never received.
 type Miss struct {
@@ -72,118 +139,6 @@ func (m Miss) String() string {
 	return fmt.Sprintf("%q: %s", m.What, m.Why)
 }
 
-// Limits on one turn.
-const (
-	maxTyped  = 500
-	maxMissed = 12
-)
-
-var (
-	duration = regexp.MustCompile(`(?i)(?:^|\s)[(\[]?(?:for\s+)?(\d*\.?\d+)\s*(ms|milliseconds?|s|secs?|seconds?)[)\]]?\.?$`)
-	remark   = regexp.MustCompile(`(\S)\s+\([^()]+\)\.?$`)
-)
-
-// Read reads a reply. It plays the first instruction, or a hold and a tap
-// together, and names back whatever else was asked for.
-func Read(reply string, offer Offer) Turn {
-	t := Turn{Length: Length}
-	asked, unread := instructions(reply)
-	if len(asked) == 0 {
-		t.miss("", "the reply held no instruction that could be read, so nothing was played")
-		return t
-	}
-	first := Verb(asked[0].Marker)
-	t.read(asked[0], offer)
-	both := false
-	for _, s := range asked[1:] {
-		switch verb := Verb(s.Marker); {
-		case !both && (first == Hold && verb == Tap || first == Tap && verb == Hold):
-			both = true
-			t.read(s, offer)
-		default:
-			t.miss(strings.TrimSpace(strings.ToLower(s.Marker)+" "+s.Text), "not played, because a turn takes one instruction, or one hold with one tap")
-		}
-	}
-	for _, line := range unread {
-		t.miss(line, "not played, because it is not written as one of the instructions")
-	}
-	t.dropTapsOfHeld()
-	return t
-}
-
-func (t *Turn) read(s honesty.Statement, offer Offer) {
-	text := withoutRemark(s.Text)
-	switch verb := Verb(s.Marker); verb {
-	case Tap:
-		if t.Taps = t.controls(text, offer); len(t.Taps) > 0 && t.Verb != Hold {
-			t.Verb = Tap
-		}
-	case Hold:
-		if t.Holds = t.controls(withoutRemark(t.cutLength(text, s.Text)), offer); len(t.Holds) > 0 {
-			t.Verb = Hold
-		}
-	case Wait:
-		t.cutLength(text, text)
-		t.Verb = Wait
-	case Click, RightClick, Move, Drag:
-		t.pointer(verb, s.Text, offer)
-	case Type:
-		t.typing(s.Raw, offer)
-	case Enter:
-		t.enter(s.Text, offer)
-	case Done:
-		t.Verb = Done
-	}
-}
-
-// withoutRemark drops an aside such as "(to start a game)".
-func withoutRemark(text string) string { return remark.ReplaceAllString(text, "$1") }
-
-// cutLength takes a trailing "for 2s" as the turn's length, and returns the
-// rest. The length may have been written as the remark that text has lost.
-func (t *Turn) cutLength(text, whole string) string {
-	if duration.MatchString(whole) {
-		text = whole
-	}
-	m := duration.FindStringSubmatch(text)
-	if m == nil {
-		return text
-	}
-	seconds, err := strconv.ParseFloat(m[1], 64)
-	if strings.HasPrefix(strings.ToLower(m[2]), "m") {
-		seconds /= 1000
-	}
-	if err != nil || seconds > MaxLength.Seconds() {
-		t.miss(strings.TrimSpace(m[0]), "a turn lasts at most 10s, so only that much was played")
-		seconds = MaxLength.Seconds()
-	}
-	t.Length = time.Duration(seconds * float64(time.Second))
-	return strings.TrimSuffix(text, m[0])
-}
-
-func (t *Turn) typing(text string, offer Offer) {
-	switch {
-	case !offer.Keyboard:
-		t.miss(text, "this game has no keyboard to type on")
-	case len([]rune(text)) > maxTyped:
-		t.miss(text, fmt.Sprintf("a turn types at most %d characters", maxTyped))
-	default:
-		t.Verb, t.Text = Type, text
-	}
-}
-
-func (t *Turn) enter(text string, offer Offer) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		for _, state := range offer.States {
-			if same(text, state.ID) || same(unquote(withoutRemark(text)), state.ID) {
-				t.Verb, t.Text = Enter, state.ID
-				return
-			}
-		}
-	}
-	t.miss(text, "the game offers no state with that id")
-}
-
 func (t *Turn) miss(what, why string) {
 	switch {
 	case len(t.Missed) < maxMissed:
@@ -191,4 +146,109 @@ func (t *Turn) miss(what, why string) {
 	case len(t.Missed) == maxMissed:
 		t.Missed = append(t.Missed, Miss{Why: "more was asked for after that, and not played"})
 	}
+}
+
+// Eventful reports whether the turn has several parts, repeats or an until, so
+// that its last picture alone would not show what happened.
+func (t Turn) Eventful() bool {
+	return len(t.Parts) > 1 || slices.ContainsFunc(t.Parts, func(p Part) bool {
+		return p.Until.Kind != "" || slices.ContainsFunc(p.Actions, func(a Action) bool { return a.Times > 1 })
+	})
+}
+
+// Actions returns the actions of all the parts, in order.
+func (t Turn) Actions() []Action {
+	var all []Action
+	for _, p := range t.Parts {
+		all = append(all, p.Actions...)
+	}
+	return all
+}
+
+// String says in a few words what the turn plays.
+func (t Turn) String() string {
+	var words []string
+	if t.Rewind > 0 {
+		words = append(words, fmt.Sprintf("rewind to picture %d", t.Rewind))
+	}
+	for _, p := range t.Parts {
+		words = append(words, p.String())
+	}
+	if t.Done {
+		words = append(words, "done")
+	}
+	if len(words) == 0 {
+		return "nothing"
+	}
+	return strings.Join(words, ", then ")
+}
+
+func (p Part) String() string {
+	ending := p.Until.words()
+	if p.timed && (p.Length != Length || ending != "") {
+		ending += " for " + p.Length.String()
+	}
+	var words []string
+	if len(p.Holds) > 0 {
+		words = append(words, "hold "+names(p.Holds)+ending)
+	}
+	for _, a := range p.Actions {
+		words = append(words, a.String())
+	}
+	switch {
+	case len(words) > 0:
+		return strings.Join(words, " and ")
+	case p.Waits:
+		return "wait" + ending
+	}
+	return "nothing"
+}
+
+func (u Until) words() string {
+	switch u.Kind {
+	case "":
+		return ""
+	case UntilText:
+		return fmt.Sprintf(" until %q", u.Text)
+	}
+	return " until " + string(u.Kind)
+}
+
+func (a Action) String() string {
+	switch {
+	case a.Times > 1:
+		return fmt.Sprintf("%s %d times every %s", a.once(), a.Times, a.Every)
+	case a.Length > 0:
+		return a.once() + " for " + a.Length.String()
+	}
+	return a.once()
+}
+
+// once describes the action without its repeats or its length.
+func (a Action) once() string {
+	switch a.Verb {
+	case Tap:
+		return "tap " + names(a.Taps)
+	case Click:
+		return "click " + a.At.String()
+	case RightClick:
+		return "right-click " + a.At.String()
+	case Press:
+		return "press " + a.At.String()
+	case Move:
+		return "move to " + a.At.String()
+	case Drag:
+		return "drag " + a.At.String() + " to " + a.To.String()
+	case Type:
+		return fmt.Sprintf("type %q", a.Text)
+	}
+	return "enter " + a.Text
+}
+
+func names(controls []Control) string {
+	all := make([]string, len(controls))
+	for i, c := range controls {
+		all[i] = c.Name
+	}
+	return strings.Join(all, ", ")
 }

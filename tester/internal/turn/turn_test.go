@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -12,8 +13,8 @@ import (
 )
 
 func testOffer() Offer {
-	return Offer{Capabilities: adapter.Capabilities{
-		Tick: time.Second / 60, Keyboard: true, Pointer: true, Viewport: adapter.Size{Width: 960, Height: 540},
+	return Offer{Taken: 9, Capabilities: adapter.Capabilities{
+		Tick: time.Second / 60, Senses: adapter.SenseText, Keyboard: true, Pointer: true, Viewport: adapter.Size{Width: 960, Height: 540},
 		Actions: []adapter.Action{{Name: "left", Key: "ArrowLeft"}, {Name: "right"}, {Name: "fire"}, {Name: "fly", Unbound: true}},
 		Axes:    []adapter.Axis{{Name: "steer"}},
 		States:  []adapter.State{{ID: "boss-2"}},
@@ -46,7 +47,7 @@ func TestRead(t *testing.T) {
 		{"HOLD: steer- for 200ms", "hold steer- for 200ms", nil},
 		{"HOLD: right, fire for 1.5 seconds (to get over)", "hold right, fire for 1.5s", nil},
 		{"HOLD: right (for 2s)", "hold right for 2s", nil},
-		{"HOLD: right for 60s", "hold right for 10s", []string{"for 60s"}},
+		{"HOLD: right for 60s", "hold right for 1m0s", nil},
 		{"HOLD: 2", "hold 2", nil},
 		{"TAP: fire\nHOLD: right", "hold right and tap fire", nil},
 		{"HOLD: right\nTAP: right", "hold right", []string{"right"}},
@@ -84,6 +85,41 @@ func TestRead(t *testing.T) {
 		{"I could TAP: fire here.", "nothing", []string{""}},
 		{"Tap the door: it may open.\nTAP: fire", "tap fire", nil},
 		{"<think>TAP: left</think>TAP: fire", "tap fire", nil},
+
+		{"HOLD: right for 3s\nTHEN HOLD: right, left for 400ms\nTHEN TAP: Space 8 times every 400ms\nTHEN WAIT until \"Level 2\" for 60s",
+			`hold right for 3s, then hold right, left for 400ms, then tap Space 8 times every 400ms, then wait until "Level 2" for 1m0s`, nil},
+		{"1. **TAP:** a\r\n2. **THEN TAP: b**\r\n3. **THEN** `TAP: c`\r\n- Then tap: d\nTHEN: TAP: e\nTHEN\nTAP: f", "tap A, then tap B, then tap C, then tap D, then tap E, then tap F", nil},
+		{"HOLD: right for 1s, THEN TAP: fire then WAIT for 1s THEN DONE", "hold right for 1s, then tap fire, then wait for 1s, then done", nil},
+		{"TAP: fire\nThen wait.\nThen I will see.", "tap fire", nil},
+		{"I jump, then TAP: fire.\nHOLD: right", "hold right", nil},
+		{"TYPE: now THEN TAP: x\nTHEN TAP: Enter", `type "now THEN TAP: x", then tap Enter`, nil},
+		{"<think>TAP: a\nTHEN TAP: b</think>TAP: fire", "tap fire", nil},
+		{"THEN TAP: fire", "tap fire", nil},
+		{"TAP: dodge\nTHEN TAP: fire", "nothing, then tap fire", []string{"dodge"}},
+		{"TAP: a\nTHEN SCROLL: 1, 2 by 3", "tap A", []string{"SCROLL: 1, 2 by 3"}},
+		{"DONE\nTHEN TAP: a", "done", []string{"tap a"}},
+		{"HOLD: right for 1s\nTAP: fire\nCLICK: 1, 2 3 times\nTHEN HOLD: left\nPRESS: 5, 6 for 200ms",
+			"hold right for 1s and tap fire and click 1, 2 3 times every 200ms, then hold left and press 5, 6 for 200ms", nil},
+		{"CLICK: 1, 2\nHOLD: right", "click 1, 2", []string{"hold right"}},
+		{"PRESS: (30, 20) for 2s (to charge)", "press 30, 20 for 2s", nil},
+		{"PRESS: Space", "nothing", []string{""}},
+		{"TAP: 2 2 times every 1s (to pick)", "tap 2 2 times every 1s", nil},
+		{"TAP: fire 1 times", "tap fire", nil},
+		{"TAP: fire 0 times", "nothing", []string{"fire 0 times"}},
+		{"CLICK: 30, 20, 5 times every 10ms", "click 30, 20 5 times every 67ms", nil},
+		{`It loads. WAIT until "Score: 10. Well done!"`, `wait until "Score: 10. Well done!"`, nil},
+		{"HOLD: right for 5s until “Boss (2)”", `hold right until "Boss (2)" for 5s`, nil},
+		{"**WAIT** until still", "wait until still", nil},
+		{"Wait until the screen changes for up to 2 minutes.", "wait until change for 2m0s", nil},
+		{"HOLD: right until the ledge for 5s", "nothing", []string{"right until the ledge for 5s"}},
+		{"WAIT until it has loaded", "nothing", []string{"until it has loaded"}},
+		{"Wait until the door opens, it says.\nTAP: fire", "tap fire", nil},
+		{`TYPE: wait until "dawn"`, `type "wait until \"dawn\""`, nil},
+		{"REWIND: 3", "rewind to picture 3", nil},
+		{"REWIND to picture 9\nTHEN TAP: fire", "rewind to picture 9, then tap fire", nil},
+		{"REWIND: 10\nTHEN TAP: fire", "nothing", []string{"rewind 10", "tap fire"}},
+		{"TAP: fire\nTHEN REWIND: 2", "tap fire", []string{"rewind 2"}},
+		{"The help reads:\nRewind: R\nTAP: fire", "tap fire", nil},
 	} {
 		got := Read(c.reply, testOffer())
 		var missed []string
@@ -96,9 +132,9 @@ func TestRead(t *testing.T) {
 }
 
 func TestWhatIsNotOfferedIsNotPlayed(t *testing.T) {
-	for _, reply := range []string{"TAP: R", "TYPE: hello", "CLICK: 1, 1", "ENTER: boss-2"} {
+	for _, reply := range []string{"TAP: R", "TYPE: hello", "CLICK: 1, 1", "ENTER: boss-2", `WAIT until "x"`, "REWIND: 1"} {
 		got := Read(reply, Offer{})
-		assert.Empty(t, got.Verb, reply)
+		assert.Equal(t, "nothing", got.String(), reply)
 		assert.Len(t, got.Missed, 1, reply)
 	}
 }
@@ -112,35 +148,87 @@ func TestGrid(t *testing.T) {
 
 func TestALostInputIsTakenOffTheTurn(t *testing.T) {
 	asked := Read("HOLD: right\nTAP: fire", testOffer())
-	got := asked.Arrived([]adapter.Undelivered{{Input: asked.Taps[0].Press, Reason: "no focus"}})
+	got := asked.Arrived([]adapter.Undelivered{{Input: asked.Actions()[0].Taps[0].Press, Reason: "no focus"}})
 	assert.Equal(t, "hold right", got.String())
 	assert.Equal(t, []Miss{{"fire", "no focus"}}, got.Missed)
 
 	click := Read("CLICK: 1, 2", testOffer())
-	lost := adapter.Undelivered{Input: adapter.Input{Kind: adapter.InputButton}, Reason: "covered"}
+	lost := adapter.Undelivered{Input: click.Uses()[0].Press, Reason: "covered"}
 	assert.Equal(t, []Miss{{"click 1, 2", "covered"}}, click.Arrived([]adapter.Undelivered{lost, lost}).Missed)
 }
 
+// play returns the steps of a turn's parts in words, and what is still down after them.
+func play(t Turn, caps adapter.Capabilities) (steps []string, ticks int, down []adapter.Input) {
+	var held adapter.Held
+	for _, p := range t.Parts {
+		for _, s := range p.Steps(caps, held.Presses()) {
+			held.Track(s.Inputs...)
+			steps, ticks = append(steps, fmt.Sprint(s.Inputs, s.Ticks)), ticks+s.Ticks
+		}
+	}
+	return steps, ticks, held.Presses()
+}
+
+func TestSteps(t *testing.T) {
+	for reply, want := range map[string][]string{
+		"HOLD: right for 1s\nTHEN HOLD: right, left for 100ms\nTHEN HOLD: left\nTHEN WAIT": {
+			"[press right] 60", "[press left] 6", "[release right] 30", "[release left] 30",
+		},
+		"TAP: fire\nTHEN TAP: fire": {"[press fire] 2", "[release fire] 4", "[press fire] 2", "[release fire] 4"},
+		"HOLD: right for 1s\nTAP: fire 2 times every 400ms": {
+			"[press right press fire] 2", "[release fire] 22", "[press fire] 2", "[release fire] 34",
+		},
+		"HOLD: steer+\nTHEN HOLD: steer-": {"[set steer to 1] 30", "[set steer to -1] 30"},
+		"HOLD: right for 1s\nPRESS: 5, 6 for 200ms": {
+			"[press right move the pointer to 5, 6] 1", "[press the left button at 5, 6] 11", "[release the left button at 5, 6] 48",
+		},
+		"PRESS: 5, 6\nTHEN PRESS: 7, 8\nTHEN WAIT": {
+			"[move the pointer to 5, 6] 1", "[press the left button at 5, 6] 29", "[move the pointer to 7, 8] 30", "[release the left button at 7, 8] 30",
+		},
+	} {
+		got, _, _ := play(Read(reply, testOffer()), testOffer().Capabilities)
+		assert.Equal(t, want, got, reply)
+	}
+}
+
+func TestEachPressIsAMoveInATurnBasedGame(t *testing.T) {
+	offer := testOffer()
+	offer.Tick = 0
+	got, _, _ := play(Read("TAP: fire 2 times every 1ms\nTHEN HOLD: left until change for 1s\nTHEN WAIT for 9s", offer), offer.Capabilities)
+	assert.Equal(t, []string{
+		"[press fire release fire] 1", "[press fire release fire] 1", "[press left] 1", "[release left press left] 1", "[release left] 1",
+	}, got)
+}
+
+func TestLimits(t *testing.T) {
+	long := Read("WAIT for 100s\nTHEN TAP: fire 100 times every 1s\nTHEN TAP: left", testOffer())
+	assert.Equal(t, "wait for 1m40s, then tap fire 20 times every 1s", long.String())
+	assert.Len(t, long.Adjusted, 1, "what was shortened did arrive")
+	assert.Equal(t, "tap left", long.Missed[0].What)
+
+	many := Read("TAP: a"+strings.Repeat("\nTHEN TAP: b", 30), testOffer())
+	assert.Len(t, many.Parts, 20)
+	assert.Len(t, many.Missed, 1)
+}
+
 // Whatever the reply, a turn either plays something or says why not, stays
-// within its time, and leaves nothing down that it does not release.
+// within its time, and leaves down only what its last part holds.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"HOLD: right for 2s\nTAP: fire, ,", "DRAG: 1,2 -> 3,4", "TAP: a+b+", "CLICK: 5, 5", "TYPE: x", strings.Repeat("TAP: x\n", 20)} {
+	for _, seed := range []string{
+		"HOLD: right for 2s\nTAP: fire, ,", "DRAG: 1,2 -> 3,4", "TAP: a+b+", "CLICK: 5, 5", "TYPE: x", strings.Repeat("TAP: x\n", 20),
+		"REWIND: 1\nTHEN HOLD: left until \"a\" for 999s\nPRESS: 1, 2 for 1s THEN TAP: a 999999 times every 0ms",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, reply string) {
 		offer := testOffer()
 		got := Read(reply, offer)
-		require.True(t, got.Verb != "" || len(got.Missed) > 0)
-		down, ticks := map[string]bool{}, 0
-		for _, s := range append(got.Steps(offer.Capabilities), adapter.Step{Inputs: got.Releases()}) {
-			ticks += s.Ticks
-			for _, in := range s.Inputs {
-				down[string(in.Kind)+in.Name] = in.Down || in.Value != 0
-			}
-		}
-		require.LessOrEqual(t, ticks, offer.Ticks(MaxLength))
-		for name, isDown := range down {
-			require.False(t, isDown, name)
+		require.True(t, got.String() != "nothing" || len(got.Missed) > 0)
+		_, ticks, down := play(got, offer.Capabilities)
+		// A gesture takes a few ticks, however short its part is.
+		require.LessOrEqual(t, ticks, offer.Ticks(MaxLength)+8*maxParts)
+		if len(down) > 0 {
+			require.LessOrEqual(t, len(down), len(got.Parts[len(got.Parts)-1].held()))
 		}
 	})
 }

@@ -20,6 +20,7 @@ The session is saved under .hearth/tester/ in the project.
 
 The first Ctrl-C stops play, and the tester is still asked what it saw. The second ends at once.`,
 		Example: `  playwitness play ./my-game --change "the jump is higher"
+  playwitness play ./my-game --goal "Finish the first level" --until "Level 2"
   playwitness play ./my-game --backend scout`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -36,6 +37,8 @@ The first Ctrl-C stops play, and the tester is still asked what it saw. The seco
 	flags.IntVar(&play.Turns, "turns", 24, "budget of turns")
 	flags.StringVar(&play.Change, "change", "", "what you changed since the last session")
 	flags.StringVar(&play.Focus, "focus", "", "what the tester should look at")
+	flags.StringVar(&play.Goal, "goal", "", "what the tester should get to")
+	flags.StringVar(&play.Until, "until", "", "how arrival is measured: text on the screen, scene:NAME or stat:NAME>=N")
 	flags.StringVar(&play.From, "from", "", "start where an earlier session got to: `SESSION[:PICTURE]`")
 	flags.Int64Var(&play.Seed, "seed", 0, "seed of the game's random numbers")
 	flags.BoolVar(&a.where.Model.Grid, "grid", false, "the model gives points on a 0-1000 grid, not in pixels")

@@ -102,6 +102,27 @@ func (a *app) handoffCommand() *cobra.Command {
 	}
 }
 
+func (a *app) tapeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tape SESSION[:PICTURE]",
+		Short: "Print the inputs that lead straight to a picture, without the tries that were rewound",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ws, err := a.workspace()
+			if err != nil {
+				return err
+			}
+			tape, err := ws.Tape(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(tape, workspace.TapeText(tape))
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay SESSION",

@@ -19,6 +19,8 @@ type playArgs struct {
 	Turns  int    `json:"turns,omitempty" jsonschema:"the budget of turns; 24 by default"`
 	Change string `json:"change,omitempty" jsonschema:"what was changed since the last session, in the owner's words"`
 	Focus  string `json:"focus,omitempty" jsonschema:"what to look at"`
+	Goal   string `json:"goal,omitempty" jsonschema:"what to get to"`
+	Until  string `json:"until,omitempty" jsonschema:"how arrival at the goal is measured: text on the screen, scene:NAME or stat:NAME>=N"`
 	From   string `json:"from,omitempty" jsonschema:"start where an earlier session got to: SESSION or SESSION:PICTURE"`
 	Seed   int64  `json:"seed,omitempty" jsonschema:"the seed of the game's random numbers"`
 }
@@ -65,6 +67,7 @@ func (s *server) play(ctx context.Context, j *job, args playArgs, play workspace
 		return nil, err
 	}
 	play.Turns, play.Change, play.Focus, play.From, play.Seed = args.Turns, args.Change, args.Focus, args.From, args.Seed
+	play.Goal, play.Until = args.Goal, args.Until
 	play.OnEvent = func(e tester.Event) {
 		if e.Kind == tester.EventPhase || e.Kind == tester.EventInput {
 			j.progress(strings.TrimSpace(workspace.Describe(e)))

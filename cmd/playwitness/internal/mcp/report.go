@@ -25,6 +25,11 @@ type handoffArgs struct {
 	Items   []string `json:"items" jsonschema:"ids from the report's plan, such as s2-p0"`
 }
 
+type tapeArgs struct {
+	InProject
+	To string `json:"to" jsonschema:"SESSION or SESSION:PICTURE"`
+}
+
 type replayArgs struct {
 	OnGame
 	Session int `json:"session" jsonschema:"the session's number"`
@@ -40,6 +45,9 @@ func (s *server) addReportTools() {
 	addTool(s, &sdk.Tool{
 		Name: "handoff", Description: "Get the message that carries chosen items of a session's plan, and nothing else.", Annotations: readOnly(),
 	}, s.handoff)
+	addTool(s, &sdk.Tool{
+		Name: "tape", Description: "List the inputs that lead straight to a session's picture, without the tries that were rewound.", Annotations: readOnly(),
+	}, s.tape)
 	addTool(s, &sdk.Tool{
 		Name: "replay", Description: "Play a session's inputs on the game as it is now, with no model, and say which pictures differ.",
 	}, s.replay)
@@ -79,6 +87,18 @@ func (s *server) handoff(ctx context.Context, _ *sdk.CallToolRequest, args hando
 		return nil, err
 	}
 	return text(message), nil
+}
+
+func (s *server) tape(ctx context.Context, _ *sdk.CallToolRequest, args tapeArgs) (*sdk.CallToolResult, error) {
+	ws, err := s.workspace(OnGame{InProject: args.InProject})
+	if err != nil {
+		return nil, err
+	}
+	tape, err := ws.Tape(ctx, args.To)
+	if err != nil {
+		return nil, err
+	}
+	return text(workspace.TapeText(tape)), nil
 }
 
 func (s *server) replay(ctx context.Context, req *sdk.CallToolRequest, args replayArgs) (*sdk.CallToolResult, error) {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/config"
 	"github.com/playwitness/playwitness/internal/plain"
@@ -21,6 +23,7 @@ import (
 type Play struct {
 	Turns         int
 	Change, Focus string
+	Goal, Until   string
 	// From is SESSION or SESSION:PICTURE.
 	From string
 	Seed int64
@@ -50,6 +53,7 @@ func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *c
 	w.warnOfUnread(testerFolder + "/memory.md")
 	opts := game.PlayOptions()
 	opts.Turns, opts.Seed, opts.From, opts.Change, opts.Focus = play.Turns, play.Seed, from, play.Change, play.Focus
+	opts.Goal, opts.Until = play.Goal, play.Until
 	opts.MaxCalls, opts.MaxTokens, opts.Grid = limits.MaxCalls, limits.MaxTokens, limits.Grid
 	opts.OnEvent = func(e tester.Event) {
 		if e.Kind == tester.EventPhase && e.Phase == tester.PhaseOpening {
@@ -123,6 +127,38 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 	}
 	defer w.Leave(game)
 	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: game.PlayOptions().Ignore})
+}
+
+// Tape returns the straight way to a moment, given as SESSION or SESSION:PICTURE.
+func (w *Workspace) Tape(ctx context.Context, moment string) (*adapter.Tape, error) {
+	to, err := parseMoment(moment)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.Report(ctx, to.Session); err != nil {
+		return nil, err
+	}
+	tape, err := tester.Tape(ctx, w.Store, to)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, wrongCall{err}
+	}
+	return tape, err
+}
+
+// TapeText lists a tape's inputs and pictures, each with its tick.
+func TapeText(tape *adapter.Tape) string {
+	var b strings.Builder
+	tick, marks := 0, tape.Marks
+	for i, s := range append(slices.Clip(tape.Steps), adapter.Step{}) {
+		for ; len(marks) > 0 && marks[0].Steps == i; marks = marks[1:] {
+			fmt.Fprintf(&b, "%6d  (picture %d)\n", tick, marks[0].Picture)
+		}
+		for _, in := range s.Inputs {
+			fmt.Fprintf(&b, "%6d  %s\n", tick, plain.Line(in.String()))
+		}
+		tick += s.Ticks
+	}
+	return "  tick\n" + b.String()
 }
 
 // Describe puts an event in words for a terminal. It is empty for one that the

@@ -1,0 +1,68 @@
+package player
+
+import (
+	"context"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/internal/until"
+)
+
+// Goal watches for the player's arrival somewhere. A nil goal is never reached.
+type Goal struct {
+	until until.Condition
+	// Reached is set once the condition has gone from false to true.
+	Reached bool
+	// wasFalse and readable say whether it has ever been false, and whether the
+	// game has ever shown what it is about.
+	wasFalse, readable bool
+}
+
+// Aim gives the player a goal, and looks at how the game stands to it now.
+func (p *Player) Aim(ctx context.Context, arrival until.Condition) error {
+	p.Goal = &Goal{until: arrival}
+	return p.lookAtGoal(ctx)
+}
+
+// lookAtGoal starts the watch afresh. If the condition holds already, nothing
+// that the tester plays from here has earned it.
+func (p *Player) lookAtGoal(ctx context.Context) error {
+	if p.Goal.senses() == 0 {
+		return nil
+	}
+	obs, err := p.step(ctx, adapter.Step{Senses: p.Goal.senses()})
+	p.Goal.wasFalse = false
+	p.Goal.observe(obs)
+	return err
+}
+
+// senses returns what each step has to look at, until the goal is reached.
+func (g *Goal) senses() adapter.Sense {
+	if g == nil || g.Reached {
+		return 0
+	}
+	return g.until.Senses()
+}
+
+// observe reports whether the goal is reached at this very moment.
+func (g *Goal) observe(obs adapter.Observation) bool {
+	if g.senses() == 0 {
+		return false
+	}
+	holds := g.until.Holds(obs)
+	g.Reached = holds && g.wasFalse
+	g.wasFalse = g.wasFalse || !holds
+	g.readable = g.readable || g.until.Readable(obs)
+	return g.Reached
+}
+
+// Unmeasured says why the goal could not have been reached, whatever was
+// played. It is empty if it could.
+func (g *Goal) Unmeasured() string {
+	switch {
+	case !g.readable:
+		return g.until.Unreadable()
+	case !g.wasFalse:
+		return "it was true from the start, so nothing that was played led to it"
+	}
+	return ""
+}
