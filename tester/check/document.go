@@ -43,12 +43,12 @@ func (r *Report) document() doc.Document {
 		d.Lead = append(d.Lead, c.line())
 	}
 	d.Add(
-		section("The game's failures:", r.findings(CauseGame)),
-		section("The test's failures, which say nothing about the game:", r.findings(CauseTest)),
-		section("Errors that the game had:", each(r.Errors, row)),
-		section("How this run differed from a player's:", each(r.StandIns, row)),
-		section("Warnings:", each(r.Warnings, row)),
-		section("Controls with no stable hook:", each(r.MissingHooks, func(h MissingHook) doc.Line { return row(h.Element + ": add " + h.Add) })),
+		section("game", "The game's failures:", r.findings(CauseGame)),
+		section("test", "The test's failures, which say nothing about the game:", r.findings(CauseTest)),
+		section("errors", "Errors that the game had:", each(r.Errors, row)),
+		section("stand-ins", "How this run differed from a player's:", each(r.StandIns, row)),
+		section("warnings", "Warnings:", each(r.Warnings, row)),
+		section("hooks", "Controls with no stable hook:", each(r.MissingHooks, func(h MissingHook) doc.Line { return row(h.Element + ": add " + h.Add) })),
 	)
 	if u := r.Usage; u.Calls > 0 {
 		d.Closing = append(d.Closing, fmt.Sprintf("Asked %s in %s: %d tokens in, %d cached, %d out.",
@@ -93,8 +93,8 @@ func (r *Report) findings(cause Cause) []doc.Line {
 
 func row(text string) doc.Line { return doc.Line{Row: true, Text: text} }
 
-func section(title string, rows []doc.Line) doc.Section {
-	s := doc.Section{Title: title}
+func section(id, title string, rows []doc.Line) doc.Section {
+	s := doc.Section{ID: id, Title: title}
 	for _, line := range rows[:min(len(rows), maxRows)] {
 		s.Add(line)
 	}
