@@ -127,6 +127,7 @@ func TestAnUnansweredTurnIsSurvivedButNotThreeInARow(t *testing.T) {
 	r := newRig(t)
 	rep := r.play(turns("", "", "TAP: right", ""), tester.Options{})
 	assert.Equal(t, store.EndedDone, rep.Stopped)
+	assert.Len(t, r.model.Messages(backend.AskTurn)[1].Pictures, 1, "a picture that may have been refused is sent again")
 
 	rep, err := r.run(t.Context(), &backendtest.Model{}, tester.Options{})
 	require.ErrorContains(t, err, "3 turns in a row")

@@ -48,6 +48,9 @@ func (r *run) ask(ctx context.Context, p prompts.Prompt, m backend.Message) (str
 	r.notePlayer()
 	if model.Unanswered(err) {
 		r.journal.remark("No answer: " + err.Error())
+		// The backend may take a refused message out of the conversation, so the
+		// next picture is sent even if it is the same.
+		r.latest.PNG = nil
 		return "", nil
 	}
 	if err != nil {
