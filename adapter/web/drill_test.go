@@ -30,7 +30,7 @@ var (
 )
 
 // TestDrillGamesReplay plays each game blindly, and holds it to taking input
-// and to the same pictures in every replay.
+// and to the same pictures in every replay, however little of it is looked at.
 func TestDrillGamesReplay(t *testing.T) {
 	entries, err := os.ReadDir(*drillGames)
 	require.NoError(t, err)
@@ -81,6 +81,13 @@ func drill(t *testing.T, name, page string) {
 	untouched, err := replayPictures(t, a, idle)
 	require.NoError(t, err)
 	assert.NotEmpty(t, differing(want, untouched), "no input changed any picture")
+
+	// The recording sensed everything and took a picture after each turn. A trial does neither.
+	fast := tape.Head(len(tape.Steps))
+	fast.Marks = fast.Marks[len(fast.Marks)-1:]
+	last, err := replayPictures(t, a, fast)
+	require.NoError(t, err)
+	assert.Empty(t, differing(want[len(want)-1:], last), "a replay that looks only at the end gives another picture")
 
 	var replays errgroup.Group
 	replays.SetLimit(*drillAtOnce)

@@ -105,6 +105,7 @@ func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread
 }
 
 func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
+	rendering := g.tab.Rendering()
 	if err := g.configure(ctx, open); err != nil {
 		return err
 	}
@@ -133,8 +134,12 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	}
 	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
 	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer(g.tab.Tab)
+	g.caps.Rendering, err = rendering(ctx)
+	if err != nil && ctx.Err() == nil {
+		g.opts.Progress(fmt.Sprintf("The browser did not draw our test pattern (%v), so pictures are compared only with those of the same browser version.", err))
+	}
 	g.atRest = true
-	return nil
+	return ctx.Err()
 }
 
 func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
@@ -246,13 +251,15 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return g.draw(ctx)
-}
-
-func (g *game) draw(ctx context.Context) ([]byte, error) {
 	png, err := g.tab.Screenshot(ctx)
 	g.drawn, g.atRest = err == nil, err == nil
 	return png, err
+}
+
+func (g *game) draw(ctx context.Context) ([]byte, error) {
+	err := g.tab.Draw(ctx)
+	g.drawn = err == nil
+	return nil, err
 }
 
 // Close implements [adapter.Game].

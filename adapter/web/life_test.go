@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -141,4 +144,23 @@ func TestARunLeavesNothingToTheNext(t *testing.T) {
 		assert.Equal(t, []string{"mouseover 0 false", "mousemove 0 false", "saved"}, r.step(2, press, key("Shift", true)).Events[:3])
 		require.NoError(t, r.Close())
 	}
+}
+
+func TestRenderingIsTheSameFromNewAndIsThenKept(t *testing.T) {
+	want := play(t, "").Capabilities().Rendering
+	require.NotEmpty(t, want)
+	dir, cache := files{"index.html": ""}.write(t, t.TempDir()), t.TempDir()
+	rendering := func() string {
+		a := newAdapter(t, dir, web.Options{Viewport: small, CacheDir: cache})
+		defer func() { require.NoError(t, a.Close()) }()
+		return open(t, a, adapter.OpenOptions{}).Capabilities().Rendering
+	}
+	assert.Equal(t, want, rendering())
+
+	kept, err := filepath.Glob(filepath.Join(cache, "rendering", "*"))
+	require.NoError(t, err)
+	require.Len(t, kept, 1)
+	planted := strings.Repeat("0", len(want))
+	require.NoError(t, os.WriteFile(kept[0], []byte(planted), 0o644))
+	assert.Equal(t, planted, rendering(), "the pattern was drawn again")
 }

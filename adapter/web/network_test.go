@@ -44,3 +44,15 @@ func TestAGameOwnsItsDomain(t *testing.T) {
 		assert.Equal(t, want, s.foreign("https://"+host+"/a.js"), host)
 	}
 }
+
+func TestDroppedRequestsAreReportedOnce(t *testing.T) {
+	n, _ := foreignRequest("GET", "Fetch")
+	for range maxRequests - 1 {
+		n.keepRequest(adapter.Request{})
+	}
+	assert.Zero(t, n.takeTruncated(adapter.SensePage))
+	n.keepRequest(adapter.Request{})
+	assert.Zero(t, n.takeTruncated(adapter.SenseText), "nobody has looked at the requests")
+	assert.Equal(t, adapter.SensePage, n.takeTruncated(adapter.SensePage))
+	assert.Zero(t, n.takeTruncated(adapter.SensePage))
+}

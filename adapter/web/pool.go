@@ -52,6 +52,7 @@ func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
 	}
 	p.browsers = chrome.NewPool(program, chrome.Options{
 		Flags:         p.flags(),
+		CacheDir:      opts.CacheDir,
 		PaintOnDemand: p.onDemand,
 		Prepare:       p.prepare,
 		HangAfter:     opts.HangAfter,

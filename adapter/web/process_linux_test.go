@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -55,14 +57,27 @@ func family(pid int) []int {
 	return all
 }
 
-// startedSince returns all that descend from this process, except through its earlier children.
-func startedSince(earlier []int) (all []int) {
+// processesWith returns our descendants that have an argument, except those
+// that descend from one of the earlier children.
+func processesWith(argument string, earlier []int) (found []int) {
 	for _, child := range childrenOf(os.Getpid()) {
 		if !slices.Contains(earlier, child) {
-			all = append(all, family(child)...)
+			found = append(found, family(child)...)
 		}
 	}
-	return all
+	return slices.DeleteFunc(found, func(pid int) bool {
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // one that has ended has no arguments
+		return !strings.Contains(string(command), argument)
+	})
+}
+
+func signalAll(t *testing.T, pids []int, signal syscall.Signal) {
+	t.Helper()
+	for _, pid := range pids {
+		if err := syscall.Kill(pid, signal); err != nil {
+			assert.ErrorIs(t, err, syscall.ESRCH)
+		}
+	}
 }
 
 func requireEnded(t *testing.T, pids []int) {
@@ -82,16 +97,9 @@ func TestAProcessThatDiesIsNeverTheGamesFault(t *testing.T) {
 	} {
 		r := open(t, a, adapter.OpenOptions{})
 		require.Equal(t, "#ff0000", r.pixel(9, 9))
-		victims := slices.DeleteFunc(startedSince(others), func(pid int) bool {
-			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // one that has ended is no victim
-			return !strings.Contains(string(command), c.argument)
-		})
+		victims := processesWith(c.argument, others)
 		require.NotEmpty(t, victims, c.argument)
-		for _, pid := range victims {
-			if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
-				require.ErrorIs(t, err, syscall.ESRCH)
-			}
-		}
+		signalAll(t, victims, syscall.SIGKILL)
 		requireEnded(t, victims)
 
 		_, err := r.Picture(t.Context())
@@ -100,6 +108,37 @@ func TestAProcessThatDiesIsNeverTheGamesFault(t *testing.T) {
 		require.NoError(t, r.Close())
 	}
 	assert.Equal(t, "#ff0000", open(t, a, adapter.OpenOptions{}).pixel(9, 9))
+}
+
+// A stopped renderer stands for one that a busy machine gives no processor.
+func TestAPageThatGetsNoProcessorHasNotHung(t *testing.T) {
+	const hangAfter = 500 * time.Millisecond
+	others := childrenOf(os.Getpid())
+	var pause atomic.Int64
+	// The page calls this server, and so is stopped in the middle of its script.
+	server := serve(t, func(http.ResponseWriter, *http.Request) {
+		renderers := processesWith("--type=renderer", others)
+		assert.NotEmpty(t, renderers)
+		signalAll(t, renderers, syscall.SIGSTOP)
+		if d := time.Duration(pause.Load()); d > 0 {
+			time.Sleep(d)
+			signalAll(t, renderers, syscall.SIGCONT)
+		}
+	})
+	dir := files{"index.html": preamble + `<script>
+		(onkeydown = () => { const x = new XMLHttpRequest(); x.open("GET", "` + server + `", false); x.send(); log("went on") })();
+	</script>`}.write(t, t.TempDir())
+
+	pause.Store(int64(4 * hangAfter))
+	a := newAdapter(t, dir, web.Options{Viewport: small, HangAfter: hangAfter})
+	r := open(t, a, adapter.OpenOptions{})
+	assert.Equal(t, []string{"went on", "went on"}, r.step(1, key("A", true)).Events, "it is waited for, at boot and in a step")
+	require.NoError(t, a.Close())
+
+	pause.Store(0)
+	_, err := newAdapter(t, dir, web.Options{Viewport: small, HangAfter: hangAfter, GiveUpAfter: 8 * hangAfter}).Open(t.Context(), adapter.OpenOptions{})
+	require.ErrorContains(t, err, "says nothing about the game")
+	assert.NotErrorAs(t, err, new(*adapter.Fault))
 }
 
 const hostMode = "WEB_TEST_HOST"

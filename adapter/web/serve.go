@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -31,6 +32,7 @@ type fileServer struct {
 	addr   string
 	server *http.Server
 	served chan error
+	code   sync.Map // the URL paths of the pages and scripts that have been sent
 }
 
 func serveFiles(site *site) (*fileServer, error) {
@@ -73,16 +75,15 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	s.describe(w.Header(), name, file)
+	s.describe(w.Header(), r, name, file)
 	http.ServeContent(w, r, "", time.Time{}, file)
 }
 
-func (s *fileServer) describe(header http.Header, name string, file *os.File) {
+// describe sets the headers for a file.
+func (s *fileServer) describe(header http.Header, r *http.Request, name string, file *os.File) {
 	mediaType, encoding := typeOf(name)
-	head := make([]byte, 2)
-	n, _ := file.ReadAt(head, 0) // a short file is no gzip
-	if encoding == "gzip" && !bytes.Equal(head[:n], []byte{0x1f, 0x8b}) {
-		encoding = ""
+	if encoding != "" && !s.browserUnpacks(r, name, file) {
+		mediaType, encoding = binary, ""
 	}
 	header.Set("Content-Type", mediaType)
 	if encoding != "" {
@@ -90,6 +91,7 @@ func (s *fileServer) describe(header http.Header, name string, file *os.File) {
 	}
 	header.Set(versionHeader, versionOf(file))
 	if mediaType == "text/javascript" || mediaType == "text/html" {
+		s.code.Store(r.URL.Path, nil)
 		if code, err := io.ReadAll(file); err == nil && bytes.Contains(code, []byte("import(")) {
 			header.Set(importsHeader, "1")
 		}
@@ -206,8 +208,8 @@ func (s *fileServer) digest(served loadedFile) string {
 	return shortDigest(hash.Sum(nil))
 }
 
-// typeOf returns a file's media type and content encoding. Unity names its
-// compressed files game.wasm.br. Another .gz file is the game's to unpack.
+// typeOf returns a file's media type and content encoding. Engines name their
+// compressed files as in game.wasm.br. Another .gz file is the game's to unpack.
 func typeOf(name string) (mediaType, encoding string) {
 	name = strings.ToLower(name)
 	ext := path.Ext(name)

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -229,4 +231,48 @@ func TestInstallSaysThatRootHasNoSandbox(t *testing.T) {
 
 func TestTheHostNamesTheGame(t *testing.T) {
 	assert.Equal(t, "dist", newAdapter(t, "http://localhost:5173", web.Options{Location: "dist"}).Traits().Location)
+}
+
+func TestALoaderThatUnpacksItsOwnFiles(t *testing.T) {
+	obs := open(t, onShared(t, files{
+		"index.wasm.gz": gzipped(t, emptyWasm), "index.pck.gz": gzipped(t, "assets"), "engine.js.gz": gzipped(t, `log("engine")`),
+		"Build/a.framework.js": "", "Build/a.data.gz": gzipped(t, "Unity's"),
+		"index.html": preamble + `<script src=engine.js.gz></script><script type=module src=loader.js></script>`,
+		"loader.js": `const unpacked = async (file) => new Response((await fetch(file)).body.pipeThrough(new DecompressionStream("gzip")));
+			await WebAssembly.instantiate(await (await unpacked("index.wasm.gz")).arrayBuffer());
+			log(await (await unpacked("index.pck.gz")).text(), await (await fetch("Build/a.data.gz")).text());`,
+	}), adapter.OpenOptions{}).step(0)
+	assert.Equal(t, []string{"engine", "assets Unity's"}, obs.Events)
+	assert.Empty(t, obs.Incidents)
+
+	obs = open(t, onShared(t, files{"index.pck.gz": gzipped(t, "assets"), "index.html": preamble + `<script type=module>
+		log(await (await fetch("index.pck.gz")).text())</script>`}), adapter.OpenOptions{}).step(0)
+	assert.Equal(t, []string{"assets"}, obs.Events, "a loader with no unpacker needs the browser's")
+}
+
+// silence returns a WAV file that plays for some seconds.
+func silence(seconds int) string {
+	const header = "RIFF\xff\xff\xff\x7fWAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x40\x1f\x00\x00\x40\x1f\x00\x00\x01\x00\x08\x00data\xff\xff\xff\x7f"
+	return header + strings.Repeat("\x80", 8000*seconds)
+}
+
+func TestMusicThatIsStillStreamingCountsAsLoaded(t *testing.T) {
+	const page = `<audio src=music.wav autoplay></audio>`
+	music := silence(4000) // far more than the browser buffers
+	a := onShared(t, files{"index.html": page, "music.wav": music})
+	first := open(t, a, adapter.OpenOptions{}).step(0).Files
+	assert.NotEmpty(t, first["music.wav"])
+	assert.Equal(t, first, open(t, a, adapter.OpenOptions{}).step(120).Files)
+
+	// A server may send any part of it, and a part has no digest.
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/music.wav" {
+			fmt.Fprint(w, "<!doctype html>"+page)
+			return
+		}
+		r.Header.Set("Range", strings.TrimSuffix(r.Header.Get("Range"), "-")+"-99999")
+		http.ServeContent(w, r, "music.wav", time.Time{}, strings.NewReader(music))
+	})
+	digests := open(t, newAdapter(t, server, web.Options{Viewport: small}), adapter.OpenOptions{}).step(0).Files
+	assert.Subset(t, digests, map[string]string{"music.wav": ""})
 }

@@ -8,11 +8,25 @@ import (
 // commandLine returns the arguments of one of the pool's browsers. Where a flag
 // is given twice the later wins, so the caller's come last.
 func (p *Pool) commandLine(profile string, sandbox bool) []string {
-	flags := slices.Concat(strings.Fields(automationFlags), p.opts.Flags)
+	flags := joinFeatures(slices.Concat(strings.Fields(automationFlags), systemFlags(), p.opts.Flags))
 	if !sandbox {
 		flags = append(flags, "--no-sandbox")
 	}
 	return append(flags, "--user-data-dir="+profile, "--remote-debugging-pipe", "--no-startup-window")
+}
+
+// joinFeatures makes one flag of all the lists of features to enable, since the browser reads only the last.
+func joinFeatures(flags []string) (joined []string) {
+	const enable = "--enable-features="
+	var features []string
+	for _, flag := range flags {
+		if list, ok := strings.CutPrefix(flag, enable); ok {
+			features = append(features, list)
+		} else {
+			joined = append(joined, flag)
+		}
+	}
+	return append(joined, enable+strings.Join(features, ","))
 }
 
 // automationFlags give a browser with no screen, no sound and no background
@@ -24,7 +38,7 @@ const automationFlags = `
 
 	--disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
 	--disable-back-forward-cache --disable-hang-monitor --disable-ipc-flooding-protection --disable-popup-blocking
-	--disable-dev-shm-usage --disable-field-trial-config
+	--disable-field-trial-config
 
 	--disable-background-networking --disable-breakpad --disable-client-side-phishing-detection --disable-component-update
 	--disable-component-extensions-with-background-pages --disable-default-apps --disable-extensions --disable-sync

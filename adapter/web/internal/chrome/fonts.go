@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -54,5 +55,21 @@ func windowsFonts() map[string]*page.FontFamilies {
 		"hang":    {Standard: "Malgun Gothic", Fixed: "Gulimche", Serif: "Batang", SansSerif: "Malgun Gothic", Cursive: "Gungsuh"},
 		"hans":    {Standard: "Microsoft YaHei", Fixed: "NSimsun", Serif: "Simsun", SansSerif: "Microsoft YaHei", Cursive: "KaiTi"},
 		"hant":    {Standard: "Microsoft JhengHei", Fixed: "MingLiU", Serif: "PMingLiU", SansSerif: "Microsoft JhengHei", Cursive: "DFKai-SB"},
+	}
+}
+
+// fontFolders lists where a system keeps its fonts, and its rules for choosing among them.
+func fontFolders(goos string, getenv func(string) string) []string {
+	home := getenv("HOME")
+	switch goos {
+	case "darwin":
+		return []string{"/System/Library/Fonts", "/Library/Fonts", home + "/Library/Fonts"}
+	case "windows":
+		return []string{getenv("WINDIR") + `\Fonts`, getenv("LocalAppData") + `\Microsoft\Windows\Fonts`}
+	}
+	return []string{
+		"/etc/fonts", "/usr/share/fonts", "/usr/local/share/fonts", home + "/.fonts",
+		cmp.Or(getenv("XDG_DATA_HOME"), home+"/.local/share") + "/fonts",
+		cmp.Or(getenv("XDG_CONFIG_HOME"), home+"/.config") + "/fontconfig",
 	}
 }

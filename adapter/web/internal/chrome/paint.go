@@ -58,11 +58,31 @@ func (t *Tab) KeepNudging() (stop func()) {
 	return stop
 }
 
+// Draw has the browser draw the page once, which it must before it passes on input.
+func (t *Tab) Draw(ctx context.Context) error {
+	if !t.pool.opts.PaintOnDemand {
+		_, err := t.Screenshot(ctx)
+		return err
+	}
+	// The browser reports no damage until a frame of the new document has reached it.
+	for range maxFrameTries {
+		frame, err := t.drawFrame(ctx, nil)
+		if err != nil || frame.HasDamage {
+			return err
+		}
+	}
+	_, err := t.Screenshot(ctx)
+	return err
+}
+
+// maxFrameTries is how many frames we ask for to get one with something in it.
+// One now and then comes empty, as just after a navigation.
+const maxFrameTries = 10
+
 // Screenshot returns the page as a PNG. It comes from the compositor, since a
 // WebGL canvas reads back black.
 func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
-	// A frame now and then comes with no picture, as just after a navigation.
-	for range 10 {
+	for range maxFrameTries {
 		png, err := t.capture(ctx)
 		if err == nil && len(png) > 0 {
 			err = t.checkGraphics(ctx)
@@ -82,13 +102,17 @@ func (t *Tab) capture(ctx context.Context) ([]byte, error) {
 		shot, err := Do(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
 		return shot.Data, err
 	}
-	call := t.beginFrame(headlessexperimental.BeginFrameParams{Screenshot: &headlessexperimental.ScreenshotParams{OptimizeForSpeed: true}}, func() {})
-	if err := t.await(ctx, call, nil); err != nil {
-		return nil, err
-	}
-	var frame headlessexperimental.BeginFrameResult
-	err := decode(call.value, &frame)
+	frame, err := t.drawFrame(ctx, &headlessexperimental.ScreenshotParams{OptimizeForSpeed: true})
 	return frame.ScreenshotData, err
+}
+
+// drawFrame draws a frame on demand, with a screenshot if one is described.
+func (t *Tab) drawFrame(ctx context.Context, shot *headlessexperimental.ScreenshotParams) (frame headlessexperimental.BeginFrameResult, err error) {
+	call := t.beginFrame(headlessexperimental.BeginFrameParams{Screenshot: shot}, func() {})
+	if err := t.await(ctx, call, nil); err != nil {
+		return frame, err
+	}
+	return frame, decode(call.value, &frame)
 }
 
 // checkGraphics fails if what the tab has drawn may have been lost.

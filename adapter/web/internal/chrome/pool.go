@@ -18,6 +18,8 @@ type Options struct {
 	Flags []string
 	// PaintOnDemand says that the flags make the browser draw only when it is told to.
 	PaintOnDemand bool
+	// CacheDir is where [Tab.Rendering] keeps its digests. Empty means nowhere.
+	CacheDir string
 	// Prepare sends a new window what all of its tabs will need.
 	Prepare func(*Tab) []*Call
 
@@ -41,6 +43,9 @@ type Pool struct {
 
 	life context.Context // ends when the pool is closed
 	end  context.CancelCauseFunc
+
+	learning  sync.Once // starts the work behind rendering
+	rendering *future[string]
 
 	mu       sync.Mutex
 	work     sync.WaitGroup  // what Close waits for
@@ -94,13 +99,16 @@ func (p *Pool) next() (opening *future[*Tab], isNew bool) {
 	if opening != nil {
 		return opening, false
 	}
-	return p.open(func() (*Tab, error) {
-		b, err := p.launch()
-		if err != nil {
-			return nil, err
-		}
-		return p.openWindow(b)
-	}), true
+	return background(p, p.launchTab), true
+}
+
+// launchTab returns a blank tab in a new browser.
+func (p *Pool) launchTab() (*Tab, error) {
+	b, err := p.launch()
+	if err != nil {
+		return nil, err
+	}
+	return p.openWindow(b)
 }
 
 func (p *Pool) keep(opening *future[*Tab]) {
@@ -109,21 +117,22 @@ func (p *Pool) keep(opening *future[*Tab]) {
 	p.idle = append(p.idle, opening)
 }
 
-// open gets a tab ready in the background.
-func (p *Pool) open(work func() (*Tab, error)) *future[*Tab] {
-	opening := newFuture[*Tab]()
+// background starts work that ends when the pool does, if not before.
+func background[T any](p *Pool, work func() (T, error)) *future[T] {
+	result := newFuture[T]()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.life.Err() != nil {
-		opening.settle(nil, ErrClosed)
+		var nothing T
+		result.settle(nothing, ErrClosed)
 	} else {
-		p.work.Go(func() { opening.settle(work()) })
+		p.work.Go(func() { result.settle(work()) })
 	}
-	return opening
+	return result
 }
 
 // closeWhenEnded cleans up after a browser, however its life ends. Only work
-// that open has started calls it, so Close cannot have finished waiting.
+// in the background calls it, so Close cannot have finished waiting.
 func (p *Pool) closeWhenEnded(b *browser) {
 	p.work.Go(func() {
 		<-b.life.Done()

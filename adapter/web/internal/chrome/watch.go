@@ -135,13 +135,19 @@ func threadTime(reading *Call) time.Duration {
 func (t *Tab) limitMemory() {
 	ticker := time.NewTicker(checkEvery)
 	defer ticker.Stop()
-	for limit := t.pool.opts.MaxMemory; ; {
+	limit := t.pool.opts.MaxMemory
+	var renderers []int64
+	for checks := 0; ; checks++ {
 		select {
 		case <-t.Done():
 			return
 		case <-ticker.C:
 		}
-		if t.memory() > limit {
+		// Listing the processes costs more than measuring them, and they seldom change.
+		if checks%5 == 0 {
+			renderers, _ = t.browser.processes(t.life, "renderer") // this fails only once the tab has ended
+		}
+		if totalMemory(renderers) > limit {
 			t.browser.end(fmt.Errorf("the page took more than the limit of %d MiB of memory, and was stopped. "+
 				"Look for a leak in the game, or raise the limit (max_memory in playwitness.yaml, or Options.MaxMemory)", limit>>20))
 			return
@@ -149,13 +155,11 @@ func (t *Tab) limitMemory() {
 	}
 }
 
-// memory returns what the page's processes occupy. That covers typed arrays,
-// WebAssembly and workers, which a limit on the JavaScript heap would miss.
-func (t *Tab) memory() (total int64) {
-	// These fail only for a browser or a process that has ended, and so occupies nothing.
-	ids, _ := t.browser.processes(t.life, "renderer")
-	for _, id := range ids {
-		size, _ := residentBytes(id)
+// totalMemory returns what some processes occupy. For a page's, that covers typed
+// arrays, WebAssembly and workers, which a limit on the JavaScript heap would miss.
+func totalMemory(processes []int64) (total int64) {
+	for _, id := range processes {
+		size, _ := residentBytes(id) // a process that has ended occupies nothing
 		total += size
 	}
 	return total

@@ -132,7 +132,7 @@ func (t *Tab) Close() error {
 	t.end(errTabClosed)
 	err := t.dispose()
 	if err == nil {
-		t.pool.keep(t.pool.open(func() (*Tab, error) { return t.pool.openWindow(t.browser) }))
+		t.pool.keep(background(t.pool, func() (*Tab, error) { return t.pool.openWindow(t.browser) }))
 	}
 	return err
 }
@@ -168,7 +168,7 @@ func (t *Tab) Recycle(how Wipe) error {
 	}
 	t.uses++
 	t.end(errTabClosed)
-	t.pool.keep(t.pool.open(func() (*Tab, error) {
+	t.pool.keep(background(t.pool, func() (*Tab, error) {
 		next := t.newTab()
 		if err := next.wipe(how, t.scripts); err == nil {
 			return next, nil

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package chrome
+
+func systemFlags() []string { return nil }
