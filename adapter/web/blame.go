@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 // maxUnreached bounds the scripts that are remembered as out of reach.
@@ -109,7 +110,7 @@ func (c *incidents) endBoot(booted extent) error {
 	w := &c.wants
 	w.booted = true
 	if w.withheld != "" {
-		return fmt.Errorf("%w that can be served at %s: it needs %s. %s", ErrNoGame, c.site.location, w.withheld, withheld)
+		return fmt.Errorf("%w that can be served at %s: it needs %s. %s", ErrNoGame, c.site.Location, w.withheld, site.WithheldAdvice)
 	}
 	i := slices.IndexFunc(w.unreached, func(script string) bool { return !tracker.MatchString(script) })
 	if i >= 0 && !booted.Looping && (w.cutShort || !booted.Text) {

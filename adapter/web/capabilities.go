@@ -13,7 +13,7 @@ import (
 	"github.com/playwitness/playwitness/keys"
 )
 
-// tick is tickMillis in script/clock.js.
+// tick is tickMillis in internal/agent/time/clock.js.
 const tick = time.Second / 60
 
 // declaration is what a game's shim says that it offers.

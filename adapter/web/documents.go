@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 const (
@@ -35,7 +35,8 @@ const (
 // documents follows the top frame from one document to the next, and keeps it
 // on the game's origin.
 type documents struct {
-	tab       *tab
+	tab       *chrome.Tab
+	site      *site.Site
 	incidents *incidents
 	changed   chan struct{}
 
@@ -62,25 +63,25 @@ type documentState struct {
 	bornAt int
 }
 
-func watchDocuments(t *tab, incidents *incidents) *documents {
-	d := &documents{tab: t, incidents: incidents, changed: make(chan struct{}, 1)}
-	chrome.On(t.Tab, page.FrameStartedLoading, func(e page.EventFrameStartedLoading) {
+func watchDocuments(t *chrome.Tab, where *site.Site, incidents *incidents) *documents {
+	d := &documents{tab: t, site: where, incidents: incidents, changed: make(chan struct{}, 1)}
+	chrome.On(t, page.FrameStartedLoading, func(e page.EventFrameStartedLoading) {
 		d.update(e.FrameID, func() { d.loading, d.started = true, true })
 	})
-	chrome.On(t.Tab, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) {
+	chrome.On(t, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) {
 		d.update(e.FrameID, func() { d.loading = false })
 	})
-	chrome.On(t.Tab, page.FrameNavigated, func(e page.EventFrameNavigated) {
+	chrome.On(t, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		d.update(e.Frame.ID, func() {
 			d.unreachable = e.Frame.UnreachableURL
 			d.reloads++
 			if d.origin == "" {
-				d.origin = originOf(e.Frame.URL)
-				t.pool.site.landAt(e.Frame.URL)
+				d.origin = site.OriginOf(e.Frame.URL)
+				d.site.LandAt(e.Frame.URL)
 			}
 		})
 	})
-	chrome.On(t.Tab, fetch.RequestPaused, d.vet)
+	chrome.On(t, fetch.RequestPaused, d.vet)
 	t.OnPopup(func() {
 		incidents.note(adapter.IncidentBlocked, "a pop-up was closed", "")
 		d.update(t.TopFrame(), func() { d.mixed = true })
@@ -125,30 +126,22 @@ func (d *documents) state() documentState {
 // vet stops the ways out of the game that the page's agent cannot see: a
 // redirect, or a frame that navigates its parent.
 func (d *documents) vet(e fetch.EventRequestPaused) {
-	site, address, top := d.tab.pool.site, e.Request.URL, e.FrameID == d.tab.TopFrame()
+	address, top := e.Request.URL, e.FrameID == d.tab.TopFrame()
 	d.mu.Lock()
-	d.mixed = d.mixed || !site.owns(address)
-	leaves := top && d.origin != "" && originOf(address) != d.origin
+	d.mixed = d.mixed || !d.site.Owns(address)
+	leaves := top && d.origin != "" && site.OriginOf(address) != d.origin
 	// Whoever has asked whether the game is remote was told that it is not.
-	if top && d.origin == "" && !site.remote() && !isLoopback(address) {
+	if top && d.origin == "" && !d.site.Remote() && !site.IsLoopback(address) {
 		d.remote, leaves = address, true
 	}
 	d.mu.Unlock()
 	// Either answer fails only if the request is no longer wanted.
 	if leaves {
 		d.incidents.note(adapter.IncidentBlocked, "a navigation out of the game was blocked", address)
-		chrome.Post(d.tab.Tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: "Aborted"})
+		chrome.Post(d.tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: "Aborted"})
 	} else {
-		chrome.Post(d.tab.Tab, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+		chrome.Post(d.tab, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 	}
-}
-
-func originOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return u.Scheme + "://" + u.Host
 }
 
 // navigate sends the top frame to a URL. It returns the document's HTTP
@@ -156,12 +149,12 @@ func originOf(address string) string {
 func (g *game) navigate(ctx context.Context, address string) (status int, failure string, err error) {
 	// Our own server always answers, so only the tab's longer patience applies to it.
 	answered := ctx
-	if !g.site.serves(address) {
+	if !g.site.Serves(address) {
 		var cancel context.CancelFunc
 		answered, cancel = context.WithTimeout(ctx, loadPatience)
 		defer cancel()
 	}
-	result, err := chrome.Do(answered, g.tab.Tab, page.Navigate, page.NavigateParams{URL: address})
+	result, err := chrome.Do(answered, g.tab, page.Navigate, page.NavigateParams{URL: address})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return 0, "", fmt.Errorf("the server at %s did not answer in %s", address, loadPatience)
 	} else if err != nil {
@@ -202,7 +195,7 @@ func (g *game) arrive(ctx context.Context, expected bool) (bool, error) {
 		g.incidents.note(adapter.IncidentUncontrolled, "the clock went on before the page had finished loading", "")
 	}
 	if address := d.state().unreachable; address != "" {
-		return false, &adapter.Fault{Kind: adapter.FaultGone, Text: "it went to " + g.site.relative(address) + ", which did not load"}
+		return false, &adapter.Fault{Kind: adapter.FaultGone, Text: "it went to " + g.site.Relative(address) + ", which did not load"}
 	}
 	return true, nil
 }
@@ -241,7 +234,7 @@ func (g *game) checkPage(ctx context.Context) error {
 	if g.network.awaitsDocument() {
 		return nil // the browser would hold our call back until the server answers
 	}
-	_, err := chrome.Run(ctx, g.tab.Tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	_, err := chrome.Run(ctx, g.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
 	if errors.Is(err, chrome.ErrNavigated) {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 const maxStackFrames = 12
@@ -86,9 +87,9 @@ func (c *incidents) located(kind adapter.IncidentKind, description string, frame
 	var lines []string
 	add := func(function, url, line, column string) {
 		if strings.HasPrefix(url, "http") && len(lines) < maxStackFrames {
-			place := withoutQuery(url) + ":" + line
+			place := site.WithoutQuery(url) + ":" + line
 			places = append(places, place)
-			lines = append(lines, clip(strings.TrimSpace(function+" "+c.site.relative(place)+":"+column)))
+			lines = append(lines, clip(strings.TrimSpace(function+" "+c.site.Relative(place)+":"+column)))
 		}
 	}
 	for _, m := range stackLine.FindAllStringSubmatch("    at "+stack, -1) {
@@ -99,9 +100,9 @@ func (c *incidents) located(kind adapter.IncidentKind, description string, frame
 			add(f.FunctionName, f.URL, fmt.Sprint(f.LineNumber+1), fmt.Sprint(f.ColumnNumber+1))
 		}
 	}
-	in := adapter.Incident{Kind: kind, Text: c.site.scrub(text), Stack: strings.Join(slices.Compact(lines), "\n")}
-	if own := slices.IndexFunc(places, func(place string) bool { return !c.site.foreign(place) }); own >= 0 {
-		in.Source = c.site.relative(places[own])
+	in := adapter.Incident{Kind: kind, Text: c.site.Scrub(text), Stack: strings.Join(slices.Compact(lines), "\n")}
+	if own := slices.IndexFunc(places, func(place string) bool { return !c.site.Foreign(place) }); own >= 0 {
+		in.Source = c.site.Relative(places[own])
 	} else if len(places) > 0 {
 		in.Source, in.Foreign = places[0], true
 	}

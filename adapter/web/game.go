@@ -17,15 +17,16 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/internal/calendar"
+	"github.com/playwitness/playwitness/adapter/web/internal/agent"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 // game is one run. The caller's goroutine owns it, apart from the four parts
 // that also take the browser's events and have locks of their own.
 type game struct {
-	tab        *tab
-	site       *site
-	opts       Options
+	*shared
+	tab        *chrome.Tab
 	mainThread bool // it is kept from drawing in a worker
 
 	incidents *incidents
@@ -35,6 +36,7 @@ type game struct {
 
 	caps        adapter.Capabilities
 	extent      extent
+	held        adapter.Held
 	keyboard    keyboard
 	mouse       mouse
 	draws       int
@@ -62,42 +64,41 @@ type extent struct {
 // openGame opens a run. A game that draws from a worker is beyond our clock,
 // but engines such as Construct stay on the main thread where they have to. So
 // it is opened again that way, and kept so if it then runs.
-func openGame(ctx context.Context, p *pool, open adapter.OpenOptions) (*game, error) {
-	if settled := p.mainThread.Load(); settled != nil {
-		return bootGame(ctx, p, open, *settled)
+func openGame(ctx context.Context, s *shared, open adapter.OpenOptions) (*game, error) {
+	if settled := s.needsMainThread.Load(); settled != nil {
+		return bootGame(ctx, s, open, *settled)
 	}
-	g, err := bootGame(ctx, p, open, false)
+	g, err := bootGame(ctx, s, open, false)
 	if err != nil || !g.extent.Offloaded {
 		return g, err
 	}
 	if err := g.Close(); err != nil {
 		return nil, err
 	}
-	if g, err = bootGame(ctx, p, open, true); err != nil {
+	if g, err = bootGame(ctx, s, open, true); err != nil {
 		return nil, err
 	}
 	runs := g.extent.Looping && !g.incidents.mention("Offscreen")
-	p.mainThread.Store(&runs)
+	s.needsMainThread.Store(&runs)
 	if runs {
 		return g, nil
 	}
 	if err := g.Close(); err != nil {
 		return nil, err
 	}
-	return bootGame(ctx, p, open, false)
+	return bootGame(ctx, s, open, false)
 }
 
-func bootGame(ctx context.Context, p *pool, open adapter.OpenOptions, mainThread bool) (*game, error) {
-	taken, err := p.browsers.Take(ctx)
+func bootGame(ctx context.Context, s *shared, open adapter.OpenOptions, mainThread bool) (*game, error) {
+	t, err := s.browsers.Take(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &tab{Tab: taken, pool: p}
-	g := &game{tab: t, site: p.site, opts: p.opts, mainThread: mainThread, digests: map[string]string{}}
-	g.incidents = watchIncidents(t, open.Answers)
-	g.network = watchNetwork(t, g.incidents, p.opts.Offline)
-	g.documents = watchDocuments(t, g.incidents)
-	g.workers = watchWorkers(taken, p.agent)
+	g := &game{shared: s, tab: t, mainThread: mainThread, digests: map[string]string{}}
+	g.incidents = watchIncidents(t, s.site, open.Answers)
+	g.network = watchNetwork(t, s, g.incidents)
+	g.documents = watchDocuments(t, s.site, g.incidents)
+	g.workers = watchWorkers(t, s.script)
 	if err := g.boot(ctx, open); err != nil {
 		return nil, errors.Join(g.incidents.explainBoot(err), g.Close())
 	}
@@ -123,8 +124,8 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	err := g.tab.Wait(ctx,
-		chrome.Post(g.tab.Tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: false}),
-		chrome.Post(g.tab.Tab, page.ResetNavigationHistory, cdp.Empty{})) // or going back would lead to the blank page
+		chrome.Post(g.tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: false}),
+		chrome.Post(g.tab, page.ResetNavigationHistory, cdp.Empty{})) // or going back would lead to the blank page
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
-	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.tab.pool.renderer(g.tab.Tab)
+	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.renderer(g.tab)
 	g.caps.Rendering, err = rendering(ctx)
 	if err != nil && ctx.Err() == nil {
 		g.opts.Progress(fmt.Sprintf("The browser did not draw our test pattern (%v), so pictures are compared only with those of the same browser version.", err))
@@ -144,12 +145,12 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 
 func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 	date, zone := calendar.OrDefault(open.Date, open.TimeZone)
-	script, err := starterScript(pageConfig{
+	script, err := agent.Starter(agent.Config{
 		Seed:       [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
 		Date:       date.UnixMilli(),
 		RealTime:   g.opts.RealTime,
 		Autoplay:   !g.opts.RealAutoplay,
-		Served:     g.site.root != "",
+		Served:     g.site.OnDisk(),
 		MainThread: g.mainThread,
 	})
 	if err != nil {
@@ -158,9 +159,9 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 	width, height := int64(open.Viewport.Width), int64(open.Viewport.Height)
 	calls := []*chrome.Call{
 		// The window has a pointer of its own, which may or may not turn up at 0, 0 during a load.
-		chrome.Post(g.tab.Tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: true}),
-		chrome.Post(g.tab.Tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}),
-		chrome.Post(g.tab.Tab, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+		chrome.Post(g.tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: true}),
+		chrome.Post(g.tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}),
+		chrome.Post(g.tab, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1,
 		}),
 	}
@@ -172,18 +173,18 @@ func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 
 // load navigates to the game and waits for its document.
 func (g *game) load(ctx context.Context) error {
-	status, failure, err := g.navigate(ctx, g.site.url.String())
+	status, failure, err := g.navigate(ctx, g.site.Start())
 	switch remote := g.documents.state().remote; {
 	case err != nil:
 		return err
 	case remote != "":
-		return fmt.Errorf("%w at %s: it redirects to %s, which is beyond loopback. If that is the game, name it", ErrNoGame, g.site.location, clip(withoutQuery(remote)))
+		return fmt.Errorf("%w at %s: it redirects to %s, which is beyond loopback. If that is the game, name it", ErrNoGame, g.site.Location, clip(site.WithoutQuery(remote)))
 	case status >= 500:
 		return &adapter.Fault{Kind: adapter.FaultLoad, Text: fmt.Sprintf("its page answered HTTP %d", status)}
 	case status >= 400:
-		return fmt.Errorf("%w at %s: it answered HTTP %d", ErrNoGame, g.site.location, status)
+		return fmt.Errorf("%w at %s: it answered HTTP %d", ErrNoGame, g.site.Location, status)
 	case failure != "":
-		return fmt.Errorf("%w at %s: %s. Start its server first", ErrNoGame, g.site.location, failure)
+		return fmt.Errorf("%w at %s: %s. Start its server first", ErrNoGame, g.site.Location, failure)
 	}
 	return nil
 }
@@ -212,12 +213,12 @@ func (g *game) warmUp(ctx context.Context) error {
 
 // ask calls an operation of the page's agent.
 func (g *game) ask(ctx context.Context, operation string, argument, answer any) error {
-	call, err := json.Marshal([]any{operation, argument})
+	call, err := agent.Invoke(operation, argument)
 	if err != nil {
 		return err
 	}
-	reply, err := chrome.Run(ctx, g.tab.Tab, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "__playwitness.invoke(" + string(call) + ")", AwaitPromise: new(true),
+	reply, err := chrome.Run(ctx, g.tab, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: call, AwaitPromise: new(true),
 	})
 	if err != nil {
 		return err
@@ -256,18 +257,12 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	return png, err
 }
 
-func (g *game) draw(ctx context.Context) ([]byte, error) {
-	err := g.tab.Draw(ctx)
-	g.drawn = err == nil
-	return nil, err
-}
-
 // Close implements [adapter.Game].
 func (g *game) Close() (err error) {
 	g.closeOnce.Do(func() {
 		// Anything else may still be running, or has storage that a wipe would miss.
 		if g.atRest && !g.opts.RealTime && !g.documents.state().mixed && !g.workers.hadServiceWorker.Load() {
-			err = g.tab.Recycle(chrome.Wipe{Leave: "__playwitness.retire()", Origin: g.site.origin()})
+			err = g.tab.Recycle(chrome.Wipe{Leave: agent.Retire, Origin: g.site.Origin()})
 		} else {
 			err = g.tab.Close()
 		}

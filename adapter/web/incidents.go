@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // incidents collects what happens in a run, and answers its dialogs.
 type incidents struct {
-	site *site
+	site *site.Site
 
 	mu      sync.Mutex
 	answers []string // for the run's dialogs, in order
@@ -44,19 +45,19 @@ type incidents struct {
 	thrown map[int64]adapter.Incident
 }
 
-func newIncidents(site *site, answers []string) *incidents {
+func newIncidents(where *site.Site, answers []string) *incidents {
 	return &incidents{
-		site: site, answers: answers, wants: wants{keptFrom: map[adapter.Resource]bool{}},
+		site: where, answers: answers, wants: wants{keptFrom: map[adapter.Resource]bool{}},
 		times: map[adapter.Incident]int{}, groups: map[adapter.Incident]int{}, thrown: map[int64]adapter.Incident{},
 	}
 }
 
-func watchIncidents(t *tab, answers []string) *incidents {
-	c := newIncidents(t.pool.site, answers)
-	chrome.On(t.Tab, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) { c.exception(e.ExceptionDetails) })
-	chrome.On(t.Tab, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) { c.revoke(e.ExceptionID) })
-	chrome.On(t.Tab, runtime.ConsoleAPICalled, c.logged)
-	chrome.On(t.Tab, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
+func watchIncidents(t *chrome.Tab, where *site.Site, answers []string) *incidents {
+	c := newIncidents(where, answers)
+	chrome.On(t, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) { c.exception(e.ExceptionDetails) })
+	chrome.On(t, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) { c.revoke(e.ExceptionID) })
+	chrome.On(t, runtime.ConsoleAPICalled, c.logged)
+	chrome.On(t, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		t.Beat()
 		if e.Payload == "paint" || e.Payload == "draw" {
 			t.Nudge(e.Payload == "draw")
@@ -77,14 +78,14 @@ func (c *incidents) told(payload string) {
 	}
 	switch note.Kind {
 	case adapter.IncidentBlocked, adapter.IncidentEmulated, adapter.IncidentUncontrolled, adapter.IncidentServerWrite, adapter.IncidentOverflow:
-		foreign := c.site.foreign(note.Source)
+		foreign := c.site.Foreign(note.Source)
 		isTracker := foreign && tracker.MatchString(note.Source)
-		c.add(adapter.Incident{Kind: note.Kind, Text: note.Text, Source: c.site.relative(note.Source), Foreign: foreign, Hinders: note.Hinders && !isTracker})
+		c.add(adapter.Incident{Kind: note.Kind, Text: note.Text, Source: c.site.Relative(note.Source), Foreign: foreign, Hinders: note.Hinders && !isTracker})
 	}
 }
 
 func (c *incidents) note(kind adapter.IncidentKind, text, source string) {
-	c.add(adapter.Incident{Kind: kind, Text: text, Source: c.site.relative(source), Foreign: c.site.foreign(source)})
+	c.add(adapter.Incident{Kind: kind, Text: text, Source: c.site.Relative(source), Foreign: c.site.Foreign(source)})
 }
 
 func (c *incidents) add(in adapter.Incident) { c.addRevocable(in, 0) }

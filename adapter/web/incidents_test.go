@@ -2,16 +2,22 @@ package web
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
-func emptyIncidents() *incidents { return newIncidents(&site{url: &url.URL{}}, nil) }
+func emptyIncidents(t *testing.T) *incidents {
+	t.Helper()
+	where, err := site.Locate("https://www.game.example")
+	require.NoError(t, err)
+	return newIncidents(where, nil)
+}
 
 func countKinds(list []adapter.Incident) map[adapter.IncidentKind]int {
 	counts := map[adapter.IncidentKind]int{}
@@ -37,7 +43,7 @@ func TestALimitOnIncidentsEndsInAnOverflow(t *testing.T) {
 		"none could be the game's": {distinct, 2 * maxIncidents, true, map[adapter.IncidentKind]int{failed: maxIncidents + 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			list := emptyIncidents()
+			list := emptyIncidents(t)
 			for i := range c.count {
 				list.add(adapter.Incident{Kind: failed, Text: c.text(i), Foreign: c.foreign})
 			}
@@ -49,7 +55,7 @@ func TestALimitOnIncidentsEndsInAnOverflow(t *testing.T) {
 }
 
 func TestTooManyDialogsEndInAnOverflow(t *testing.T) {
-	list := emptyIncidents()
+	list := emptyIncidents(t)
 	for range maxDialogs + 1 {
 		list.answer("alert", "hello", "")
 	}
@@ -57,7 +63,7 @@ func TestTooManyDialogsEndInAnOverflow(t *testing.T) {
 }
 
 func TestAHandledRejectionDoesNotHideItsUnhandledTwin(t *testing.T) {
-	list, rejected := emptyIncidents(), adapter.Incident{Kind: adapter.IncidentError, Text: "Error: no"}
+	list, rejected := emptyIncidents(t), adapter.Incident{Kind: adapter.IncidentError, Text: "Error: no"}
 	list.addRevocable(rejected, 1)
 	list.addRevocable(rejected, 2)
 	list.revoke(1)

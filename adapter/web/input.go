@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"github.com/playwitness/playwitness/adapter"
-	"github.com/playwitness/playwitness/adapter/internal/offer"
-	"github.com/playwitness/playwitness/keys"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 const maxTyped = 4096 // bytes in one InputText
@@ -30,7 +31,7 @@ func (d *delivery) deliver(ctx context.Context, inputs []adapter.Input) error {
 	for _, in := range inputs {
 		d.keyboard.sent = nil
 		refusal, err := d.send(ctx, in)
-		if err != nil && !errors.Is(err, errReplaced) {
+		if err != nil && !errors.Is(err, chrome.ErrNavigated) {
 			return err
 		}
 		if refusal != "" {
@@ -59,26 +60,15 @@ func (d *delivery) confirm(seen report) []adapter.Undelivered {
 
 // send delivers one input, or returns why it cannot be delivered.
 func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err error) {
+	if refusal := g.refusal(in); refusal != "" {
+		return refusal, nil
+	}
 	switch in.Kind {
-	case adapter.InputKey:
-		key, ok := keys.Parse(in.Name)
-		if !ok {
-			return "there is no such key", nil
-		}
-		return "", g.hold(ctx, "key "+string(key), key, in.Down)
-	case adapter.InputAction:
-		return g.act(ctx, in)
-	case adapter.InputAxis:
-		return g.steer(ctx, in)
+	case adapter.InputKey, adapter.InputAction, adapter.InputAxis:
+		return "", g.pressKeys(ctx, g.held.Translate(g.caps, in))
 	case adapter.InputMove, adapter.InputButton:
-		if refusal := offer.Refusal(g.caps, in); refusal != "" {
-			return refusal, nil
-		}
 		return "", g.point(ctx, in)
 	case adapter.InputText:
-		if len(in.Text) > maxTyped {
-			return fmt.Sprintf("the text is longer than the limit of %d bytes", maxTyped), nil
-		}
 		return "", g.typeText(ctx, in.Text)
 	case adapter.InputEnter:
 		return g.enter(ctx, in)
@@ -92,52 +82,32 @@ func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err 
 	return "a web game takes no input of this kind", nil
 }
 
-func (g *game) input(ctx context.Context, method string, p params) error {
+// refusal returns why an input cannot be sent at all, or nothing if it can.
+func (g *game) refusal(in adapter.Input) string {
+	reason := g.caps.Refusal(in)
+	switch {
+	case reason != "" && (in.Kind == adapter.InputAction || in.Kind == adapter.InputAxis):
+		return reason + ": bind a key to it under actions: in playwitness.yaml, or in the shim's keys"
+	case in.Kind == adapter.InputText && len(in.Text) > maxTyped:
+		return fmt.Sprintf("the text is longer than the limit of %d bytes", maxTyped)
+	}
+	return reason
+}
+
+// dispatch sends one of the browser's input events, and waits until the page has handled it.
+func dispatch[P any](ctx context.Context, g *game, event cdp.Command[P, cdp.Empty], params P) error {
 	// The browser drops input to a document that it has never drawn.
 	if !g.drawn {
-		if _, err := g.draw(ctx); err != nil {
+		if err := g.tab.Draw(ctx); err != nil {
 			return err
 		}
+		g.drawn = true
 	}
-	_, err := g.tab.play(ctx, g.opts.HangAfter, method, p)
+	_, err := chrome.Run(ctx, g.tab, event, params)
 	return err
 }
 
-const noKey = "no key is known for it: bind one under actions: in playwitness.yaml, or in the shim's keys"
-
-func (g *game) act(ctx context.Context, in adapter.Input) (refusal string, err error) {
-	i := slices.IndexFunc(g.caps.Actions, func(a adapter.Action) bool { return a.Name == in.Name })
-	switch {
-	case i < 0:
-		return "the game declares no such action", nil
-	case g.caps.Actions[i].Unbound:
-		return noKey, nil
-	}
-	return "", g.hold(ctx, "action "+in.Name, g.caps.Actions[i].Key, in.Down)
-}
-
-func (g *game) steer(ctx context.Context, in adapter.Input) (refusal string, err error) {
-	i := slices.IndexFunc(g.caps.Axes, func(a adapter.Axis) bool { return a.Name == in.Name })
-	if i < 0 {
-		return "the game declares no such axis", nil
-	}
-	axis := g.caps.Axes[i]
-	var key keys.Key
-	if in.Value > 0 {
-		key = axis.Plus
-	} else if in.Value < 0 {
-		key = axis.Minus
-	}
-	if axis.Unbound || key == "" && in.Value != 0 {
-		refusal = noKey
-	}
-	return refusal, g.hold(ctx, "axis "+in.Name, key, key != "")
-}
-
 func (g *game) enter(ctx context.Context, in adapter.Input) (refusal string, err error) {
-	if refusal := offer.Refusal(g.caps, in); refusal != "" {
-		return refusal, nil
-	}
 	refusal = "the page no longer has its shim" // stands if the answer is null
 	if err = g.ask(ctx, "enter", in.Name, &refusal); err != nil {
 		return "", err

@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 	"errors"
+
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 // Installation is what an [Adapter] runs on.
@@ -30,16 +32,16 @@ func Install(ctx context.Context, opts Options) (found Installation, err error) 
 	if err != nil {
 		opts.Progress("Could not " + err.Error() + ". It is needed only where no browser is installed.")
 	}
-	p, err := startPool(ctx, &site{}, opts)
+	s, err := startShared(ctx, new(site.Site), opts)
 	if err != nil {
 		return found, err
 	}
-	defer func() { err = errors.Join(err, p.close()) }()
-	found.Browser = p.program.Name()
-	t, err := p.browsers.Take(ctx)
+	defer func() { err = errors.Join(err, s.close()) }()
+	found.Browser = s.program.Name()
+	t, err := s.browsers.Take(ctx)
 	if err != nil {
 		return found, err
 	}
-	found.Version, found.Sandboxed = t.Version(), p.browsers.Sandboxed()
+	found.Version, found.Sandboxed = t.Version(), s.browsers.Sandboxed()
 	return found, nil
 }

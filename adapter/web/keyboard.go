@@ -2,13 +2,15 @@ package web
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/chromedp/cdproto/input"
+
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/keys"
 )
 
@@ -22,19 +24,13 @@ const (
 
 // keyboard is a US keyboard.
 type keyboard struct {
-	// held is the key that each input holds down. Several may share a key,
-	// which is down while any of them is.
-	held map[string]keys.Key
+	down []keys.Key
 	// sent are the events of the input that is being delivered.
 	sent []string
 }
 
-func (k *keyboard) isDown(key keys.Key) bool {
-	return slices.Contains(slices.Collect(maps.Values(k.held)), key)
-}
-
-func (k *keyboard) modifiers() (bits int) {
-	for _, key := range k.held {
+func (k *keyboard) modifiers() (bits int64) {
+	for _, key := range k.down {
 		switch strings.TrimSuffix(string(key), "Right") {
 		case "Alt":
 			bits |= modAlt
@@ -49,30 +45,24 @@ func (k *keyboard) modifiers() (bits int) {
 	return bits
 }
 
-// hold has an input hold a key down, or let go of the one that it holds.
-func (g *game) hold(ctx context.Context, holder string, key keys.Key, down bool) error {
+// pressKeys moves keys down and up. A key that is already where it should be sends nothing.
+func (g *game) pressKeys(ctx context.Context, moves []adapter.Input) error {
 	k := &g.keyboard
-	old := k.held[holder]
-	if down && old == key {
-		return nil
-	}
-	delete(k.held, holder)
-	if old != "" && !k.isDown(old) {
-		if err := g.keyEvent(ctx, describeKey(old, k.modifiers()), false); err != nil {
+	for _, move := range moves {
+		key := keys.Key(move.Name)
+		if slices.Contains(k.down, key) == move.Down {
+			continue
+		}
+		if move.Down {
+			k.down = append(k.down, key)
+		} else {
+			k.down = slices.DeleteFunc(k.down, func(other keys.Key) bool { return other == key })
+		}
+		if err := g.keyEvent(ctx, describeKey(key, k.modifiers()), move.Down); err != nil {
 			return err
 		}
 	}
-	if !down {
-		return nil
-	}
-	already := k.isDown(key)
-	if k.held == nil {
-		k.held = map[string]keys.Key{}
-	}
-	if k.held[holder] = key; already {
-		return nil
-	}
-	return g.keyEvent(ctx, describeKey(key, k.modifiers()), true)
+	return nil
 }
 
 // typeText presses a key for each character, since games read keys more often
@@ -111,25 +101,26 @@ func (g *game) stroke(ctx context.Context, key keys.Key, character string) error
 }
 
 func (g *game) keyEvent(ctx context.Context, e keyFacts, down bool) error {
-	p := params{
-		"type": "keyUp", "key": e.key, "code": e.code, "windowsVirtualKeyCode": e.keyCode,
-		"modifiers": e.modifiers, "location": e.location, "isKeypad": e.location == 3,
+	event := input.DispatchKeyEventParams{
+		Type: "keyUp", Key: e.key, Code: e.code, WindowsVirtualKeyCode: int64(e.keyCode),
+		Modifiers: e.modifiers, Location: e.location, IsKeypad: new(e.location == 3),
 	}
 	seen := "keyup"
 	if down {
-		seen, p["type"] = "keydown", "rawKeyDown"
+		seen, event.Type = "keydown", "rawKeyDown"
 		if e.text != "" && e.modifiers&^modShift == 0 {
-			p["type"], p["text"], p["unmodifiedText"] = "keyDown", e.text, e.text
+			event.Type, event.Text, event.UnmodifiedText = "keyDown", e.text, e.text
 		}
 	}
 	g.keyboard.sent = append(g.keyboard.sent, seen+e.code)
-	return g.input(ctx, "Input.dispatchKeyEvent", p)
+	return dispatch(ctx, g, input.DispatchKeyEvent, event)
 }
 
 // keyFacts are the fields of a KeyboardEvent, and the text that the key types.
 type keyFacts struct {
-	key, code, text              string
-	keyCode, location, modifiers int
+	key, code, text     string
+	keyCode             int
+	location, modifiers int64
 }
 
 // Characters at the same index share a key.
@@ -138,7 +129,7 @@ const (
 	shiftedKeys   = "!@#$%^&*()~_+{}|:\"<>?"
 )
 
-func describeKey(key keys.Key, modifiers int) keyFacts {
+func describeKey(key keys.Key, modifiers int64) keyFacts {
 	e := keyFacts{key: string(key), code: key.Code(), modifiers: modifiers}
 	e.keyCode = keyCode(e.code)
 	if key.Shifted() {

@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 
+	"github.com/chromedp/cdproto/input"
+
 	"github.com/playwitness/playwitness/adapter"
 )
 
@@ -41,6 +43,8 @@ func (g *game) point(ctx context.Context, in adapter.Input) error {
 }
 
 func (g *game) moveMouse(ctx context.Context) error {
+	stop := g.tab.KeepNudging()
+	defer stop()
 	held := []string{"none", "left", "right", "left"}[g.mouse.buttons]
 	return g.mouseEvent(ctx, "mouseMoved", held, 0)
 }
@@ -67,10 +71,10 @@ func (g *game) releaseButton(ctx context.Context, button string, bit int) error 
 	return g.ask(ctx, "awaitDrop", nil, new(any))
 }
 
-func (g *game) mouseEvent(ctx context.Context, kind, button string, clicks int) error {
+func (g *game) mouseEvent(ctx context.Context, kind input.DispatchMouseEventType, button string, clicks int64) error {
 	g.mouse.justMoved = kind == "mouseMoved"
-	return g.input(ctx, "Input.dispatchMouseEvent", params{
-		"type": kind, "x": g.mouse.x, "y": g.mouse.y, "button": button, "buttons": g.mouse.buttons,
-		"clickCount": clicks, "modifiers": g.keyboard.modifiers(),
+	return dispatch(ctx, g, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: kind, X: float64(g.mouse.x), Y: float64(g.mouse.y), Button: input.MouseButton(button), Buttons: int64(g.mouse.buttons),
+		ClickCount: clicks, Modifiers: g.keyboard.modifiers(),
 	})
 }

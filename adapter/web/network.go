@@ -18,10 +18,11 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 const (
-	// How long the clock waits for a file; patience in script/holds.js.
+	// How long the clock waits for a file; patience in internal/agent/time/holds.js.
 	localPatience  = 30 * time.Second
 	serverPatience = 5 * time.Second
 
@@ -53,9 +54,10 @@ func (r *request) fetchedByBrowser() bool {
 
 // network follows a run's requests.
 type network struct {
-	tab       *tab
+	tab       *chrome.Tab
 	top       cdp.FrameID
-	site      *site
+	site      *site.Site
+	server    *site.Server // nil for a game at a URL
 	incidents *incidents
 	offline   bool
 	changed   chan struct{}
@@ -81,17 +83,18 @@ type loadedFile struct {
 	requestID cdpnetwork.RequestID
 }
 
-func watchNetwork(t *tab, incidents *incidents, offline bool) *network {
+func watchNetwork(t *chrome.Tab, from *shared, incidents *incidents) *network {
 	n := &network{
-		tab: t, top: t.TopFrame(), site: t.pool.site, incidents: incidents, offline: offline, changed: make(chan struct{}, 1),
+		tab: t, top: t.TopFrame(), site: from.site, server: from.server, offline: from.opts.Offline,
+		incidents: incidents, changed: make(chan struct{}, 1),
 		inFlight: map[cdpnetwork.RequestID]*request{}, slow: map[string]bool{}, loaded: map[string]loadedFile{},
 	}
-	chrome.On(t.Tab, cdpnetwork.RequestWillBeSent, n.sent)
-	chrome.On(t.Tab, cdpnetwork.ResponseReceived, func(e cdpnetwork.EventResponseReceived) {
+	chrome.On(t, cdpnetwork.RequestWillBeSent, n.sent)
+	chrome.On(t, cdpnetwork.ResponseReceived, func(e cdpnetwork.EventResponseReceived) {
 		n.update(e.RequestID, func(r *request) { n.answered(r, e.Response) })
 	})
-	chrome.On(t.Tab, cdpnetwork.LoadingFinished, func(e cdpnetwork.EventLoadingFinished) { n.update(e.RequestID, n.finished) })
-	chrome.On(t.Tab, cdpnetwork.LoadingFailed, func(e cdpnetwork.EventLoadingFailed) {
+	chrome.On(t, cdpnetwork.LoadingFinished, func(e cdpnetwork.EventLoadingFinished) { n.update(e.RequestID, n.finished) })
+	chrome.On(t, cdpnetwork.LoadingFailed, func(e cdpnetwork.EventLoadingFailed) {
 		n.update(e.RequestID, func(r *request) { n.failed(r, e) })
 	})
 	return n
@@ -120,11 +123,11 @@ func (n *network) sent(e cdpnetwork.EventRequestWillBeSent) {
 	if r.scripted() || r.top && n.status != 0 {
 		n.keepRequest(r.Request)
 	}
-	if r.worker && n.site.serves(r.URL) {
+	if r.worker && n.site.Serves(r.URL) {
 		n.loaded[n.fileName(r)] = loadedFile{url: r.URL}
 	}
-	n.stirred = n.stirred || r.fetchedByBrowser() && !n.slow[withoutQuery(r.URL)] && !isDecoration(r)
-	if !n.site.foreign(r.URL) && !n.site.serves(r.URL) {
+	n.stirred = n.stirred || r.fetchedByBrowser() && !n.slow[site.WithoutQuery(r.URL)] && !isDecoration(r)
+	if !n.site.Foreign(r.URL) && !n.site.Serves(r.URL) {
 		n.noteWrite(r)
 	}
 }
@@ -156,14 +159,14 @@ func (n *network) keepRequest(r adapter.Request) {
 
 func (n *network) noteWrite(r *request) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		n.incidents.note(adapter.IncidentServerWrite, "the game sent a "+r.Method+" request", withoutQuery(r.URL))
+		n.incidents.note(adapter.IncidentServerWrite, "the game sent a "+r.Method+" request", site.WithoutQuery(r.URL))
 	}
 }
 
 func (n *network) answered(r *request, response *cdpnetwork.Response) {
 	r.status = int(response.Status)
-	r.version, _ = response.Headers[versionHeader].(string)
-	if response.Headers[importsHeader] != nil {
+	r.version, _ = response.Headers[site.VersionHeader].(string)
+	if response.Headers[site.ImportsHeader] != nil {
 		n.imports.Store(true)
 	}
 	// A file counts as loaded from here. Music is streamed as it plays, so how much
@@ -176,7 +179,7 @@ func (n *network) answered(r *request, response *cdpnetwork.Response) {
 		n.noteFailure(r, fmt.Sprintf("HTTP %d", r.status))
 	}
 	// Someone else's server counts as written to only once it has been reached.
-	if n.site.foreign(r.URL) {
+	if n.site.Foreign(r.URL) {
 		n.noteWrite(r)
 	}
 }
@@ -203,14 +206,14 @@ func (n *network) failed(r *request, e cdpnetwork.EventLoadingFailed) {
 	}
 }
 
-func (n *network) fileName(r *request) string { return withoutQuery(n.site.relative(r.URL)) }
+func (n *network) fileName(r *request) string { return site.WithoutQuery(n.site.Relative(r.URL)) }
 
 // keepFile notes one of the game's own files for a digest. A part of a file has
 // no digest of its own, since the next run may be sent another part.
 func (n *network) keepFile(r *request, whole bool) {
 	name := n.fileName(r)
 	isData := r.scripted() && r.kind != "Document" && path.Ext(name) == ""
-	if r.status/100 != 2 || r.Method != http.MethodGet || isData || isDecoration(r) || !n.site.owns(r.URL) {
+	if r.status/100 != 2 || r.Method != http.MethodGet || isData || isDecoration(r) || !n.site.Owns(r.URL) {
 		return
 	}
 	file, known := n.loaded[name]
@@ -228,7 +231,7 @@ func (n *network) keepFile(r *request, whole bool) {
 // isDecoration reports whether the browser, or a dev server, wanted the file
 // rather than the game.
 func isDecoration(r *request) bool {
-	file := withoutQuery(r.URL)
+	file := site.WithoutQuery(r.URL)
 	return r.kind == "Other" && slices.Contains([]string{".ico", ".png", ".svg"}, path.Ext(file)) || r.kind == "Manifest" ||
 		strings.HasSuffix(file, "/favicon.ico") || strings.HasSuffix(file, "/@vite/client")
 }
@@ -239,30 +242,27 @@ func (n *network) noteFailure(r *request, reason string) {
 	}
 	in := adapter.Incident{
 		Kind:     adapter.IncidentFailedLoad,
-		Text:     fmt.Sprintf("%s %s failed: %s", r.Method, n.site.relative(withoutQuery(r.URL)), reason),
-		Source:   n.site.relative(withoutQuery(r.URL)),
-		Foreign:  n.site.foreign(r.URL),
+		Text:     fmt.Sprintf("%s %s failed: %s", r.Method, n.site.Relative(site.WithoutQuery(r.URL)), reason),
+		Source:   n.site.Relative(site.WithoutQuery(r.URL)),
+		Foreign:  n.site.Foreign(r.URL),
 		Resource: resourceOf(r),
 		Dropped:  strings.HasPrefix(reason, "net::ERR_CONNECTION_") || reason == "net::ERR_EMPTY_RESPONSE",
 	}
 	if r.status >= 400 {
 		in.Status = r.status
 	}
-	if n.offline && !isLoopback(r.URL) {
+	if n.offline && !site.IsLoopback(r.URL) {
 		in.Kind, in.Text = adapter.IncidentBlocked, "a request beyond loopback was blocked in offline mode"
 	}
-	if n.site.serves(r.URL) && n.tab.pool.server.withholds(r.URL) {
-		in.Kind, in.Text = adapter.IncidentBlocked, withheld
+	if n.site.Serves(r.URL) && n.server.Withholds(r.URL) {
+		in.Kind, in.Text = adapter.IncidentBlocked, site.WithheldAdvice
 	}
 	n.incidents.add(in)
 }
 
-const withheld = "Playwitness serves no hidden file, not its config, and no file outside the game's folder. " +
-	"Copy the file into the folder, or serve the game yourself and name its URL"
-
 // resourceOf also goes by the file's name, since engines fetch their assets as data.
 func resourceOf(r *request) adapter.Resource {
-	mediaType, _ := typeOf(withoutQuery(r.URL))
+	mediaType := site.MediaType(site.WithoutQuery(r.URL))
 	switch {
 	case r.kind == "Script" || mediaType == "application/wasm":
 		return adapter.ResourceScript
@@ -272,13 +272,6 @@ func resourceOf(r *request) adapter.Resource {
 		return adapter.ResourceSound
 	}
 	return ""
-}
-
-func withoutQuery(address string) string {
-	if i := strings.IndexAny(address, "?#"); i >= 0 {
-		return address[:i]
-	}
-	return address
 }
 
 // wait holds the clock for the files in flight, and reports whether any have
@@ -306,19 +299,19 @@ func (n *network) nextDeadline(since time.Time) (next time.Time, stirred bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, r := range n.inFlight {
-		file := withoutQuery(r.URL)
+		file := site.WithoutQuery(r.URL)
 		if !r.fetchedByBrowser() || n.slow[file] {
 			continue
 		}
 		deadline := since.Add(serverPatience)
-		if n.site.serves(r.URL) {
+		if n.site.Serves(r.URL) {
 			deadline = since.Add(localPatience)
 		}
 		if time.Now().After(deadline) {
 			n.slow[file] = true
 			n.incidents.add(adapter.Incident{
 				Kind: adapter.IncidentUncontrolled, Text: "the clock went on without waiting for a file",
-				Source: n.site.relative(file), Foreign: n.site.foreign(file), Hinders: !n.site.foreign(file) || !tracker.MatchString(file),
+				Source: n.site.Relative(file), Foreign: n.site.Foreign(file), Hinders: !n.site.Foreign(file) || !tracker.MatchString(file),
 			})
 		} else if next.IsZero() || deadline.Before(next) {
 			next = deadline
@@ -339,7 +332,7 @@ func (n *network) anyInFlight(match func(*request) bool) bool {
 // busy reports whether the game is waiting for any file of its own.
 func (n *network) busy() bool {
 	return n.anyInFlight(func(r *request) bool {
-		return r.fetchedByBrowser() || r.kind != "Media" && !r.worker && n.site.serves(r.URL)
+		return r.fetchedByBrowser() || r.kind != "Media" && !r.worker && n.site.Serves(r.URL)
 	})
 }
 

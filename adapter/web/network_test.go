@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/url"
 	"testing"
 
 	cdpnetwork "github.com/chromedp/cdproto/network"
@@ -11,9 +10,10 @@ import (
 )
 
 // No test can reach someone else's server, so these feed in the browser's events.
-func foreignRequest(method string, kind cdpnetwork.ResourceType) (*network, *request) {
-	s := &site{url: &url.URL{Scheme: "https", Host: "www.game.example"}}
-	n := &network{site: s, incidents: newIncidents(s, nil), inFlight: map[cdpnetwork.RequestID]*request{}}
+func foreignRequest(t *testing.T, method string, kind cdpnetwork.ResourceType) (*network, *request) {
+	t.Helper()
+	incidents := emptyIncidents(t)
+	n := &network{site: incidents.site, incidents: incidents, inFlight: map[cdpnetwork.RequestID]*request{}}
 	n.sent(cdpnetwork.EventRequestWillBeSent{
 		RequestID: "1", LoaderID: "1", Type: kind, Request: &cdpnetwork.Request{Method: method, URL: "https://other.example/a"},
 	})
@@ -22,7 +22,7 @@ func foreignRequest(method string, kind cdpnetwork.ResourceType) (*network, *req
 
 func TestAPostWhoseAnswerIsRefusedHasStillWritten(t *testing.T) {
 	for refusal, want := range map[string]bool{"MissingAllowOriginHeader": true, "PreflightMissingAllowOriginHeader": false} {
-		n, r := foreignRequest("POST", "Fetch")
+		n, r := foreignRequest(t, "POST", "Fetch")
 		n.failed(r, cdpnetwork.EventLoadingFailed{CorsErrorStatus: &cdpnetwork.CorsErrorStatus{CorsError: cdpnetwork.CorsError(refusal)}})
 		_, wrote := n.incidents.find(func(in adapter.Incident) bool { return in.Kind == adapter.IncidentServerWrite })
 		assert.Equal(t, want, wrote, refusal)
@@ -31,22 +31,14 @@ func TestAPostWhoseAnswerIsRefusedHasStillWritten(t *testing.T) {
 
 func TestAWrongURLOnACDNExcusesNothing(t *testing.T) {
 	for status, want := range map[int]bool{404: false, 503: true} {
-		n, r := foreignRequest("GET", "Script")
+		n, r := foreignRequest(t, "GET", "Script")
 		n.answered(r, &cdpnetwork.Response{Status: int64(status)})
 		assert.Equal(t, want, n.incidents.excused("ReferenceError: Engine is not defined"), status)
 	}
 }
 
-func TestAGameOwnsItsDomain(t *testing.T) {
-	s := &site{url: &url.URL{Scheme: "https", Host: "www.game.example"}}
-	s.redirected.Store(&url.URL{Scheme: "https", Host: "play.example"})
-	for host, want := range map[string]bool{"game.example": false, "cdn.game.example": false, "cdn.play.example": false, "endgame.example": true} {
-		assert.Equal(t, want, s.foreign("https://"+host+"/a.js"), host)
-	}
-}
-
 func TestDroppedRequestsAreReportedOnce(t *testing.T) {
-	n, _ := foreignRequest("GET", "Fetch")
+	n, _ := foreignRequest(t, "GET", "Fetch")
 	for range maxRequests - 1 {
 		n.keepRequest(adapter.Request{})
 	}

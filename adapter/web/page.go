@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
+
 	"github.com/playwitness/playwitness/adapter"
 )
 
-// pageReport is the answer of the page operation in script/page.js.
+// pageReport is the answer of the page operation in internal/agent/sense/page.js.
 type pageReport struct {
 	URL      string
 	Elements []pageElement
@@ -53,19 +55,19 @@ type elementAnswer struct {
 
 func (g *game) reveal(ctx context.Context, ref string) (refusal string, err error) {
 	var answer elementAnswer
-	err = g.ask(ctx, "reveal", params{"ref": ref}, &answer)
+	err = g.ask(ctx, "reveal", map[string]string{"ref": ref}, &answer)
 	return answer.Refusal, err
 }
 
 func (g *game) fill(ctx context.Context, ref, text string) (refusal string, err error) {
 	var answer elementAnswer
-	if err := g.ask(ctx, "fill", params{"ref": ref, "text": text}, &answer); err != nil || !answer.Type {
+	if err := g.ask(ctx, "fill", map[string]string{"ref": ref, "text": text}, &answer); err != nil || !answer.Type {
 		return answer.Refusal, err
 	}
 	if text == "" {
 		return "", g.stroke(ctx, "Delete", "")
 	}
-	if err := g.input(ctx, "Input.insertText", params{"text": text}); err != nil {
+	if err := dispatch(ctx, g, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
 		return "", err
 	}
 	// Some forms check a field only when a key comes up.
@@ -74,11 +76,11 @@ func (g *game) fill(ctx context.Context, ref, text string) (refusal string, err 
 
 // goTo goes only to the game's own origin, where its clock and seed carry over.
 func (g *game) goTo(ctx context.Context, address string) (refusal string, err error) {
-	target, err := g.site.home().Parse(strings.TrimSpace(address))
+	target, err := g.site.Home().Parse(strings.TrimSpace(address))
 	if err != nil {
 		return fmt.Sprintf("it is not a URL: %v", err), nil
 	}
-	if !g.site.owns(target.String()) {
+	if !g.site.Owns(target.String()) {
 		return "it leads out of the game", nil
 	}
 	status, failure, err := g.navigate(ctx, target.String())

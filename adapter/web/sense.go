@@ -1,18 +1,20 @@
 package web
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"regexp"
 	"strconv"
 	"strings"
 
+	cdpnetwork "github.com/chromedp/cdproto/network"
+
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/internal/gamestate"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
 // senses is an adapter.Sense as the page's agent has it.
@@ -49,7 +51,7 @@ func (s senses) set() (set adapter.Sense) {
 	return set
 }
 
-// world is what the game's hooks returned; see script/shim.js.
+// world is what the game's hooks returned; see internal/agent/sense/shim.js.
 type world struct {
 	Scene    string
 	Events   []string
@@ -156,22 +158,20 @@ var cacheBusting = regexp.MustCompile(`[?&](t=\d{10,}|v=[0-9a-f]{8})\b|(?m)^//# 
 
 // digest is empty for a file that has changed since, or that the browser has not kept.
 func (g *game) digest(ctx context.Context, file loadedFile) string {
-	if server := g.tab.pool.server; server != nil {
-		return server.digest(file)
+	if g.server != nil {
+		return g.server.Digest(file.url, file.version)
 	}
-	var response struct {
-		Body          string
-		Base64Encoded bool
-	}
-	if g.tab.sendAll(ctx, command{"Network.getResponseBody", params{"requestId": file.requestID}, &response}) != nil {
+	if file.requestID == "" {
 		return ""
 	}
-	body, err := base64.StdEncoding.DecodeString(response.Body)
-	if !response.Base64Encoded || err != nil {
-		body = cacheBusting.ReplaceAll([]byte(response.Body), nil)
+	response, err := chrome.Do(ctx, g.tab, cdpnetwork.GetResponseBody, cdpnetwork.GetResponseBodyParams{RequestID: file.requestID})
+	if err != nil {
+		return ""
 	}
-	sum := sha256.Sum256(body)
-	return shortDigest(sum[:])
+	body := response.Body
+	if !response.Base64encoded { // it is text
+		body = cacheBusting.ReplaceAll(body, nil)
+	}
+	digest, _ := site.Digest(bytes.NewReader(body)) // reading memory cannot fail
+	return digest
 }
-
-func shortDigest(sum []byte) string { return hex.EncodeToString(sum[:12]) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	maxRestRounds = 32
 )
 
-// runRequest is RunRequest in script/types.d.ts.
+// runRequest is RunRequest in internal/agent/core/types.d.ts.
 type runRequest struct {
 	Until  int    `json:"until"`
 	Greet  bool   `json:"greet,omitempty"`
@@ -102,7 +103,7 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 }
 
 func (g *game) importsLazily() bool {
-	if g.tab.pool.server != nil {
+	if g.site.OnDisk() {
 		return g.network.imports.Load()
 	}
 	return g.extent.Modules
@@ -159,7 +160,7 @@ func (g *game) runAndRest(ctx context.Context, next runRequest) (all report, err
 func (g *game) run(ctx context.Context, next runRequest) (report, error) {
 	next.Greet, g.newDocument = g.newDocument, false
 	var seen report
-	if err := g.ask(ctx, "run", next, &seen); errors.Is(err, errReplaced) {
+	if err := g.ask(ctx, "run", next, &seen); errors.Is(err, chrome.ErrNavigated) {
 		return report{Leaving: true}, nil
 	} else if err != nil {
 		return report{}, err

@@ -32,9 +32,9 @@ func (a *Adapter) viewport(asked adapter.Size) adapter.Size {
 // openFitted opens the game in a viewport that shows all of it. A game that
 // needs a larger one is opened again rather than resized, so that it boots as
 // it will in a replay.
-func (a *Adapter) openFitted(ctx context.Context, p *pool, opts adapter.OpenOptions) (*game, error) {
+func (a *Adapter) openFitted(ctx context.Context, s *shared, opts adapter.OpenOptions) (*game, error) {
 	opts.Viewport = adapter.Size{Width: defaultWidth, Height: defaultHeight}
-	g, err := openGame(ctx, p, opts)
+	g, err := openGame(ctx, s, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -52,5 +52,5 @@ func (a *Adapter) openFitted(ctx context.Context, p *pool, opts adapter.OpenOpti
 		return nil, err
 	}
 	opts.Viewport = fit
-	return openGame(ctx, p, opts)
+	return openGame(ctx, s, opts)
 }

@@ -29,13 +29,14 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 	"github.com/playwitness/playwitness/keys"
 )
 
 var (
 	// ErrNoGame is wrapped by the error for a location that holds no game that
 	// a browser can run: nothing at all, or source that has to be built first.
-	ErrNoGame = errors.New("no game")
+	ErrNoGame = site.ErrNoGame
 	// ErrNoBrowser is wrapped by the error for a browser that is not at
 	// Options.BrowserPath, or that can be neither found nor downloaded.
 	ErrNoBrowser = chrome.ErrNoBrowser
@@ -115,7 +116,7 @@ func (o Options) driver() chrome.Driver {
 // has a browser to itself, and leaves it to the next run. Close ends them all.
 type Adapter struct {
 	opts Options
-	site *site
+	site *site.Site
 
 	life context.Context // ends when the adapter is closed
 	end  context.CancelFunc
@@ -123,7 +124,7 @@ type Adapter struct {
 	// starting guards started. A caller can stop waiting for it, which it could
 	// not for a mutex, and its holder may be downloading a browser.
 	starting *semaphore.Weighted
-	started  *pool
+	started  *shared
 
 	mu     sync.Mutex
 	fitted adapter.Size // the viewport that the game was found to need
@@ -138,12 +139,12 @@ var _ adapter.GameAdapter = (*Adapter)(nil)
 // served and with which headers, and the first run settles the viewport, so a
 // build that is laid out differently needs a new adapter.
 func New(location string, opts Options) (*Adapter, error) {
-	site, err := locate(location)
+	where, err := site.Locate(location)
 	if err != nil {
 		return nil, err
 	}
-	if opts.Offline && site.remote() {
-		return nil, fmt.Errorf("%w: %s is beyond loopback, and offline mode blocks that", ErrOptions, site.location)
+	if opts.Offline && where.Remote() {
+		return nil, fmt.Errorf("%w: %s is beyond loopback, and offline mode blocks that", ErrOptions, where.Location)
 	}
 	if err := checkViewport(opts.Viewport); err != nil {
 		return nil, err
@@ -151,14 +152,14 @@ func New(location string, opts Options) (*Adapter, error) {
 	if opts.Actions, err = parseKeys(opts.Actions); err != nil {
 		return nil, err
 	}
-	a := &Adapter{opts: opts.withDefaults(), site: site, starting: semaphore.NewWeighted(1)}
+	a := &Adapter{opts: opts.withDefaults(), site: where, starting: semaphore.NewWeighted(1)}
 	a.life, a.end = context.WithCancel(context.Background())
 	return a, nil
 }
 
 // Traits implements [adapter.GameAdapter].
 func (a *Adapter) Traits() adapter.Traits {
-	return adapter.Traits{Location: cmp.Or(a.opts.Location, a.site.location), Concurrent: true, Remote: a.site.remote()}
+	return adapter.Traits{Location: cmp.Or(a.opts.Location, a.site.Location), Concurrent: true, Remote: a.site.Remote()}
 }
 
 // Open implements [adapter.GameAdapter]. A URL at which nothing answers is an
@@ -177,19 +178,19 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 }
 
 func (a *Adapter) open(ctx context.Context, opts adapter.OpenOptions) (*game, error) {
-	p, err := a.pool(ctx)
+	s, err := a.start(ctx)
 	if err != nil {
 		return nil, err
 	}
 	opts.Viewport = a.viewport(opts.Viewport)
 	if opts.Viewport == (adapter.Size{}) {
-		return a.openFitted(ctx, p, opts)
+		return a.openFitted(ctx, s, opts)
 	}
-	return openGame(ctx, p, opts)
+	return openGame(ctx, s, opts)
 }
 
-// pool returns the adapter's pool, and starts it on first use.
-func (a *Adapter) pool(ctx context.Context) (*pool, error) {
+// start returns what the adapter's runs share, and starts it on first use.
+func (a *Adapter) start(ctx context.Context) (*shared, error) {
 	if err := a.starting.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -204,7 +205,7 @@ func (a *Adapter) pool(ctx context.Context) (*pool, error) {
 	defer cancel()
 	defer context.AfterFunc(a.life, cancel)() // Close ends a download
 	var err error
-	a.started, err = startPool(ctx, a.site, a.opts)
+	a.started, err = startShared(ctx, a.site, a.opts)
 	return a.started, err
 }
 
@@ -216,10 +217,10 @@ func (a *Adapter) Close() error {
 		return err
 	}
 	defer a.starting.Release(1)
-	p := a.started
-	if p == nil {
+	s := a.started
+	if s == nil {
 		return nil
 	}
 	a.started = nil
-	return p.close()
+	return s.close()
 }

@@ -8,14 +8,15 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/playwitness/playwitness/adapter/web/internal/agent"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
 )
 
 // workers installs the agent in each worker that a run starts, before the
-// worker's own script. From there on script/workers.js steps it.
+// worker's own script. From there on internal/agent/time/workers.js steps it.
 type workers struct {
-	tab   *chrome.Tab
-	agent string
+	tab    *chrome.Tab
+	script string // the agent's source
 	// hadServiceWorker is set once a service worker has run. One can outlive
 	// its page, and write to storage after that has been wiped.
 	hadServiceWorker atomic.Bool
@@ -30,8 +31,8 @@ func pauseNewWorkers() target.SetAutoAttachParams {
 	}
 }
 
-func watchWorkers(t *chrome.Tab, agent string) *workers {
-	w := &workers{tab: t, agent: agent}
+func watchWorkers(t *chrome.Tab, script string) *workers {
+	w := &workers{tab: t, script: script}
 	chrome.On(t, target.AttachedToTarget, w.start)
 	chrome.OnFrom(t, debugger.Paused, func(worker target.SessionID, _ debugger.EventPaused) { w.install(worker) })
 	return w
@@ -57,6 +58,6 @@ func (w *workers) start(e target.EventAttachedToTarget) {
 
 // install gives a worker its agent. Switching the debugger off lets it go on at full speed.
 func (w *workers) install(worker target.SessionID) {
-	chrome.PostTo(w.tab, worker, runtime.Evaluate, runtime.EvaluateParams{Expression: w.agent + workerStarter, DisableBreaks: new(true)})
+	chrome.PostTo(w.tab, worker, runtime.Evaluate, runtime.EvaluateParams{Expression: w.script + agent.WorkerStarter, DisableBreaks: new(true)})
 	chrome.PostTo(w.tab, worker, debugger.Disable, cdp.Empty{})
 }

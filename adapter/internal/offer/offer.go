@@ -1,4 +1,4 @@
-// Package offer holds an input against what a run has declared.
+// Package offer reads the keys that a caller binds to a game's actions.
 package offer
 
 import (
@@ -6,13 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/keys"
 )
-
-// Refusal returns the reason why a game with these capabilities and no page
-// cannot take the input, or nothing if it can.
-func Refusal(caps adapter.Capabilities, in adapter.Input) string { return caps.Refusal(in) }
 
 // Keys returns a caller's bindings with each key in its own spelling.
 func Keys(written map[string]keys.Key) (map[string]keys.Key, error) {

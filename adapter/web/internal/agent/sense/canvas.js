@@ -192,7 +192,7 @@ function watchTextures(frame, written) {
     return stage;
   }
 
-  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+  prepareWebGL((prototype) => {
     afterDrawing(prototype, "activeTexture", (gl, [unit]) => (stageOf(gl).unit = unit - gl.TEXTURE0));
     afterDrawing(prototype, "bindTexture", (gl, [target, texture]) => target === gl.TEXTURE_2D && stageOf(gl).bound.set(stageOf(gl).unit, texture));
     afterDrawing(prototype, "deleteTexture", (_, [texture]) => texts.delete(texture));
@@ -209,6 +209,6 @@ function watchTextures(frame, written) {
         bound.forEach((texture) => texts.get(texture)?.length && drawn.add(texture));
       });
     }
-  }
+  });
   return (/** @type {object} */ canvas) => [...(stages.get(canvas)?.drawn ?? [])].flatMap((texture) => texts.get(texture) ?? []);
 }

@@ -22,7 +22,7 @@ function makePump() {
     Reflect.apply(post, turns.port2, [0]);
   };
   for (let i = 1; i <= turnsPerTask; i++) {
-    turns.port1.addEventListener("message", (event) => {
+    addOwnListener.call(turns.port1, "message", (event) => {
       const wake = wantTurn.shift();
       if (!wake) {
         pumping = false;

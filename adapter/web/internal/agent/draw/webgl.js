@@ -58,7 +58,7 @@ function steadyWebGL(base, frame) {
 
   /** @type {Map<object, [string, Function][]>} the browser's own methods, by prototype */
   const originals = new Map();
-  for (const { prototype } of /** @type {any[]} */ ([WebGLRenderingContext, WebGL2RenderingContext])) {
+  prepareWebGL((prototype) => {
     const methods = methodsOf(prototype);
     originals.set(prototype, methods);
     for (const [name, method] of methods) if (!unrelated.test(name)) prototype[name] = intercept(name, method);
@@ -69,7 +69,7 @@ function steadyWebGL(base, frame) {
       }
       return extension;
     });
-  }
+  });
 
   for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
     wrapMethod(prototype, "getContext", (original, canvas, [kind, options]) => {
@@ -86,6 +86,38 @@ function steadyWebGL(base, frame) {
   beforeUsingCanvas((canvas) => canvases.has(canvas) && backlog.run());
 
   return { develop: () => backlog.run(), isBehind: backlog.isOpen, afterFrame: pacer.pace };
+}
+
+/** @type {((prototype: any) => void)[]} */
+const webGLPreparers = [];
+
+/**
+ * Calls `prepare` with the prototype of each kind of WebGL context, when the game
+ * first asks for a context or names its class. Wrapping their hundreds of methods
+ * is much of the cost of opening a page, and most pages never use them.
+ * @param {(prototype: any) => void} prepare
+ */
+function prepareWebGL(prepare) {
+  webGLPreparers.push(prepare);
+  if (webGLPreparers.length > 1) return;
+  const classes = { WebGLRenderingContext, WebGL2RenderingContext };
+  const define = (/** @type {string} */ name, /** @type {unknown} */ value) => Reflect.defineProperty(window, name, { value, writable: true });
+  function start() {
+    for (const waiting of webGLPreparers.splice(0)) Object.values(classes).forEach(({ prototype }) => waiting(prototype));
+  }
+  for (const [name, value] of Object.entries(classes)) {
+    Object.defineProperty(window, name, {
+      get() {
+        start();
+        define(name, value);
+        return value;
+      },
+      set: (replacement) => define(name, replacement),
+    });
+  }
+  for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
+    beforeMethod(prototype, "getContext", (_, [kind]) => /webgl/.test(kind) && start());
+  }
 }
 
 /**

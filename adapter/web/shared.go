@@ -17,26 +17,28 @@ import (
 	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/playwitness/playwitness/adapter/web/internal/agent"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
-// pool is what an adapter's runs share: the browsers and the game's file server.
-type pool struct {
-	agent    string // the script that runs in each frame and worker
-	site     *site
+// shared is what an adapter's runs have in common.
+type shared struct {
+	site     *site.Site
 	opts     Options
-	server   *fileServer // nil for a game at a URL
+	server   *site.Server // nil for a game at a URL
 	program  chrome.Program
 	browsers *chrome.Pool
-	onDemand bool // the browsers paint only when told to
+	onDemand bool   // the browsers paint only when told to
+	script   string // the agent's source
 
-	// mainThread says whether to keep the game from drawing in a worker, once that is known.
-	mainThread atomic.Pointer[bool]
+	// needsMainThread says whether to keep the game from drawing in a worker, once that is known.
+	needsMainThread atomic.Pointer[bool]
 }
 
-// startPool finds a browser and starts the file server. Browsers start as runs need them.
-func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
-	agent, err := agentScript()
+// startShared finds a browser and starts the file server. Browsers start as runs need them.
+func startShared(ctx context.Context, where *site.Site, opts Options) (*shared, error) {
+	source, err := agent.Source()
 	if err != nil {
 		return nil, err
 	}
@@ -44,35 +46,35 @@ func startPool(ctx context.Context, site *site, opts Options) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pool{agent: agent, site: site, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand()}
-	if site.root != "" {
-		if p.server, err = serveFiles(site); err != nil {
+	s := &shared{site: where, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand(), script: source}
+	if where.OnDisk() {
+		if s.server, err = site.Serve(where); err != nil {
 			return nil, err
 		}
 	}
-	p.browsers = chrome.NewPool(program, chrome.Options{
-		Flags:         p.flags(),
+	s.browsers = chrome.NewPool(program, chrome.Options{
+		Flags:         s.flags(),
 		CacheDir:      opts.CacheDir,
-		PaintOnDemand: p.onDemand,
-		Prepare:       p.prepare,
+		PaintOnDemand: s.onDemand,
+		Prepare:       s.prepare,
 		HangAfter:     opts.HangAfter,
 		Patience:      opts.GiveUpAfter,
 		MaxMemory:     opts.MaxMemory,
 	})
-	return p, nil
+	return s, nil
 }
 
 // prepare sends a new window what all the runs in it need.
-func (p *pool) prepare(t *chrome.Tab) []*chrome.Call {
+func (s *shared) prepare(t *chrome.Tab) []*chrome.Call {
 	calls := []*chrome.Call{
-		chrome.Post(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: p.agent}),
+		chrome.Post(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: s.script}),
 		chrome.Post(t, target.SetAutoAttach, pauseNewWorkers()),
 		chrome.Post(t, cdpruntime.Enable, cdp.Empty{}),
-		chrome.Post(t, cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: "__playwitnessTell"}),
+		chrome.Post(t, cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: agent.Binding}),
 		chrome.Post(t, cdpnetwork.Enable, cdpnetwork.EnableParams{MaxPostDataSize: new(int64(maxBody))}),
 		chrome.Post(t, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: cdpnetwork.ResourceTypeDocument}}}),
 	}
-	if p.opts.RealTime {
+	if s.opts.RealTime {
 		return calls
 	}
 	return append(calls,
@@ -81,15 +83,15 @@ func (p *pool) prepare(t *chrome.Tab) []*chrome.Call {
 }
 
 // renderer names what turns a tab's page into pixels.
-func (p *pool) renderer(t *chrome.Tab) string {
-	name := strings.TrimSuffix(filepath.Base(p.program.Name()), ".exe")
+func (s *shared) renderer(t *chrome.Tab) string {
+	name := strings.TrimSuffix(filepath.Base(s.program.Name()), ".exe")
 	return fmt.Sprintf("%s %s %s/%s", name, t.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func (p *pool) close() error {
-	err := p.browsers.Close()
-	if p.server != nil {
-		err = errors.Join(err, p.server.close())
+func (s *shared) close() error {
+	err := s.browsers.Close()
+	if s.server != nil {
+		err = errors.Join(err, s.server.Close())
 	}
 	return err
 }

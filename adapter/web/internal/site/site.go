@@ -1,4 +1,10 @@
-package web
+// Package site knows where a web game is, and serves one that is on disk.
+//
+// [Locate] turns a folder, an HTML file or a URL into a [Site], which says
+// whose a URL is. For a game on disk it first surveys the page and its scripts,
+// to learn which folder to serve and with which headers. A [Server] then gives
+// the browser those files, and withholds the rest of the disk.
+package site
 
 import (
 	"cmp"
@@ -17,14 +23,19 @@ import (
 	"github.com/playwitness/playwitness/internal/disk"
 )
 
+// ErrNoGame is wrapped by the error for a location with no game that a browser can run.
+var ErrNoGame = errors.New("no game")
+
 // servedHost is where the browser finds a game on disk. The browser is told
 // which port stands behind it, so the game sees the same URL in every run.
 const servedHost = "localhost"
 
-// site is where a game is.
-type site struct {
-	location string   // for people
-	url      *url.URL // for the browser
+// Site is where a game is. Its methods may be called concurrently.
+type Site struct {
+	// Location names the game to people.
+	Location string
+
+	url *url.URL // where the browser starts
 	// redirected is where that URL last led, if to another origin.
 	redirected atomic.Pointer[url.URL]
 
@@ -41,7 +52,8 @@ var entryPages = []string{"index.html", "game/index.html", "dist/index.html", "p
 
 var archive = regexp.MustCompile(`(?i)\.(zip|7z|rar|tar|tgz|gz|xz|bz2)$`)
 
-func locate(location string) (*site, error) {
+// Locate returns the site of a folder, an HTML file or an http(s) URL.
+func Locate(location string) (*Site, error) {
 	if scheme, _, ok := strings.Cut(location, "://"); ok {
 		return locateURL(location, strings.ToLower(scheme))
 	}
@@ -84,7 +96,7 @@ func isPage(name string) bool {
 	return ext == ".html" || ext == ".htm"
 }
 
-func locateURL(location, scheme string) (*site, error) {
+func locateURL(location, scheme string) (*Site, error) {
 	u, err := url.Parse(location)
 	switch {
 	case scheme != "http" && scheme != "https":
@@ -99,10 +111,10 @@ func locateURL(location, scheme string) (*site, error) {
 	}
 	// As the browser will spell it.
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
-	return &site{location: location, url: u}, nil
+	return &Site{Location: location, url: u}, nil
 }
 
-func locateFolder(dir string) (*site, error) {
+func locateFolder(dir string) (*Site, error) {
 	for _, entry := range entryPages {
 		if page := filepath.Join(dir, filepath.FromSlash(entry)); isFile(page) {
 			return locatePage(dir, page, dir)
@@ -126,7 +138,7 @@ func locateFolder(dir string) (*site, error) {
 }
 
 // locatePage returns the site of a page, whose files lie at most as high as limit.
-func locatePage(location, page, limit string) (*site, error) {
+func locatePage(location, page, limit string) (*Site, error) {
 	found, err := survey(page, limit)
 	if err != nil {
 		return nil, fmt.Errorf("%w at %s: %w", ErrNoGame, location, err)
@@ -138,7 +150,7 @@ func locatePage(location, page, limit string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{location: location, root: found.root, entry: filepath.ToSlash(entry), base: found.base, beyond: found.beyond}
+	s := &Site{Location: location, root: found.root, entry: filepath.ToSlash(entry), base: found.base, beyond: found.beyond}
 	s.isolated = found.mayUseThreads && !found.embedsOthers
 	s.assetsOnly = isCommonFolder(filepath.Dir(page))
 	s.url = &url.URL{Scheme: "http", Host: servedHost, Path: s.base + "/" + s.entry}
@@ -148,8 +160,14 @@ func locatePage(location, page, limit string) (*site, error) {
 	return s, nil
 }
 
-// landAt notes where a run's first document has come from.
-func (s *site) landAt(address string) {
+// OnDisk reports whether the game is files that we serve, and not a URL.
+func (s *Site) OnDisk() bool { return s.root != "" }
+
+// Start returns the URL at which a run starts.
+func (s *Site) Start() string { return s.url.String() }
+
+// LandAt notes where a run's first document has come from.
+func (s *Site) LandAt(address string) {
 	if u, err := url.Parse(address); err != nil || !strings.HasPrefix(u.Scheme, "http") || u.Scheme == s.url.Scheme && u.Host == s.url.Host {
 		s.redirected.Store(nil)
 	} else {
@@ -157,37 +175,39 @@ func (s *site) landAt(address string) {
 	}
 }
 
-// home returns a URL of the game's page on the origin at which it runs.
-func (s *site) home() *url.URL { return cmp.Or(s.redirected.Load(), s.url) }
+// Home returns a URL of the game's page on the origin at which it runs.
+func (s *Site) Home() *url.URL { return cmp.Or(s.redirected.Load(), s.url) }
 
-func (s *site) origin() string {
-	home := s.home()
+// Origin returns the origin at which the game runs, after any redirect.
+func (s *Site) Origin() string {
+	home := s.Home()
 	return home.Scheme + "://" + home.Host
 }
 
-func (s *site) remote() bool { return !isLoopback(s.url.String()) }
+// Remote reports whether the game is served from beyond loopback.
+func (s *Site) Remote() bool { return !IsLoopback(s.url.String()) }
 
-// owns reports whether a URL is on the game's origin.
-func (s *site) owns(address string) bool {
-	return address == s.origin() || strings.HasPrefix(address, s.origin()+"/") || s.url.User != nil && originOf(address) == s.origin()
+// Owns reports whether a URL is on the game's origin.
+func (s *Site) Owns(address string) bool {
+	return address == s.Origin() || strings.HasPrefix(address, s.Origin()+"/") || s.url.User != nil && OriginOf(address) == s.Origin()
 }
 
-// serves reports whether a URL is on our own file server.
-func (s *site) serves(address string) bool { return s.root != "" && s.owns(address) }
+// Serves reports whether a URL is on our own file server.
+func (s *Site) Serves(address string) bool { return s.OnDisk() && s.Owns(address) }
 
-// foreign reports whether a URL is someone else's.
-func (s *site) foreign(address string) bool {
+// Foreign reports whether a URL is someone else's.
+func (s *Site) Foreign(address string) bool {
 	host := hostOf(address)
 	under := func(u *url.URL) bool {
 		return strings.HasSuffix("."+host, "."+strings.TrimPrefix(u.Hostname(), "www."))
 	}
-	return host != "" && !isLoopback(address) && !under(s.url) && !under(s.home())
+	return host != "" && !IsLoopback(address) && !under(s.url) && !under(s.Home())
 }
 
-// relative spells a URL of the game's own without its origin, which may differ
+// Relative spells a URL of the game's own without its origin, which may differ
 // from run to run. A line number may follow the URL.
-func (s *site) relative(address string) string {
-	rest, ok := strings.CutPrefix(address, s.origin()+"/")
+func (s *Site) Relative(address string) string {
+	rest, ok := strings.CutPrefix(address, s.Origin()+"/")
 	if !ok {
 		return address
 	}
@@ -205,8 +225,8 @@ func (s *site) relative(address string) string {
 	return rest
 }
 
-// scrub removes the game's origin from a message.
-func (s *site) scrub(text string) string { return strings.ReplaceAll(text, s.origin()+"/", "/") }
+// Scrub removes the game's origin from a message.
+func (s *Site) Scrub(text string) string { return strings.ReplaceAll(text, s.Origin()+"/", "/") }
 
 func hostOf(address string) string {
 	_, rest, _ := strings.Cut(address, "://")
@@ -218,7 +238,25 @@ func hostOf(address string) string {
 	return u.Hostname()
 }
 
-func isLoopback(address string) bool {
+// OriginOf returns a URL's scheme and host.
+func OriginOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return u.Scheme + "://" + u.Host
+}
+
+// WithoutQuery returns a URL without its query and its fragment.
+func WithoutQuery(address string) string {
+	if i := strings.IndexAny(address, "?#"); i >= 0 {
+		return address[:i]
+	}
+	return address
+}
+
+// IsLoopback reports whether a URL is on this machine.
+func IsLoopback(address string) bool {
 	host := hostOf(address)
 	ip, err := netip.ParseAddr(host)
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && ip.IsLoopback()

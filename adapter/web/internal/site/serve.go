@@ -1,8 +1,9 @@
-package web
+package site
 
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -20,33 +21,44 @@ import (
 	"time"
 )
 
-// The server is shared, so these tell each run about the file that it was sent.
+// Runs share the server, so it tells each about a file in these headers.
 const (
-	versionHeader = "X-Playwitness-Version" // see versionOf
-	importsHeader = "X-Playwitness-Imports" // present if the file calls import()
+	// VersionHeader changes whenever the file does.
+	VersionHeader = "X-Playwitness-Version"
+	// ImportsHeader is present if the file calls import().
+	ImportsHeader = "X-Playwitness-Imports"
 )
 
-// fileServer serves a game's folder to the browser, on loopback.
-type fileServer struct {
-	site   *site
+// WithheldAdvice says which files are not served, and what to do about it.
+const WithheldAdvice = "Playwitness serves no hidden file, not its config, and no file outside the game's folder. " +
+	"Copy the file into the folder, or serve the game yourself and name its URL"
+
+// Server serves a game's folder to the browser, on loopback.
+type Server struct {
+	site   *Site
 	addr   string
 	server *http.Server
 	served chan error
 	code   sync.Map // the URL paths of the pages and scripts that have been sent
 }
 
-func serveFiles(site *site) (*fileServer, error) {
+// Serve starts serving a game that is on disk. The caller closes the server.
+func Serve(site *Site) (*Server, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("serve the game on loopback: %w", err)
 	}
-	s := &fileServer{site: site, addr: listener.Addr().String(), served: make(chan error, 1)}
+	s := &Server{site: site, addr: listener.Addr().String(), served: make(chan error, 1)}
 	s.server = &http.Server{Handler: s, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)}
 	go func() { s.served <- s.server.Serve(listener) }()
 	return s, nil
 }
 
-func (s *fileServer) close() error {
+// HostRule returns the rule that makes a browser find the server, for its flag --host-resolver-rules.
+func (s *Server) HostRule() string { return "MAP " + servedHost + ":80 " + s.addr }
+
+// Close stops the server.
+func (s *Server) Close() error {
 	err := s.server.Close()
 	if served := <-s.served; !errors.Is(served, http.ErrServerClosed) {
 		return errors.Join(err, served)
@@ -54,7 +66,7 @@ func (s *fileServer) close() error {
 	return err
 }
 
-func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Only our browser asks for this host on this port, so no other site can
 	// get a browser to read the folder.
 	if r.Host != servedHost {
@@ -80,7 +92,7 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // describe sets the headers for a file.
-func (s *fileServer) describe(header http.Header, r *http.Request, name string, file *os.File) {
+func (s *Server) describe(header http.Header, r *http.Request, name string, file *os.File) {
 	mediaType, encoding := typeOf(name)
 	if encoding != "" && !s.browserUnpacks(r, name, file) {
 		mediaType, encoding = binary, ""
@@ -89,11 +101,11 @@ func (s *fileServer) describe(header http.Header, r *http.Request, name string, 
 	if encoding != "" {
 		header.Set("Content-Encoding", encoding)
 	}
-	header.Set(versionHeader, versionOf(file))
+	header.Set(VersionHeader, versionOf(file))
 	if mediaType == "text/javascript" || mediaType == "text/html" {
 		s.code.Store(r.URL.Path, nil)
 		if code, err := io.ReadAll(file); err == nil && bytes.Contains(code, []byte("import(")) {
-			header.Set(importsHeader, "1")
+			header.Set(ImportsHeader, "1")
 		}
 	}
 	if s.site.isolated {
@@ -118,8 +130,8 @@ var (
 	errWithheld = errors.New("it is hidden, or outside the game's folder")
 )
 
-// withholds reports whether a URL names a file that is there but is not served.
-func (s *fileServer) withholds(address string) bool {
+// Withholds reports whether a URL names a file that is there but is not served.
+func (s *Server) Withholds(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil {
 		return false
@@ -138,7 +150,7 @@ func (s *fileServer) withholds(address string) bool {
 }
 
 // open opens the file at a URL's path, if the game may have it.
-func (s *fileServer) open(urlPath string) (*os.File, string, error) {
+func (s *Server) open(urlPath string) (*os.File, string, error) {
 	name, ok := strings.CutPrefix(path.Clean("/"+urlPath)+"/", s.site.base+"/")
 	if !ok {
 		return nil, "", fs.ErrNotExist
@@ -173,9 +185,10 @@ func (s *fileServer) open(urlPath string) (*os.File, string, error) {
 	return file, name, err
 }
 
-// allows keeps the game from dot files, from our config, which may hold passwords,
-// and outside a folder of its page's own, from whatever is not plainly an asset.
-func (s *fileServer) allows(name string) bool {
+// allows reports whether the game may have a file. It never gets a dot file or our
+// config, which may hold passwords. Outside its page's own folder it gets only
+// the types of file that games load.
+func (s *Server) allows(name string) bool {
 	name = strings.Replace(name, "node_modules/.pnpm/", "node_modules/", 1) // where pnpm's links lead
 	hidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.HasPrefix(part, ".") })
 	if name == s.site.entry {
@@ -189,10 +202,10 @@ func (s *fileServer) allows(name string) bool {
 	return asset || !s.site.assetsOnly && (dir == "." || strings.HasPrefix(name, dir+"/"))
 }
 
-// digest returns a digest of a file that was served, or nothing if it is no
-// longer what it was then.
-func (s *fileServer) digest(served loadedFile) string {
-	u, err := url.Parse(served.url)
+// Digest returns a digest of the file that was served at a URL. It is empty if
+// the file no longer has the version that was sent in its [VersionHeader].
+func (s *Server) Digest(address, version string) string {
+	u, err := url.Parse(address)
 	if err != nil {
 		return ""
 	}
@@ -201,11 +214,24 @@ func (s *fileServer) digest(served loadedFile) string {
 		return ""
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil || served.version != "" && served.version != versionOf(file) {
+	digest, err := Digest(file)
+	if err != nil || version != "" && version != versionOf(file) {
 		return ""
 	}
-	return shortDigest(hash.Sum(nil))
+	return digest
+}
+
+// Digest returns a short digest of a file's content.
+func Digest(content io.Reader) (string, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, content)
+	return hex.EncodeToString(hash.Sum(nil)[:12]), err
+}
+
+// MediaType returns the type of what a file holds, once it is unpacked.
+func MediaType(name string) string {
+	mediaType, _ := typeOf(name)
+	return mediaType
 }
 
 // typeOf returns a file's media type and content encoding. Engines name their

@@ -1,4 +1,4 @@
-package web
+package site
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 // browserUnpacks decides who unpacks a file such as game.wasm.gz. Unity's loader
 // needs the browser to, which takes a Content-Encoding header. Many Godot
 // exports unpack it themselves, and fail on a file that comes unpacked.
-func (s *fileServer) browserUnpacks(r *http.Request, name string, file *os.File) bool {
+func (s *Server) browserUnpacks(r *http.Request, name string, file *os.File) bool {
 	if strings.EqualFold(path.Ext(name), ".gz") && !isGzip(file) {
 		return false
 	}
@@ -41,7 +41,7 @@ func isUnityBuild(dir string) bool {
 const unpackers = "decompressionstream pako fflate gunzip ungzip inflate( brotlidec brotli_dec"
 
 // hasSentUnpacker reports whether any page or script that the game has loaded can unpack a file.
-func (s *fileServer) hasSentUnpacker() bool {
+func (s *Server) hasSentUnpacker() bool {
 	for urlPath := range s.code.Range {
 		code := bytes.ToLower(s.read(urlPath.(string)))
 		for name := range strings.FieldsSeq(unpackers) {
@@ -54,7 +54,7 @@ func (s *fileServer) hasSentUnpacker() bool {
 }
 
 // read returns what can still be read of a file that was sent.
-func (s *fileServer) read(urlPath string) []byte {
+func (s *Server) read(urlPath string) []byte {
 	file, _, err := s.open(urlPath)
 	if err != nil {
 		return nil
