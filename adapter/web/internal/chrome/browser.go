@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -101,12 +102,16 @@ func (b *browser) greet(patience time.Duration) error {
 	return err
 }
 
+// sandboxRefusal matches what a browser prints when it cannot have its sandbox.
+// It is narrow, since a healthy browser also mentions its sandbox in warnings.
+var sandboxRefusal = regexp.MustCompile(`No usable sandbox|SUID sandbox helper|Failed to move to new namespace|crbug.com/(357670|638180)`)
+
 // launchFailure picks the cause of a failed start out of what the browser printed.
 func launchFailure(err error, output string, sandbox bool) error {
 	if !errors.Is(err, errBrowserGone) {
 		return err
 	}
-	if sandbox && strings.Contains(strings.ToLower(output), "sandbox") {
+	if sandbox && sandboxRefusal.MatchString(output) {
 		return errNoSandbox
 	}
 	first, _, _ := strings.Cut(output, "\n")
