@@ -25,10 +25,10 @@ type GameAdapter interface {
 	// Traits returns what is known without opening the game.
 	Traits() Traits
 
-	// Open starts a run from the beginning, with empty storage. Unless
-	// Traits.Concurrent is set, the caller closes one run before it opens the
-	// next. The context bounds the call, not the run. A game that does not
-	// start is a *Fault.
+	// Open starts a run from the beginning, with nothing in storage but
+	// OpenOptions.Storage. Unless Traits.Concurrent is set, the caller closes
+	// one run before it opens the next. The context bounds the call, not the
+	// run. A game that does not start is a *Fault.
 	Open(ctx context.Context, opts OpenOptions) (Game, error)
 }
 
@@ -65,6 +65,8 @@ type Traits struct {
 	// Warning is what every report on the game should say, such as that its
 	// build is older than its sources. It changes no verdict.
 	Warning string
+	// Machine is what the game is played on unless [OpenOptions] says otherwise.
+	Machine Machine
 }
 
 // OpenOptions is everything besides the steps that decides how a run goes.
@@ -86,6 +88,15 @@ type OpenOptions struct {
 	// Answers are given to the game's dialogs, in order. The adapter answers
 	// any further ones itself.
 	Answers []string `json:"answers,omitempty"`
+	// Machine is what the game is played on. What it leaves zero is taken from
+	// [Traits.Machine], unless Settled is set.
+	Machine Machine `json:"machine,omitzero"`
+	// Storage is what the game finds stored when it boots. An adapter that
+	// offers [SenseStorage] takes it.
+	Storage Storage `json:"storage,omitzero"`
+	// Settled is set on the options of a tape, by [Record] and [ReadTape]. They
+	// open the same run whatever the adapter's defaults have become.
+	Settled bool `json:"-"`
 	// Saved, if set, is an [Observation.Saved] of an earlier run with the same
 	// options. The new run then goes on exactly as that one would have, with the
 	// same random numbers and the same inputs held. It is given only to an
@@ -116,12 +127,17 @@ type Capabilities struct {
 	Keyboard bool `json:"keyboard,omitempty"`
 	// Pointer is set if [InputMove] and [InputButton] can arrive.
 	Pointer bool `json:"pointer,omitempty"`
+	// Inputs are the further kinds that can arrive, such as [InputWheel].
+	Inputs []InputKind `json:"inputs,omitempty"`
+	// Device is what the game runs on. On a phone, the gestures use a finger.
+	Device Device `json:"device,omitempty"`
 
 	// Senses are the senses that Step can fill.
 	Senses Sense `json:"senses,omitempty"`
 	// Pictures is set if Picture works.
 	Pictures bool `json:"pictures,omitempty"`
-	// Viewport is the size of the pictures, and the pointer's range.
+	// Viewport is the size of the pictures, and the pointer's range, until an
+	// [InputResize]. [Recording.Viewport] and [Held.Viewport] follow those.
 	Viewport Size `json:"viewport,omitzero"`
 	// Renderer names whatever turns the game into pixels, with its version.
 	Renderer string `json:"renderer,omitempty"`

@@ -13,6 +13,7 @@ import (
 func TestValuesStayComparable(t *testing.T) {
 	for _, value := range []any{
 		adapter.Action{}, adapter.Axis{}, adapter.Element{}, adapter.Fault{}, adapter.Incident{}, adapter.Input{},
+		adapter.Alive{}, adapter.Machine{}, adapter.Sound{},
 		adapter.Mark{}, adapter.Rejection{}, adapter.Size{}, adapter.State{}, adapter.Traits{}, adapter.Undelivered{},
 	} {
 		assert.True(t, reflect.TypeOf(value).Comparable(), "%T", value)

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/playwitness/playwitness/keys"
@@ -26,6 +25,41 @@ const (
 	InputReveal InputKind = "reveal" // the element whose Ref is Name is scrolled into view
 	InputFill   InputKind = "fill"   // the field whose Ref is Name gets the value, or the option, in Text
 	InputGoto   InputKind = "goto"   // the page goes to the URL in Text, relative to the game's
+
+	// These need to be listed in [Capabilities.Inputs].
+
+	// InputDoubleClick is an [InputButton] that is the second press, or the
+	// second release, of a double click.
+	InputDoubleClick InputKind = "double-click"
+	// InputWheel moves the pointer to X, Y, and scrolls down by Value pixels. A
+	// negative Value scrolls up.
+	InputWheel InputKind = "wheel"
+	// InputTouch puts the finger in Name Down at X, Y, or lifts it.
+	InputTouch InputKind = "touch"
+	// InputSlide moves the finger in Name, which is down, to X, Y. A run that
+	// lists InputTouch takes this too.
+	InputSlide InputKind = "slide"
+	// InputPad moves the gamepad's control in Name to Value: a button from 0 to
+	// 1, a stick from -1 to 1. Zero releases it. See [ParsePad].
+	InputPad InputKind = "pad"
+	// InputReload starts the game again with its storage kept. Whatever was held
+	// is let go, and the game is not told. The window keeps its size and focus.
+	InputReload InputKind = "reload"
+	// InputResize makes the window X pixels wide and Y high. From then on, that
+	// is the size of the pictures and the pointer's range.
+	InputResize InputKind = "resize"
+	// InputBlur takes the window's focus away while it is Down. Until its release
+	// the player can press nothing, and the game never hears of a key that is let go.
+	InputBlur InputKind = "blur"
+	// InputHide is an InputBlur that also hides the window, as another tab does.
+	// The ticks pass on the game's clock, but no frame is drawn.
+	InputHide InputKind = "hide"
+)
+
+// The names of the fingers.
+const (
+	FirstFinger  = "1"
+	SecondFinger = "2"
 )
 
 // The names of the pointer's buttons.
@@ -53,7 +87,8 @@ type Input struct {
 type kind struct {
 	// words describes an input to a person.
 	words func(Input) string
-	// refusal says why a game cannot take an input. It is empty if the game can.
+	// refusal says why a game cannot take an input. It is empty if the game
+	// can. It is nil for a kind that has no fields to get wrong.
 	refusal func(Capabilities, Input) string
 	// release returns the input that undoes a press. It is nil for a kind that
 	// holds nothing down.
@@ -61,28 +96,40 @@ type kind struct {
 	// key returns the key that an input holds down, if the input works through
 	// keys. It is nil for a kind that never does.
 	key func(Capabilities, Input) (key keys.Key, ok bool)
+	// needsFocus is set for what a player cannot do while the window has no focus.
+	needsFocus bool
+	// listedAs is what [Capabilities.Inputs] must list for a run to take this
+	// kind, and unlisted is the refusal if it does not. Both are empty for a kind
+	// that another field of Capabilities declares.
+	listedAs InputKind
+	unlisted string
+	// version is the first format of a tape that may hold this kind. Zero means any.
+	version int
 }
 
 // kinds describes every kind of input. A new kind needs a constant above and a
 // row here, and is then refused, described and released like the others.
 var kinds = map[InputKind]kind{
 	InputKey: {
-		words:   func(in Input) string { return fmt.Sprintf("%s the %s key", in.verb(), in.Name) },
-		refusal: refuseKey,
-		release: letUp,
-		key:     func(_ Capabilities, in Input) (keys.Key, bool) { return keys.Parse(in.Name) },
+		words:      func(in Input) string { return fmt.Sprintf("%s the %s key", in.verb(), in.Name) },
+		refusal:    refuseKey,
+		needsFocus: true,
+		release:    letUp,
+		key:        func(_ Capabilities, in Input) (keys.Key, bool) { return keys.Parse(in.Name) },
 	},
 	InputAction: {
-		words:   func(in Input) string { return in.verb() + " " + in.Name },
-		refusal: refuseAction,
-		release: letUp,
-		key:     actionKey,
+		words:      func(in Input) string { return in.verb() + " " + in.Name },
+		refusal:    refuseAction,
+		needsFocus: true,
+		release:    letUp,
+		key:        actionKey,
 	},
 	InputAxis: {
-		words:   func(in Input) string { return fmt.Sprintf("set %s to %g", in.Name, in.Value) },
-		refusal: refuseAxis,
-		release: centre,
-		key:     axisKey,
+		words:      func(in Input) string { return fmt.Sprintf("set %s to %g", in.Name, in.Value) },
+		refusal:    refuseAxis,
+		needsFocus: true,
+		release:    centre,
+		key:        axisKey,
 	},
 	InputMove: {
 		words:   func(in Input) string { return fmt.Sprintf("move the pointer to %d, %d", in.X, in.Y) },
@@ -92,12 +139,14 @@ var kinds = map[InputKind]kind{
 		words: func(in Input) string {
 			return fmt.Sprintf("%s the %s button at %d, %d", in.verb(), in.Name, in.X, in.Y)
 		},
-		refusal: refuseButton,
-		release: letUp,
+		refusal:    refuseButton,
+		needsFocus: true,
+		release:    letUp,
 	},
 	InputText: {
-		words:   func(in Input) string { return fmt.Sprintf("type %q", in.Text) },
-		refusal: refuseWithoutKeyboard,
+		words:      func(in Input) string { return fmt.Sprintf("type %q", in.Text) },
+		refusal:    refuseWithoutKeyboard,
+		needsFocus: true,
 	},
 	InputEnter: {
 		words:   func(in Input) string { return "enter the state " + in.Name },
@@ -115,6 +164,76 @@ var kinds = map[InputKind]kind{
 		words:   func(in Input) string { return "go to " + in.Text },
 		refusal: refuseWithoutPage,
 	},
+	InputDoubleClick: {
+		words: func(in Input) string {
+			return fmt.Sprintf("%s the %s button again at %d, %d, as a double click", in.verb(), in.Name, in.X, in.Y)
+		},
+		refusal:    refuseButton,
+		release:    letUp,
+		needsFocus: true,
+		listedAs:   InputDoubleClick,
+		version:    2,
+	},
+	InputWheel: {
+		words:      func(in Input) string { return fmt.Sprintf("scroll by %g at %d, %d", in.Value, in.X, in.Y) },
+		refusal:    refuseWheel,
+		needsFocus: true,
+		listedAs:   InputWheel,
+		version:    2,
+	},
+	InputTouch: {
+		words: func(in Input) string {
+			return fmt.Sprintf(in.either("put finger %s down at %d, %d", "lift finger %s at %d, %d"), in.Name, in.X, in.Y)
+		},
+		refusal:    refuseFinger,
+		release:    letUp,
+		needsFocus: true,
+		listedAs:   InputTouch,
+		unlisted:   noTouchScreen,
+		version:    2,
+	},
+	InputSlide: {
+		words:      func(in Input) string { return fmt.Sprintf("slide finger %s to %d, %d", in.Name, in.X, in.Y) },
+		refusal:    refuseFinger,
+		needsFocus: true,
+		listedAs:   InputTouch,
+		unlisted:   noTouchScreen,
+		version:    2,
+	},
+	InputPad: {
+		words:      padWords,
+		refusal:    refusePad,
+		release:    centre,
+		needsFocus: true,
+		listedAs:   InputPad,
+		unlisted:   "no gamepad is plugged in",
+		version:    2,
+	},
+	InputReload: {
+		words:    func(Input) string { return "reload the game" },
+		listedAs: InputReload,
+		version:  2,
+	},
+	InputResize: {
+		words:    func(in Input) string { return fmt.Sprintf("resize the window to %dx%d", in.X, in.Y) },
+		refusal:  refuseResize,
+		listedAs: InputResize,
+		version:  2,
+	},
+	InputBlur: {
+		words: func(in Input) string {
+			return in.either("switch to another window", "switch back to the game's window")
+		},
+		release:  letUp,
+		listedAs: InputBlur,
+		version:  2,
+	},
+	InputHide: {
+		words:    func(in Input) string { return in.either("hide the game", "show the game again") },
+		release:  letUp,
+		listedAs: InputHide,
+		version:  2,
+	},
 }
 
 // String describes the input in a few words.
@@ -125,11 +244,13 @@ func (in Input) String() string {
 	return fmt.Sprintf("an input of the unknown kind %q", in.Kind)
 }
 
-func (in Input) verb() string {
+func (in Input) verb() string { return in.either("press", "release") }
+
+func (in Input) either(down, up string) string {
 	if in.Down {
-		return "press"
+		return down
 	}
-	return "release"
+	return up
 }
 
 // IsPress reports whether the input holds something down until it is released.
@@ -158,102 +279,6 @@ func letUp(in Input) Input {
 func centre(in Input) Input {
 	in.Value = 0
 	return in
-}
-
-// Refusal says why a run with these capabilities cannot take the input. It is
-// empty if the run can.
-func (c Capabilities) Refusal(in Input) string {
-	if k, ok := kinds[in.Kind]; ok {
-		return k.refusal(c, in)
-	}
-	return noSuchKind
-}
-
-// Accept splits a step's inputs into those that an adapter should deliver, in
-// order, and those that it should report as [Observation.Undelivered].
-func (c Capabilities) Accept(inputs []Input) (accepted []Input, refused []Undelivered) {
-	for _, in := range inputs {
-		if reason := c.Refusal(in); reason != "" {
-			refused = append(refused, Undelivered{Input: in, Reason: reason})
-		} else {
-			accepted = append(accepted, in)
-		}
-	}
-	return accepted, refused
-}
-
-const noSuchKind = "the game takes no input of this kind"
-
-func refuseWithoutKeyboard(c Capabilities, _ Input) string {
-	if !c.Keyboard {
-		return "the game offers no keyboard"
-	}
-	return ""
-}
-
-func refuseWithoutPage(c Capabilities, _ Input) string {
-	if !c.Senses.Has(SensePage) {
-		return noSuchKind
-	}
-	return ""
-}
-
-func refuseKey(c Capabilities, in Input) string {
-	if _, ok := keys.Parse(in.Name); c.Keyboard && !ok {
-		return "the keyboard has no such key"
-	}
-	return refuseWithoutKeyboard(c, in)
-}
-
-func refuseAction(c Capabilities, in Input) string {
-	switch action, declared := c.action(in.Name); {
-	case !declared:
-		return "the game declares no such action"
-	case action.Unbound:
-		return "no key is known for this action"
-	}
-	return ""
-}
-
-func refuseAxis(c Capabilities, in Input) string {
-	axis, declared := c.axis(in.Name)
-	key, throughKeys := axisKey(c, in)
-	switch {
-	case !declared:
-		return "the game declares no such axis"
-	case axis.Unbound:
-		return "no key is known for this axis"
-	case math.IsNaN(in.Value) || math.Abs(in.Value) > 1:
-		return "an axis runs from -1 to 1"
-	case throughKeys && key == "" && in.Value != 0:
-		return "no key is known for this end of the axis"
-	}
-	return ""
-}
-
-func refuseState(c Capabilities, in Input) string {
-	if !slices.ContainsFunc(c.States, func(s State) bool { return s.ID == in.Name }) {
-		return "the game declares no such state"
-	}
-	return ""
-}
-
-func refusePoint(c Capabilities, in Input) string {
-	switch size := c.Viewport; {
-	case !c.Pointer:
-		return "the game offers no pointer"
-	case in.X < 0 || in.Y < 0 || in.X >= size.Width || in.Y >= size.Height:
-		return fmt.Sprintf("the point is outside the picture, which is %dx%d", size.Width, size.Height)
-	}
-	return ""
-}
-
-func refuseButton(c Capabilities, in Input) string {
-	reason := refusePoint(c, in)
-	if reason == "" && in.Name != ButtonLeft && in.Name != ButtonRight {
-		return "the pointer has no such button"
-	}
-	return reason
 }
 
 func actionKey(c Capabilities, in Input) (keys.Key, bool) {

@@ -1,5 +1,7 @@
 package adapter
 
+import "time"
+
 // Observation is what a step found.
 type Observation struct {
 	// Undelivered are the step's inputs that did not reach the game.
@@ -22,9 +24,42 @@ type Observation struct {
 	// Saved is the whole state of the run after this step, in a form that only
 	// the adapter reads. [OpenOptions.Saved] opens another run there.
 	Saved []byte
+	// Sounds are those that started since the last step that asked for sounds.
+	Sounds []Sound
+	// FrameCosts is the real time that the game's code took over each frame of
+	// this step. It differs between two equal runs.
+	FrameCosts []time.Duration
+	// Alive counts what the game keeps going.
+	Alive Alive
+	// Storage is what the game has stored by now. [OpenOptions.Storage] takes it.
+	Storage Storage
+	// Listening are the kinds of input, of those that [Capabilities.Inputs] can
+	// list, that the game has listened or polled for so far. It may name a kind
+	// that this run does not take, such as [InputTouch] on a desktop.
+	Listening []InputKind
 	// Truncated are the senses that had more to report than the adapter's
 	// limits allow. What they lack may still be there.
 	Truncated Sense
+}
+
+// Sound is the start of one sound.
+type Sound struct {
+	// Name is the sound's file, or what else tells it from the game's other sounds.
+	Name string `json:"name"`
+	// Tick counts the ticks from the opening of the run to the sound, the one in
+	// which it started included. A reload does not reset the count.
+	Tick int `json:"tick"`
+}
+
+// Alive counts what a game keeps going. What an adapter cannot count is zero.
+type Alive struct {
+	// Loops are the callbacks that wait for the next frame.
+	Loops     int `json:"loops,omitempty"`
+	Timers    int `json:"timers,omitempty"`
+	Listeners int `json:"listeners,omitempty"`
+	Elements  int `json:"elements,omitempty"`
+	// HeapBytes differs between two equal runs.
+	HeapBytes int64 `json:"heapBytes,omitempty"`
 }
 
 // Undelivered is an input that did not reach the game. It says nothing about

@@ -6,31 +6,39 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/playwitness/playwitness/adapter/internal/calendar"
 	"github.com/playwitness/playwitness/keys"
 )
 
 // Recording is a [Game] that keeps a tape of itself.
 type Recording struct {
-	game    Game
-	tape    Tape
-	dialogs int
-	draws   int
+	game     Game
+	tape     Tape
+	dialogs  int
+	draws    int
+	viewport Size
 }
 
-// Record opens a run and starts its tape. The caller closes the recording.
+// Record opens a run and starts its tape. The caller closes the recording. If the
+// adapter cannot provide the machine or the storage that is asked for, the error
+// matches [errors.ErrUnsupported].
 func Record(ctx context.Context, a GameAdapter, opts OpenOptions) (*Recording, error) {
-	// The defaults are written on the tape, so that it still replays if they change.
-	opts.Date, opts.TimeZone = calendar.OrDefault(opts.Date, opts.TimeZone)
+	traits := a.Traits()
+	opts = traits.Settle(opts)
+	if err := opts.Machine.Validate(); err != nil {
+		return nil, err
+	}
 	game, err := a.Open(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	caps := game.Capabilities()
+	if err := caps.provides(opts); err != nil {
+		return nil, errors.Join(err, game.Close())
+	}
 	opts.Viewport, opts.Keys, opts.Answers = caps.Viewport, bindings(caps), slices.Clip(opts.Answers)
-	return &Recording{game: game, tape: Tape{
+	return &Recording{game: game, viewport: caps.Viewport, tape: Tape{
 		Version:   TapeVersion,
-		Game:      a.Traits().Location,
+		Game:      traits.Location,
 		Open:      opts,
 		Tick:      caps.Tick,
 		RealTime:  caps.RealTime,
@@ -63,6 +71,9 @@ func bindings(caps Capabilities) map[string]keys.Key {
 // Capabilities implements [Game].
 func (r *Recording) Capabilities() Capabilities { return r.game.Capabilities() }
 
+// Viewport returns the size of the pictures now, which an [InputResize] changes.
+func (r *Recording) Viewport() Size { return r.viewport }
+
 // Picture implements [Game].
 func (r *Recording) Picture(ctx context.Context) ([]byte, error) { return r.game.Picture(ctx) }
 
@@ -78,6 +89,7 @@ func (r *Recording) Step(ctx context.Context, s Step) (Observation, error) {
 	}
 	obs, err := r.game.Step(ctx, s)
 	r.draws = obs.Draws
+	r.followResizes(s.Inputs, obs.Undelivered)
 	if obs.Files != nil {
 		r.tape.Files = obs.Files
 	}
@@ -93,6 +105,14 @@ func (r *Recording) Step(ctx context.Context, s Step) (Observation, error) {
 		}
 	}
 	return obs, err
+}
+
+func (r *Recording) followResizes(inputs []Input, lost []Undelivered) {
+	for _, in := range inputs {
+		if in.Kind == InputResize && !slices.ContainsFunc(lost, func(u Undelivered) bool { return u.Input == in }) {
+			r.viewport = Size{Width: in.X, Height: in.Y}
+		}
+	}
 }
 
 // Setup runs setup on the game and notes on the tape where it ended.
@@ -129,7 +149,9 @@ func Replay(ctx context.Context, a GameAdapter, t *Tape, opts ReplayOptions) (*R
 	if err := t.validate(); err != nil {
 		return nil, err
 	}
-	run, err := Record(ctx, a, t.Open)
+	open := t.Open
+	open.Settled = true
+	run, err := Record(ctx, a, open)
 	if err != nil {
 		return nil, err
 	}

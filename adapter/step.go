@@ -17,15 +17,20 @@ type Sense uint32
 
 // The senses, each with the fields of [Observation] that it fills.
 const (
-	SenseScene    Sense = 1 << iota // Scene
-	SenseEvents                     // Events
-	SenseEntities                   // Entities
-	SenseMap                        // Map
-	SenseStats                      // Stats and Labels
-	SenseText                       // Text
-	SensePage                       // Page
-	SenseFiles                      // Files
-	SenseSave                       // Saved
+	SenseScene     Sense = 1 << iota // Scene
+	SenseEvents                      // Events
+	SenseEntities                    // Entities
+	SenseMap                         // Map
+	SenseStats                       // Stats and Labels
+	SenseText                        // Text
+	SensePage                        // Page
+	SenseFiles                       // Files
+	SenseSave                        // Saved
+	SenseSounds                      // Sounds
+	SenseCost                        // FrameCosts
+	SenseAlive                       // Alive
+	SenseStorage                     // Storage
+	SenseListening                   // Listening
 )
 
 // Has reports whether s holds every sense in want.

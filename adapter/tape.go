@@ -11,8 +11,12 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 )
 
-// TapeVersion is the format that this release writes. It reads every earlier one.
+// TapeVersion is the format of a plain tape, which every release reads. A tape
+// has a later one only if it needs it: see [Tape.SetVersion].
 const TapeVersion = 1
+
+// newestTapeVersion is the last format that this release reads.
+const newestTapeVersion = 2
 
 // Limits on a tape that is read. A week of sessions stays far below them, and a
 // file that is no tape is refused at once.
@@ -23,7 +27,7 @@ const (
 
 // Tape is a run as data: how the game was opened, and every step since.
 type Tape struct {
-	// Version is the format's version. [Record] sets it.
+	// Version is the format's version. [Recording.Tape] and [Tape.Head] set it.
 	Version int `json:"version"`
 	// Game is the adapter's Traits.Location.
 	Game string `json:"game"`
@@ -72,13 +76,14 @@ func ReadTape(r io.Reader) (*Tape, error) {
 	if err := t.validate(); err != nil {
 		return nil, err
 	}
+	t.Open.Settled = true
 	return &t, nil
 }
 
 func (t *Tape) validate() error {
 	switch {
-	case t.Version > TapeVersion:
-		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, TapeVersion)
+	case t.Version > newestTapeVersion:
+		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, newestTapeVersion)
 	case t.Version < 1:
 		return errors.New("not a tape: it has no format version")
 	case t.SetupSteps < 0 || t.SetupSteps > len(t.Steps):
@@ -106,5 +111,24 @@ func (t *Tape) Head(n int) *Tape {
 	head.Steps = slices.Clip(t.Steps[:n])
 	head.SetupSteps = min(t.SetupSteps, n)
 	head.Marks = slices.DeleteFunc(slices.Clone(t.Marks), func(m Mark) bool { return m.Steps > n })
+	head.SetVersion()
 	return &head
+}
+
+// SetVersion gives the tape the oldest format that can hold it, so that an older
+// release refuses it only if it would play it wrongly. Call it before you store
+// a tape whose steps or options you have changed.
+func (t *Tape) SetVersion() {
+	if t.Version > newestTapeVersion {
+		return // this release cannot tell what the tape needs
+	}
+	t.Version = TapeVersion
+	if t.Open.Machine != (Machine{}) || !t.Open.Storage.IsZero() {
+		t.Version = 2
+	}
+	for _, s := range t.Steps {
+		for _, in := range s.Inputs {
+			t.Version = max(t.Version, kinds[in.Kind].version)
+		}
+	}
 }

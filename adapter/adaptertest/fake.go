@@ -8,7 +8,9 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"maps"
 	"math/rand/v2"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -28,7 +30,14 @@ import (
 //   - the axis "lift" (the up and down arrow keys);
 //   - a keyboard, whose typed text is shown, and a pointer, whose click leaves a mark;
 //   - the states "start" and "summit", which are also its scenes;
+//   - every [adapter.Machine] and every further kind of input. A finger leaves a
+//     mark too, and the pad's arrows and left stick move the square;
 //   - every sense but the map, the page and a saved state.
+//
+// Each further input is an event, in the words of [adapter.Input.String]. A coin
+// plays the sound "coin", and their count is stored as "coins". The game has two
+// bugs that only some players meet: its speed follows the refresh rate, and a key
+// that is let go while the window has no focus stays down.
 type Fake struct {
 	// Color is the square's. Another colour stands for another build.
 	// Nil means white.
@@ -61,19 +70,18 @@ func (f *Fake) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game
 		return nil, err
 	}
 	g := &fakeRun{
-		fake:   f,
-		number: int(f.runs.Add(1)),
-		random: rand.New(rand.NewPCG(uint64(opts.Seed), 0)),
-		caps:   f.capabilities(opts.Keys),
-		color:  color.White,
-		down:   map[keys.Key]bool{},
-		mark:   image.Pt(-side, -side),
+		fake:    f,
+		number:  int(f.runs.Add(1)),
+		random:  rand.New(rand.NewPCG(uint64(opts.Seed), 0)),
+		caps:    f.capabilities(opts.Keys),
+		storage: opts.Storage,
+		color:   color.White,
 	}
 	if f.Color != nil {
 		g.color = f.Color
 	}
-	g.enter("start")
-	g.placeCoin()
+	provide(&g.caps, opts.Machine)
+	g.boot()
 	return g, nil
 }
 
@@ -94,10 +102,27 @@ func (f *Fake) capabilities(bound map[string]keys.Key) adapter.Capabilities {
 		Keyboard: !f.NoKeyboard,
 		Pointer:  true,
 		Senses: adapter.SenseScene | adapter.SenseEvents | adapter.SenseEntities |
-			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles,
+			adapter.SenseStats | adapter.SenseText | adapter.SenseFiles | adapter.SenseSounds |
+			adapter.SenseCost | adapter.SenseAlive | adapter.SenseStorage | adapter.SenseListening,
 		Pictures: true,
 		Viewport: adapter.Size{Width: fieldWidth, Height: fieldHeight},
 		Renderer: "fake",
+	}
+}
+
+// provide adds the further kinds of input, and what the machine asks for.
+func provide(caps *adapter.Capabilities, m adapter.Machine) {
+	caps.Inputs = []adapter.InputKind{
+		adapter.InputDoubleClick, adapter.InputWheel, adapter.InputReload, adapter.InputResize, adapter.InputBlur, adapter.InputHide,
+	}
+	if m.Device == adapter.DevicePhone {
+		caps.Device, caps.Inputs = m.Device, append(caps.Inputs, adapter.InputTouch)
+	}
+	if m.Gamepad {
+		caps.Inputs = append(caps.Inputs, adapter.InputPad)
+	}
+	if m.RefreshRate > 0 {
+		caps.Tick = time.Second / time.Duration(m.RefreshRate)
 	}
 }
 
@@ -109,12 +134,24 @@ type fakeRun struct {
 	color  color.Color
 	closed bool
 
-	held               adapter.Held
-	down               map[keys.Key]bool
-	scene, typed       string
-	events             []string
-	player, coin, mark image.Point
-	ticks, coins       int
+	held                adapter.Held
+	down                map[keys.Key]bool
+	scene, typed        string
+	events              []string
+	player, coin, mark  image.Point
+	ticks, coins, draws int
+	pad                 map[string]float64
+	sounds              []adapter.Sound
+	storage             adapter.Storage
+}
+
+// boot starts the game, at the opening of the run or after a reload.
+func (g *fakeRun) boot() {
+	g.down, g.pad = map[keys.Key]bool{}, map[string]float64{}
+	g.typed, g.mark = "", image.Pt(-side, -side)
+	g.coins, _ = strconv.Atoi(g.storage.Local["coins"]) // a damaged save counts as none
+	g.enter("start")
+	g.placeCoin()
 }
 
 func (g *fakeRun) Capabilities() adapter.Capabilities { return g.caps }
@@ -124,17 +161,27 @@ func (g *fakeRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation
 	if err := g.usable(ctx); err != nil {
 		return obs, err
 	}
-	accepted, refused := g.caps.Accept(s.Inputs)
-	obs.Undelivered = refused
-	for _, in := range accepted {
+	for _, in := range s.Inputs {
+		if reason := g.held.Refusal(g.caps, in); reason != "" {
+			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: reason})
+			continue
+		}
 		for _, event := range g.held.Translate(g.caps, in) {
 			g.deliver(event)
 		}
 	}
 	for range s.Ticks {
-		g.tick()
+		g.ticks++
+		if g.held.Has(adapter.Input{Kind: adapter.InputHide}) {
+			continue
+		}
+		g.frame()
+		if s.Senses.Has(adapter.SenseCost) {
+			obs.FrameCosts = append(obs.FrameCosts, time.Millisecond)
+		}
 	}
 	g.sense(s.Senses, &obs)
+	g.senseMachine(s.Senses, &obs)
 	var err error
 	if g.fake.OnStep != nil {
 		err = g.fake.OnStep(ctx, g.number, s, &obs)
@@ -150,12 +197,19 @@ func (g *fakeRun) usable(ctx context.Context) error {
 }
 
 func (g *fakeRun) deliver(in adapter.Input) {
+	if g.caps.Takes(in.Kind) || in.Kind == adapter.InputSlide {
+		g.events = append(g.events, in.String())
+	}
 	switch in.Kind {
+	case adapter.InputPad:
+		g.pad[in.Name] = in.Value
+	case adapter.InputReload:
+		g.boot()
 	case adapter.InputKey:
 		g.down[keys.Key(in.Name)] = in.Down
 	case adapter.InputText:
 		g.typed += in.Text
-	case adapter.InputButton:
+	case adapter.InputButton, adapter.InputDoubleClick, adapter.InputTouch:
 		if in.Down {
 			g.mark = image.Pt(in.X, in.Y)
 		}
@@ -173,32 +227,57 @@ func (g *fakeRun) enter(scene string) {
 }
 
 func (g *fakeRun) placeCoin() {
+	g.draws++
 	g.coin = image.Pt(60+g.random.IntN(fieldWidth-60-side), 60)
 }
 
-func (g *fakeRun) tick() {
-	g.ticks++
-	push := func(plus, minus keys.Key) (n int) {
-		if g.down[plus] {
-			n++
+func (g *fakeRun) frame() {
+	push := func(key keys.Key, button string, stick float64) int {
+		if g.down[key] || g.pad[button] > 0 || stick > 0 {
+			return 1
 		}
-		if g.down[minus] {
-			n--
-		}
-		return n
+		return 0
 	}
-	up := push("ArrowUp", "ArrowDown")
-	g.player.X = min(max(g.player.X+push("ArrowRight", "ArrowLeft"), 0), fieldWidth-side)
-	g.player.Y = min(max(g.player.Y-up, 0), fieldHeight-side)
+	x, y := g.pad["pad.lx"], g.pad["pad.ly"]
+	right := push("ArrowRight", "pad.right", x) - push("ArrowLeft", "pad.left", -x)
+	down := push("ArrowDown", "pad.down", y) - push("ArrowUp", "pad.up", -y)
+	g.player.X = min(max(g.player.X+right, 0), fieldWidth-side)
+	g.player.Y = min(max(g.player.Y+down, 0), fieldHeight-side)
 	if square(g.player).Overlaps(square(g.coin)) {
 		g.coins++
 		g.events = append(g.events, "coin")
+		g.sounds = append(g.sounds, adapter.Sound{Name: "coin", Tick: g.ticks})
+		g.store("coins", strconv.Itoa(g.coins))
 		g.placeCoin()
 	}
 }
 
+// store writes to a copy, because the caller may still have the storage as it was.
+func (g *fakeRun) store(name, value string) {
+	local := map[string]string{}
+	maps.Copy(local, g.storage.Local)
+	local[name] = value
+	g.storage.Local = local
+}
+
+// senseMachine fills the senses that are about what the game runs on.
+func (g *fakeRun) senseMachine(want adapter.Sense, obs *adapter.Observation) {
+	if want.Has(adapter.SenseSounds) {
+		obs.Sounds, g.sounds = g.sounds, nil
+	}
+	if want.Has(adapter.SenseAlive) {
+		obs.Alive = adapter.Alive{Loops: 1}
+	}
+	if want.Has(adapter.SenseStorage) {
+		obs.Storage = g.storage
+	}
+	if want.Has(adapter.SenseListening) {
+		obs.Listening = []adapter.InputKind{adapter.InputTouch, adapter.InputPad}
+	}
+}
+
 func (g *fakeRun) sense(want adapter.Sense, obs *adapter.Observation) {
-	obs.Draws = g.coins + 1
+	obs.Draws = g.draws
 	if want.Has(adapter.SenseScene) {
 		obs.Scene = g.scene
 	}
@@ -226,7 +305,8 @@ func (g *fakeRun) Picture(ctx context.Context) ([]byte, error) {
 	if err := g.usable(ctx); err != nil {
 		return nil, err
 	}
-	img := image.NewRGBA(image.Rect(0, 0, fieldWidth, fieldHeight))
+	size := g.held.Viewport(g.caps)
+	img := image.NewRGBA(image.Rect(0, 0, size.Width, size.Height))
 	fill := func(r image.Rectangle, c color.Color) {
 		draw.Draw(img, r, image.NewUniform(c), image.Point{}, draw.Src)
 	}
