@@ -75,3 +75,22 @@ func TestAPitCostsADeath(t *testing.T) {
 	assert.Equal(t, 75.0, start.Stats["x"])
 	assert.Equal(t, 75.0, again.Stats["x"])
 }
+
+// The search does not cover the menu, so the edits that move its button are played here.
+func TestAMovedButtonStartsTheGame(t *testing.T) {
+	places := map[string][2]int{"button-lower": {480, 350}, "button-left": {280, 290}, "button-corner": {820, 50}}
+	for _, edit := range platformer.Edits() {
+		at, ok := places[edit.Name]
+		if !ok {
+			continue
+		}
+		delete(places, edit.Name)
+		t.Run(edit.Name, func(t *testing.T) {
+			game := open(t, platformer.Options{Edit: edit})
+			assert.Equal(t, "title", play(t, game, platformer.Walkthrough()[0]...).Scene)
+			click := game.Capabilities().Click(adapter.ButtonLeft, at[0], at[1], 140)
+			assert.Equal(t, "level-1", play(t, game, click...).Scene)
+		})
+	}
+	assert.Empty(t, places)
+}

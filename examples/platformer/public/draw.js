@@ -20,12 +20,12 @@ function write(pen, text, x, y, size, colour = CREAM) {
   pen.fillText(text, x, y);
 }
 
-/** @param {Pen} pen @param {Point} at @param {number} move @param {number} age */
-function drawFox(pen, { x, y }, move, age, size = 1) {
+/** @param {Pen} pen @param {Point} at @param {{move: number, facing: number, age: number}} pose */
+function drawFox(pen, { x, y }, { move, facing, age }, size = 1) {
   const stride = move * 3 * Math.sin(age / 2);
   pen.save();
   pen.translate(x, y);
-  pen.scale(move < 0 ? -size : size, size);
+  pen.scale(facing * size, size);
   slab(pen, FUR, [-21, -15, 14, 9], 5);
   disc(pen, CREAM, -19, -11, 4.5);
   for (const foot of [-8 + stride, 2 - stride]) slab(pen, INK, [foot, -5, 6, 5], 2);
@@ -55,16 +55,17 @@ function drawDoor(pen, { x, y }, open) {
 }
 
 /** @param {Pen} pen @param {Game} game */
-function drawLevel(pen, { room, hero, level, deaths, phase, age, move }) {
+function drawLevel(pen, game) {
+  const { room, hero, level, deaths, phase, age } = game;
   pen.drawImage(scenery(level, room), 0, 0);
   drawDoor(pen, room.door, phase === "leaving");
   if (!hero.hasKey) drawKey(pen, room.key.x, room.key.y - 22 + 3 * Math.sin(age / 12));
-  const left = 1 - age / PAUSE;
-  if (phase === "playing") drawFox(pen, hero, move, age);
-  if (phase === "leaving") drawFox(pen, room.door, 0, 0, left);
+  const size = 1 - age / PAUSE;
+  if (phase === "playing") drawFox(pen, hero, game);
+  if (phase === "leaving") drawFox(pen, room.door, game, size);
   if (phase === "dying") {
     const y = Math.min(hero.y, HEIGHT) - 14;
-    for (let i = 0; i < 9; i++) disc(pen, FUR, hero.x + Math.cos(i * 0.7) * age * 1.5, y + Math.sin(i * 0.7) * age * 1.5, 7 * left);
+    for (let i = 0; i < 9; i++) disc(pen, FUR, hero.x + Math.cos(i * 0.7) * age * 1.5, y + Math.sin(i * 0.7) * age * 1.5, 7 * size);
   }
 
   slab(pen, "#241f3dcc", [12, 12, WIDTH - 24, 40], 20);
@@ -81,20 +82,21 @@ function drawLevel(pen, { room, hero, level, deaths, phase, age, move }) {
 /** Draws the title, the intro or the ending. @param {Pen} pen @param {Game} game */
 function drawCard(pen, { phase, age, deaths }) {
   const won = phase === "won";
+  const pose = { move: Number(phase === "intro"), facing: 1, age };
   pen.drawImage(scenery(won ? 3 : 2), 0, 0);
   drawDoor(pen, { x: 780, y: 480 }, won);
   if (phase === "title") {
     write(pen, "Homeward", WIDTH / 2, 140, 80);
     write(pen, "Click the button, or press Enter", WIDTH / 2, 212, 20);
-    drawFox(pen, { x: 180, y: 480 }, 0, 0, 2);
+    drawFox(pen, { x: 180, y: 480 }, pose, 2);
   } else if (phase === "intro") {
     write(pen, "Three locked doors lie between Pip and home.", WIDTH / 2, 170, 28);
-    drawFox(pen, { x: 180 + (500 * age) / (SETTINGS.intro * RATE), y: 480 }, 1, age, 2);
+    drawFox(pen, { x: 180 + (500 * age) / (SETTINGS.intro * RATE), y: 480 }, pose, 2);
   } else {
     write(pen, "You win", WIDTH / 2, 140, 80, GOLD);
     write(pen, "Pip is home.", WIDTH / 2, 212, 24);
     write(pen, `Deaths: ${deaths}`, WIDTH / 2, 250, 20);
-    drawFox(pen, { x: 700, y: 480 - 24 * Math.abs(Math.sin(age / 10)) }, 0, 0, 2);
+    drawFox(pen, { x: 700, y: 480 - 24 * Math.abs(Math.sin(age / 10)) }, pose, 2);
   }
 }
 

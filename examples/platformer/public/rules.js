@@ -92,6 +92,7 @@ export class Game {
   level = 1;
   deaths = 0;
   move = 0;
+  facing = 1;
   room = layOut(1);
   hero = newHero(this.room);
 
@@ -106,6 +107,7 @@ export class Game {
     this.level = level;
     this.room = layOut(level);
     this.hero = newHero(this.room);
+    this.facing = 1;
     this.begin("playing");
   }
 
@@ -117,6 +119,7 @@ export class Game {
   tick(input) {
     this.age++;
     this.move = this.phase === "playing" ? input.move : 0;
+    this.facing = this.move || this.facing;
     if (this.phase === "playing") return this.play(input);
     if (this.phase === "intro" && this.age >= SETTINGS.intro * RATE) this.enter(1);
     if (this.phase === "dying" && this.age >= PAUSE) this.enter(this.level);

@@ -43,7 +43,7 @@ function paintSky(pen, level) {
   if (level === 3) {
     for (let i = 1; i < 70; i++) disc(pen, "#ffffff99", (i * i * 97) % WIDTH, (i * 53) % 300, 0.8 + (i % 3) * 0.4);
   } else {
-    for (const [x, y] of [[50, 170], [610, 205], [200, 120]]) {
+    for (const [x, y] of [[50, 120], [610, 74], [220, 76]]) {
       slab(pen, "#ffffff40", [x, y, 120, 22], 11);
       slab(pen, "#ffffff40", [x + 26, y - 18, 60, 18], [18, 18, 0, 0]);
     }
@@ -53,6 +53,11 @@ function paintSky(pen, level) {
     const ridge = Array.from({ length: WIDTH / 8 + 1 }, (_, i) => [i * 8, 320 + 55 * row + heightAt(i * 8)]);
     shape(pen, colour, [...ridge, [WIDTH, HEIGHT], [0, HEIGHT]]);
   });
+  // Darkness at the bottom makes a gap look like a pit.
+  const depth = pen.createLinearGradient(0, 440, 0, HEIGHT);
+  ["#0b0a1c00", "#0b0a1cdd"].forEach((colour, i) => depth.addColorStop(i, colour));
+  pen.fillStyle = depth;
+  pen.fillRect(0, 440, WIDTH, HEIGHT);
 }
 
 /** @param {Pen} pen @param {number} level @param {import("./rules.js").Room["floors"][0]} floor */

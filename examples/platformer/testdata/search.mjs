@@ -10,8 +10,7 @@ import { pathToFileURL } from "node:url";
 const { Game, advance } = await import(pathToFileURL(resolve(process.argv[2], "rules.js")).href);
 
 const REST = { move: 0, jump: false };
-const RUNS = [-1, 0, 1].map((move) => ({ move, jump: false }));
-const RUNS_AND_JUMPS = [...RUNS, ...RUNS.map(({ move }) => ({ move, jump: true }))];
+const INPUTS = [false, true].flatMap((jump) => [-1, 0, 1].map((move) => ({ move, jump })));
 
 /** Every field of the hero, unrounded: a search with this name leaves no state out. */
 const exactly = (hero) => Object.values(hero).join();
@@ -27,7 +26,7 @@ function search({ room, hero: start }, nameOf, ticks) {
   const seen = new Set([nameOf(start)]);
   const queue = [{ hero: start }];
   for (const from of queue) {
-    for (const input of RUNS_AND_JUMPS) {
+    for (const input of INPUTS) {
       const node = { hero: { ...from.hero }, input, from };
       const events = [];
       for (let i = 0; i < ticks; i++) events.push(...advance(room, node.hero, input));
