@@ -143,7 +143,8 @@ func TestAGameThatDiesForGoodKeepsItsFinding(t *testing.T) {
 func TestARunThatWroteToAServerIsNotReplayedUnasked(t *testing.T) {
 	t.Parallel()
 	posts := func(w *world) {
-		if throwsAtTheEnd(w); w.x == 20 {
+		throwsAtTheEnd(w)
+		if w.x == 20 {
 			w.incidents = append(w.incidents, adapter.Incident{Kind: adapter.IncidentServerWrite, Text: "POST /score"})
 		}
 	}
@@ -183,7 +184,8 @@ func TestACancelledSweepReportsWhatItHadSeen(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	game := &toy{rule: func(w *world) {
-		if throwsAtTheEnd(w); w.x == 50 {
+		throwsAtTheEnd(w)
+		if w.x == 50 {
 			cancel()
 		}
 	}}
@@ -215,4 +217,13 @@ func TestWhatFollowsASetupIsPlaced(t *testing.T) {
 	assert.True(t, f.Placed)
 	assert.Contains(t, r.Text(), "7 after the setup")
 	assert.Equal(t, sweep.StillThere, verified(t, game, f).Status, "the tape carries the setup")
+}
+
+func TestAGameThatNeverOpensIsAFinding(t *testing.T) {
+	t.Parallel()
+	game := &toy{}
+	game.down.Store(true)
+	r := swept(t, game, brief())
+	assert.Equal(t, 3, only(t, r, sweep.Crash).Repro.Reproduced)
+	assert.Contains(t, r.Reason, "before any bot could play")
 }

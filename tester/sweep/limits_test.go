@@ -97,7 +97,8 @@ func TestASuspicionThatCannotBeTestedIsNotRefuted(t *testing.T) {
 	t.Parallel()
 	posting := func(rule func(*world)) *toy {
 		return &toy{rule: func(w *world) {
-			if rule(w); w.x == 20 {
+			rule(w)
+			if w.x == 20 {
 				w.post()
 			}
 		}}

@@ -187,7 +187,8 @@ func TestMashGetsPastATitleScreen(t *testing.T) {
 			if starts(w) {
 				w.mark = 1
 			}
-			if w.frozen = w.mark == 0; w.x != 10 {
+			w.frozen = w.mark == 0
+			if w.x != 10 {
 				w.throw("it plays")
 			}
 		}}
@@ -200,7 +201,8 @@ func TestMashSpendsItsStepsOnWhatThePageListensFor(t *testing.T) {
 	clicks := func(ignored bool) int64 {
 		var n atomic.Int64
 		swept(t, &toy{mute: true, rule: func(w *world) {
-			if w.page.IgnoresPointer = ignored; w.pressed["click"] {
+			w.page.IgnoresPointer = ignored
+			if w.pressed["click"] {
 				n.Add(1)
 			}
 		}}, sweep.Options{Seeds: 5, Bots: []string{"mash"}})
@@ -225,7 +227,8 @@ func TestTheExplorerGetsWhereMashDoesNot(t *testing.T) {
 				w.mark = -1
 			}
 		}
-		if w.scene = fmt.Sprint("room ", w.mark); w.mark == 8 {
+		w.scene = fmt.Sprint("room ", w.mark)
+		if w.mark == 8 {
 			w.throw("the last room")
 		}
 	}

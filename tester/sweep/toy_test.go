@@ -152,7 +152,8 @@ func (r *toyRun) Step(ctx context.Context, s adapter.Step) (obs adapter.Observat
 }
 
 func (r *toyRun) advance() {
-	if r.tick++; r.toy.rule != nil {
+	r.tick++
+	if r.toy.rule != nil {
 		r.toy.rule(&r.world)
 	}
 	clear(r.pressed)

@@ -42,7 +42,8 @@ func TestWhatIsNoSoftLock(t *testing.T) {
 	t.Parallel()
 	for name, rule := range map[string]func(*world){
 		"a scene that says it is over": func(w *world) {
-			if freezesAt40(w); w.frozen {
+			freezesAt40(w)
+			if w.frozen {
 				w.scene, w.text = "GameOverScene", []string{"GAME", "OVER"}
 			}
 		},
@@ -84,7 +85,8 @@ func TestWhatIsNoSoftLock(t *testing.T) {
 func TestAPageOfCreditsIsNoSoftLock(t *testing.T) {
 	t.Parallel()
 	r := swept(t, &toy{mute: true, rule: func(w *world) {
-		if freezesAt40(w); w.frozen {
+		freezesAt40(w)
+		if w.frozen {
 			w.page = &adapter.Page{URL: "credits.html", Elements: []adapter.Element{{Role: "link", Name: "Back", Interactive: true}}}
 		}
 	}}, brief())
@@ -134,7 +136,8 @@ func TestADeadInput(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(fmt.Sprint(f.Repro.Words), "jump"), "its tape ends after the third press")
 
 	flashes := &toy{actions: jump, rule: func(w *world) {
-		if w.lamp = 0; w.held["jump"] {
+		w.lamp = 0
+		if w.held["jump"] {
 			w.lamp = 200
 		}
 	}}
@@ -153,7 +156,8 @@ func TestWhatCountsAsAnEnding(t *testing.T) {
 		"OverWorld": false, "LostWoods": false, "DeadEnd": false, "enemies.3.dead": false,
 	} {
 		r := swept(t, &toy{rule: func(w *world) {
-			if freezesAt40(w); w.frozen && strings.Contains(name, ".") {
+			freezesAt40(w)
+			if w.frozen && strings.Contains(name, ".") {
 				w.stats = map[string]float64{name: 1}
 			} else if w.frozen {
 				w.scene = name
@@ -172,7 +176,8 @@ func TestALockOnTheCanvasOfAPageThatStillResponds(t *testing.T) {
 	}
 	around := func(rule func(*world)) *toy {
 		return &toy{mute: true, elements: page, rule: func(w *world) {
-			if rule(w); w.pressed["click"] || w.pressed["left"] {
+			rule(w)
+			if w.pressed["click"] || w.pressed["left"] {
 				w.lamp++
 				w.text = []string{fmt.Sprint("volume ", w.lamp)}
 			}
@@ -186,7 +191,8 @@ func TestALockOnTheCanvasOfAPageThatStillResponds(t *testing.T) {
 	for name, rule := range map[string]func(*world){
 		"a canvas that is only a backdrop": func(w *world) { w.frozen = true },
 		"a dialog beside the canvas": func(w *world) {
-			if freezesAt40(w); w.frozen {
+			freezesAt40(w)
+			if w.frozen {
 				w.page = &adapter.Page{URL: w.page.URL, Elements: append(slices.Clip(page), adapter.Element{Ref: "next", Interactive: true, Reachable: true})}
 			}
 		},

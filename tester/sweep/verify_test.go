@@ -170,7 +170,8 @@ func TestTheMomentBeforeAFailureThatTakesTimeToSee(t *testing.T) {
 	t.Parallel()
 	scoring := func(score string) *toy {
 		return &toy{rule: func(w *world) {
-			if w.post(); w.tick >= second {
+			w.post()
+			if w.tick >= second {
 				w.scene, w.text = "results", []string{score}
 			}
 		}}
@@ -183,7 +184,8 @@ func TestAScreenThatIsStillBlankIsNotFixed(t *testing.T) {
 	t.Parallel()
 	darkens := func(then func(*world)) *toy {
 		return &toy{rule: func(w *world) {
-			if w.dark = w.dark || w.x == 40; w.dark {
+			w.dark = w.dark || w.x == 40
+			if w.dark {
 				then(w)
 			}
 		}}

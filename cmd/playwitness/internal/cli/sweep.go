@@ -41,7 +41,8 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 				return workspace.WrongCall("--bots names no bot")
 			}
 			if cmd.Flags().Changed("shard") {
-				if opts.Shard, opts.Shards, err = parseShard(shard); err != nil {
+				opts.Shard, opts.Shards, err = parseShard(shard)
+				if err != nil {
 					return err
 				}
 			}

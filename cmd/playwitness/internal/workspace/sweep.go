@@ -21,7 +21,8 @@ import (
 // Sweep sweeps the game with the config's profile and opt-ins, and saves the
 // result in the project. A report may come beside an error.
 func (w *Workspace) Sweep(ctx context.Context, opts sweep.Options) (_ *sweep.Report, err error) {
-	if opts.Model, err = w.Adviser(ctx); err != nil {
+	opts.Model, err = w.Adviser(ctx)
+	if err != nil {
 		return nil, err
 	}
 	game, err := w.Game(ctx)

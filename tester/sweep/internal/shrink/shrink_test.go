@@ -23,7 +23,8 @@ func failing(fails func(text string) bool) shrink.Problem[byte] {
 func spellsBug(text string) bool {
 	for _, letter := range "bug" {
 		var found bool
-		if _, text, found = strings.Cut(text, string(letter)); !found {
+		_, text, found = strings.Cut(text, string(letter))
+		if !found {
 			return false
 		}
 	}
