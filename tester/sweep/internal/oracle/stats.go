@@ -91,23 +91,38 @@ func (w *Watcher) unpaidPurchase() (reached Reach) {
 	return reached
 }
 
-// hits reports whether the step's messages announce damage, and how much in all.
-// The amount is NaN if they do not say.
+// damage is what a step's messages announce.
+type damage struct {
+	messages string
+	hit      bool
+	// amount is the sum of the hits, or NaN if the messages do not say.
+	amount float64
+}
+
+// hits returns the damage that the latest step announces. A game repeats its
+// messages a lot, so the last answer is remembered.
 func (w *Watcher) hits() (hit bool, amount float64) {
-	message := w.rules.Messages(w.now)
-	if w.rules.Health.Damage == nil || message == "" {
+	messages, pattern, d := w.rules.Messages(w.now), w.rules.Health.Damage, &w.damage
+	if pattern == nil || messages == "" {
 		return false, 0
 	}
-	for _, match := range w.rules.Health.Damage.FindAllStringSubmatch(message, -1) {
-		n := math.NaN()
-		if len(match) > 1 {
-			if parsed, err := strconv.ParseFloat(match[1], 64); err == nil {
-				n = parsed
-			}
+	if messages != d.messages {
+		*d = damage{messages: messages}
+		for _, match := range pattern.FindAllStringSubmatch(messages, -1) {
+			d.hit, d.amount = true, d.amount+amountOf(match)
 		}
-		hit, amount = true, amount+n
 	}
-	return hit, amount
+	return d.hit, d.amount
+}
+
+// amountOf returns the number in a match's first group, or NaN.
+func amountOf(match []string) float64 {
+	if len(match) > 1 {
+		if n, err := strconv.ParseFloat(match[1], 64); err == nil {
+			return n
+		}
+	}
+	return math.NaN()
 }
 
 func (w *Watcher) harmlessDamage() Reach {

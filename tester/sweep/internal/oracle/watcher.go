@@ -50,6 +50,7 @@ type Watcher struct {
 	errors errorMemory
 	text   textMemory
 	ground groundMemory
+	damage damage
 	unpaid string
 }
 

@@ -52,7 +52,9 @@ func (r *Rules) drawAll(s *State, hasSolid bool) {
 		}
 	}
 	r.drawEntities(s)
-	s.Layout = layoutOf(g, 0, len(g.Roles))
+	for i, role := range g.Roles {
+		s.Layout += layoutOf(i, role)
+	}
 }
 
 // redrawChanges draws only the rows whose tiles differ from the previous state's,
@@ -64,20 +66,21 @@ func (r *Rules) redrawChanges(s, previous *State) {
 	for y, tiles := range s.Map.Tiles {
 		if tiles != previous.Map.Tiles[y] || y == previous.Cell.Y {
 			r.drawRow(s, y, grid.Solid)
-			from, to := y*s.Map.Cols, (y+1)*s.Map.Cols
-			s.Layout += layoutOf(s.Ground, from, to) - layoutOf(previous.Ground, from, to)
+			for i := y * s.Map.Cols; i < (y+1)*s.Map.Cols; i++ {
+				if was, is := previous.Ground.Roles[i], s.Ground.Roles[i]; was != is {
+					s.Layout += layoutOf(i, is) - layoutOf(i, was)
+				}
+			}
 		}
 	}
 }
 
-// layoutOf returns what the cells between two indices add to [State.Layout].
-func layoutOf(g *grid.Grid, from, to int) (sum uint64) {
-	for i, role := range g.Roles[from:to] {
-		if role == grid.Solid || role == grid.Gate {
-			sum += Mix(uint64(from + i))
-		}
+// layoutOf returns what the cell at an index adds to [State.Layout].
+func layoutOf(i int, role grid.Role) uint64 {
+	if role == grid.Solid || role == grid.Gate {
+		return Mix(uint64(i))
 	}
-	return sum
+	return 0
 }
 
 // drawRow gives each cell of a row the role of its tile. Cells that have no tile
@@ -160,7 +163,7 @@ func (s *State) uncover(previous *State) {
 	}
 	i := s.Ground.Index(s.Cell)
 	switch was := previous.Ground.At(s.Cell); {
-	case was == grid.Solid && s.Layout+Mix(uint64(i)) == previous.Layout:
+	case was == grid.Solid && s.Layout+layoutOf(i, was) == previous.Layout:
 		s.Ground.Roles[i], s.Layout = was, previous.Layout
 	case (was == grid.Shop || was == grid.Goal) && s.Layout == previous.Layout:
 		s.Ground.Roles[i] = was
