@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,6 +38,40 @@ func TestAFindingIsShrunkReplayedAndDescribed(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, run.Close())
 	assert.Len(t, last.Incidents, 1)
+}
+
+func TestShrinkingPlaysNoTapeTwice(t *testing.T) {
+	t.Parallel()
+	// The repro is seven equal moves, and dropping any one of them gives the same tape.
+	var sixMoves atomic.Int64
+	game := &toy{rule: throwsAtTheEnd}
+	only(t, swept(t, closing{game, func(w *world) {
+		if w.tick == 30 && w.x == 40 {
+			sixMoves.Add(1)
+		}
+	}}, brief()), sweep.Crash)
+	assert.EqualValues(t, 1, sixMoves.Load())
+}
+
+// closing is a toy that shows each run to a function as it is closed.
+type closing struct {
+	*toy
+	see func(*world)
+}
+
+func (c closing) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	run, err := c.toy.Open(ctx, opts)
+	return closingRun{run.(*toyRun), c.see}, err
+}
+
+type closingRun struct {
+	*toyRun
+	see func(*world)
+}
+
+func (r closingRun) Close() error {
+	r.see(&r.world)
+	return r.toyRun.Close()
 }
 
 func TestALateFailureThatNeedsOneClickIsShrunkToIt(t *testing.T) {

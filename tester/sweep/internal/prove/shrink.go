@@ -3,17 +3,19 @@ package prove
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"slices"
 	"time"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/shrink"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
 // How many steps shrinking one finding may try, and how many opening the game
-// counts as, in a turn-based game and in a real-time one. Steps that a
-// checkpoint saves still count, so that checkpoints never change a result.
+// counts as, in a turn-based game and in a real-time one. Steps that need not be
+// played again still count, so that such savings never change a result.
 const (
 	shrinkTurns, openTurns = 20_000, 5
 	shrinkSteps, openSteps = 3000, 40
@@ -27,6 +29,9 @@ func (g *Game) shrink(ctx context.Context, s Suspect, want target) (r Result, er
 		return r, nil
 	}
 	budget, deadline := g.Pace(shrinkTurns, shrinkSteps), g.shrinkUntil()
+	// The search often comes to the same tape twice, as by dropping either of two
+	// equal moves. Opening the game is slow, so one that has missed is not played again.
+	missed, seed := map[uint64]bool{}, maphash.MakeSeed()
 	problem := g.shrinkProblem(s)
 	problem.Spent = func() bool { return err != nil || budget <= 0 || time.Now().After(deadline) }
 	problem.Fails = func(candidate []world.Move) ([]world.Move, bool) {
@@ -36,9 +41,14 @@ func (g *Game) shrink(ctx context.Context, s Suspect, want target) (r Result, er
 		}
 		budget -= cost
 		t, ends := g.tapeOf(Suspect{Base: s.Base, Moves: candidate})
+		key := hashSteps(seed, t.Steps)
+		if missed[key] {
+			return nil, false
+		}
 		var found *hit
 		found, err = g.examine(ctx, t, want, false)
 		if found == nil {
+			missed[key] = true
 			return nil, false
 		}
 		needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-s.Base.SetupSteps)
@@ -49,6 +59,18 @@ func (g *Game) shrink(ctx context.Context, s Suspect, want target) (r Result, er
 		r.Hurried, err = true, nil
 	}
 	return r, err
+}
+
+func hashSteps(seed maphash.Seed, steps []adapter.Step) uint64 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for _, s := range steps {
+		maphash.WriteComparable(&h, [2]int{len(s.Inputs), s.Ticks})
+		for _, in := range s.Inputs {
+			maphash.WriteComparable(&h, in)
+		}
+	}
+	return h.Sum64()
 }
 
 // shrinkUntil returns when to stop shrinking a finding that is begun now. Late
