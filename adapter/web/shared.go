@@ -66,12 +66,17 @@ func startShared(ctx context.Context, where *site.Site, opts Options) (*shared, 
 
 // prepare sends a new window what all the runs in it need.
 func (s *shared) prepare(t *chrome.Tab) []*chrome.Call {
+	watching := cdpnetwork.EnableParams{MaxPostDataSize: new(int64(maxBody))}
+	if s.site.OnDisk() {
+		// We digest its files from the disk, so the browser need not keep a copy of each.
+		watching.MaxTotalBufferSize, watching.MaxResourceBufferSize = new(int64(0)), new(int64(0))
+	}
 	calls := []*chrome.Call{
 		chrome.Post(t, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: s.script}),
 		chrome.Post(t, target.SetAutoAttach, pauseNewWorkers()),
 		chrome.Post(t, cdpruntime.Enable, cdp.Empty{}),
 		chrome.Post(t, cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: agent.Binding}),
-		chrome.Post(t, cdpnetwork.Enable, cdpnetwork.EnableParams{MaxPostDataSize: new(int64(maxBody))}),
+		chrome.Post(t, cdpnetwork.Enable, watching),
 		chrome.Post(t, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: cdpnetwork.ResourceTypeDocument}}}),
 	}
 	if s.opts.RealTime {

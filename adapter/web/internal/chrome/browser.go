@@ -61,7 +61,7 @@ func (p *Pool) startBrowser(sandbox bool) (*browser, error) {
 	}
 	var output proc.Tail
 	cmd := exec.Command(p.program.Path, p.commandLine(profile.Path, sandbox)...)
-	cmd.Stderr = &output
+	cmd.Stderr, cmd.Env = &output, environment(profile.Path)
 	process, pipes, err := startWithPipes(cmd)
 	if err != nil {
 		return nil, errors.Join(err, profile.Close())
@@ -75,12 +75,7 @@ func (p *Pool) startBrowser(sandbox bool) (*browser, error) {
 	b.close = sync.OnceValue(func() error {
 		b.end(ErrClosed)
 		b.conn.end(context.Cause(b.life))
-		// A whole browser has files outside its profile, which it removes when asked to end.
-		stop := process.Close
-		if p.program.isShell() {
-			stop = process.Kill
-		}
-		err := errors.Join(stop(), pipes.close())
+		err := errors.Join(p.stop(process, pipes.commands), pipes.answers.Close())
 		talking.Wait()
 		return errors.Join(err, profile.Close())
 	})
@@ -91,6 +86,28 @@ func (p *Pool) startBrowser(sandbox bool) (*browser, error) {
 		return nil, errors.Join(launchFailure(err, output.Lines(50), sandbox), closed)
 	}
 	return b, nil
+}
+
+// environment keeps a browser's temporary files in its profile, where they are
+// removed however it ends. One is a socket, whose path cannot be much over 100 bytes.
+func environment(profile string) []string {
+	if len(profile) > 55 {
+		return os.Environ()
+	}
+	return append(os.Environ(), "TMPDIR="+profile)
+}
+
+// stop ends a browser's processes. A whole browser may have files outside its
+// profile, so it gets a moment to remove them. It exits when its commands end.
+func (p *Pool) stop(process *proc.Process, commands *os.File) error {
+	err := commands.Close()
+	if !p.program.isShell() {
+		select {
+		case <-process.Done():
+		case <-time.After(2 * time.Second):
+		}
+	}
+	return errors.Join(err, process.Kill())
 }
 
 // greet waits until the browser answers, and learns its version.
