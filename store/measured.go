@@ -114,6 +114,10 @@ type Replay struct {
 	// Chance is set if the game had drawn another amount of random numbers by
 	// the first picture that differs, so that chance may be why it does.
 	Chance bool `json:"chance,omitempty"`
+	// Heard counts the sounds that started, if the game reports them.
+	Heard []Heard `json:"heard,omitempty"`
+	// Sounds are those that differ from when the session's tape was first replayed.
+	Sounds []SoundChange `json:"sounds,omitempty"`
 	// Files says whether the files that the game loaded are the same.
 	Files        FilesOutcome `json:"files,omitempty"`
 	ChangedFiles []string     `json:"changedFiles,omitempty"`
@@ -124,6 +128,32 @@ type Replay struct {
 func (r Replay) Identical() bool {
 	return r.Available && len(r.Differing) == 0 && len(r.Unsteady) == 0 && r.Fault == ""
 }
+
+// Heard counts the starts of one sound.
+type Heard struct {
+	Name  string `json:"name"`
+	Times int    `json:"times"`
+	// InARow is the most ticks in a row in which it started.
+	InARow int `json:"inARow"`
+}
+
+// SoundChange is a sound that the same inputs no longer play as they did.
+type SoundChange struct {
+	Name string          `json:"name"`
+	Kind SoundChangeKind `json:"kind"`
+	// Before and Now count its starts.
+	Before int `json:"before"`
+	Now    int `json:"now"`
+}
+
+// SoundChangeKind says what became of a sound.
+type SoundChangeKind string
+
+// The kinds of change.
+const (
+	SoundMissing    SoundChangeKind = "missing"
+	SoundEveryFrame SoundChangeKind = "every-frame"
+)
 
 // FilesOutcome says whether a game's files changed. The zero value is "not known".
 type FilesOutcome string

@@ -154,6 +154,7 @@ func (r *run) compareWith(ctx context.Context, previous *report.Report, prefix s
 	result, err := rec.Compare(ctx, r.game, replay.Options{
 		Ignore: r.opts.Ignore,
 		Twice:  !previous.Repeat.Identical() || !r.note.Repeat.Identical(),
+		Before: previous.Repeat,
 		Noise:  replay.NoiseOf(previous.Repeat),
 		OnPair: func(pair *store.Pair, before, after []byte) error { return r.savePair(prefix, pair, before, after) },
 	})

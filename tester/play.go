@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/tester/internal/player"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
 	"github.com/playwitness/playwitness/tester/internal/replay"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -141,8 +142,8 @@ func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outco
 	t.Parts = t.Parts[:outcome.Parts]
 	t = t.Arrived(outcome.Lost)
 	for _, u := range t.Uses() {
-		if slices.Contains(outcome.Sent, u.Press) {
-			at := replay.Use{Press: u.Press, From: from, To: r.live.Steps()}
+		at := replay.Use{Press: u.Press, From: from, To: r.live.Steps()}
+		if slices.ContainsFunc(outcome.Sent, at.Is) {
 			r.uses = append(r.uses, use{Use: u, at: at, try: r.live.Rewinds(), after: r.note.Frames})
 		}
 	}
@@ -163,7 +164,7 @@ func (r *run) noteTurn(t turn.Turn, outcome player.Outcome) {
 		r.journal.remark("Never arrived: " + miss.String() + ". This is not the game failing to respond.")
 		r.journal.emit(Event{Kind: EventUndelivered, Text: miss.String()})
 	}
-	r.news.Missed, r.news.Timing = t.Missed, t.Adjusted
+	r.news.Missed, r.news.Timing, r.news.Sounds = t.Missed, t.Adjusted, sound.Words(outcome.Sounds.Heard())
 	for _, wait := range outcome.Waits {
 		r.news.Timing = append(r.news.Timing, wait.String())
 	}
@@ -178,7 +179,7 @@ func (r *run) noteTurn(t turn.Turn, outcome player.Outcome) {
 func points(t turn.Turn) (all [][2]int) {
 	for _, a := range t.Actions() {
 		switch a.Verb {
-		case turn.Click, turn.RightClick, turn.Press, turn.Move:
+		case turn.Click, turn.DoubleClick, turn.RightClick, turn.Press, turn.Move, turn.Scroll:
 			all = append(all, [2]int{a.At.X, a.At.Y})
 		case turn.Drag:
 			all = append(all, [2]int{a.At.X, a.At.Y}, [2]int{a.To.X, a.To.Y})

@@ -46,7 +46,7 @@ func replaySession(ctx context.Context, game adapter.GameAdapter, sessions store
 	if err != nil {
 		return store.Replay{}, err
 	}
-	how := replay.Options{Ignore: opts.Ignore}
+	how := replay.Options{Ignore: opts.Ignore, Before: session.Repeat}
 	if repeat := session.Repeat; len(repeat.Pairs) > 0 && repeat.Fault == "" {
 		how.Twice, how.Noise = true, replay.NoiseOf(repeat)
 	}

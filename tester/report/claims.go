@@ -66,7 +66,7 @@ func (r *Report) headline() string {
 // unchangedSince returns the oldest session whose inputs showed no change of
 // any kind on this build, or zero.
 func (r *Report) unchangedSince() int {
-	if c := r.Comparison; c.Identical() && c.Outlived == "" {
+	if c := r.Comparison; c.Identical() && c.Outlived == "" && len(c.Sounds) == 0 {
 		return cmp.Or(c.IdenticalSince, c.Session)
 	}
 	return 0

@@ -51,7 +51,7 @@ const (
 	preferencesTitle = "Preferences: only its taste, as it cannot judge fun"
 
 	cannotKnow = "What this cannot know: it is one path through the game, seen as still pictures by a poor player. " +
-		"It says nothing of sound, timing or feel, of the parts never reached, or of whether the game is fun."
+		"It says nothing of how the game sounds or feels, of the parts never reached, or of whether the game is fun."
 )
 
 // document describes the report for every format. It has every section, whatever

@@ -8,6 +8,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 )
 
 // ReplayText puts the outcome of playing a session's tape in words, for a terminal.
@@ -102,6 +103,9 @@ func circumstances(r store.Replay) (lines []doc.Block) {
 	}
 	if r.Noise > 0 {
 		lines = append(lines, doc.Say("A few pixels vary from run to run, so differences in up to %.2g%% of a picture were not counted.", 100*r.Noise))
+	}
+	for _, change := range r.Sounds {
+		lines = append(lines, doc.Line{Text: sound.Describe(change)})
 	}
 	for _, text := range r.Errors {
 		lines = append(lines, doc.Line{Label: "Uncaught error in this replay", Text: text})

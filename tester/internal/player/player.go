@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -22,7 +23,8 @@ type Player struct {
 	// Goal, if set, is watched for during every turn.
 	Goal *Goal
 	// held is what the game has been told is down.
-	held adapter.Held
+	held   adapter.Held
+	clicks adapter.Clicks
 }
 
 // New returns a player that goes on from where the run's tape ends.
@@ -34,7 +36,7 @@ func New(run *kept.Run) *Player {
 
 // takeOver notes what the tape leaves down, so that the next turn lets it go.
 func (p *Player) takeOver() {
-	p.held = adapter.Held{}
+	p.held, p.clicks = adapter.Held{}, adapter.Clicks{}
 	for _, s := range p.run.Tape().Steps {
 		p.held.Track(s.Inputs...)
 	}
@@ -46,6 +48,10 @@ func (p *Player) Rewind(ctx context.Context, picture int) error {
 		return err
 	}
 	p.takeOver()
+	// The sounds on the way back are no part of the next turn.
+	if _, err := p.step(ctx, adapter.Step{Senses: adapter.SenseSounds}); err != nil {
+		return err
+	}
 	return p.lookAtGoal(ctx)
 }
 
@@ -57,6 +63,7 @@ func (p *Player) Finish(ctx context.Context) error {
 }
 
 func (p *Player) step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	s = p.clicks.Pair(p.caps, s)
 	s.Senses &= p.caps.Senses
 	p.held.Track(s.Inputs...)
 	return p.run.Step(ctx, s)
@@ -82,6 +89,8 @@ type Outcome struct {
 	// that did not arrive.
 	Sent []adapter.Input
 	Lost []adapter.Undelivered
+	// Sounds are those that started.
+	Sounds sound.Counter
 	// Waits says how each part with an until ended.
 	Waits []Wait
 	// Highlights are the moments at which the screen changed most, in order.
@@ -135,9 +144,10 @@ func (perf *performance) playPart(ctx context.Context, part turn.Part, first boo
 	}
 	began := perf.ticks
 	for _, s := range cut(steps, perf.stride(wait)) {
-		s.Senses = wait.senses() | perf.Goal.senses()
+		s.Senses = adapter.SenseSounds | wait.senses() | perf.Goal.senses()
 		obs, err := perf.step(ctx, s)
 		perf.ticks += s.Ticks
+		perf.Sounds.Add(obs.Sounds)
 		perf.Sent, perf.Lost = append(perf.Sent, s.Inputs...), append(perf.Lost, obs.Undelivered...)
 		if err == nil {
 			err = perf.watch(ctx, obs, wait, perf.length(perf.ticks-began))

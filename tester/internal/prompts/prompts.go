@@ -14,6 +14,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
@@ -27,6 +28,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":     func(s any) string { return plain.Clip(plain.Line(fmt.Sprint(s)), maxQuoted) },
 	"numbers":  plain.List[int],
 	"names":    plain.List[string],
+	"sound":    sound.Describe,
 	"letters":  letters,
 	"past":     honesty.WithoutPictures,
 	"previous": func(n int) int { return n - 1 },
@@ -80,6 +82,8 @@ type Screen struct {
 	Between []int
 	// Timing says how long waits took, and what was shortened.
 	Timing []string
+	// Sounds names those that started in the last turn.
+	Sounds string
 	// Rewind is set if the last turn began with one.
 	Rewind *store.Rewind
 	// Arrived is set if the goal has just been reached.
@@ -105,11 +109,14 @@ type Turn struct {
 	Resumed bool
 }
 
-// Inputs returns the names to list. Guesses are listed only once, since they may
+// Listed returns the names to list. Guesses are listed only once, since they may
 // have nothing to do with the game.
-func (t Turn) Inputs() []turn.Control {
+func (t Turn) Listed() []turn.Control {
 	return slices.DeleteFunc(t.Declared(), func(c turn.Control) bool { return c.Guessed && !t.First })
 }
+
+// Phone reports whether the pointer is a finger.
+func (t Turn) Phone() bool { return t.Device == adapter.DevicePhone }
 
 // ReadsText reports whether a part can wait for text.
 func (t Turn) ReadsText() bool { return t.Senses.Has(adapter.SenseText) }

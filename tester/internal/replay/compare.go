@@ -10,6 +10,7 @@ import (
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 )
 
 // As many as anyone reads in a report.
@@ -28,6 +29,8 @@ type Options struct {
 	Twice bool
 	// Noise is what is already known about the record's pictures.
 	Noise Noise
+	// Before is the session's replay on its own build, whose sounds are compared.
+	Before store.Replay
 	// OnPair gets each picture that differs, from then and from now, and may
 	// fill in the pair's files. An error ends the replay.
 	OnPair func(pair *store.Pair, before, after []byte) error
@@ -56,6 +59,7 @@ type comparison struct {
 	opts   Options
 	noise  Noise
 	log    kept.Log
+	sounds sound.Counter
 	result store.Replay
 	// marks are those of all the tries, in order.
 	marks []adapter.Mark
@@ -115,11 +119,14 @@ func (c *comparison) run(ctx context.Context) error {
 // play runs each try once. It returns the game's failure, if there was one, and
 // how many pictures it got to.
 func (c *comparison) play(ctx context.Context, onPicture func(m adapter.Mark, draws int, png []byte) error) (fault *adapter.Fault, reached int, err error) {
-	draws := 0
-	c.result.Undelivered = 0
+	draws, unheard := 0, false
+	c.result.Undelivered, c.sounds = 0, sound.Counter{}
 	look := adapter.ReplayOptions{
+		Senses: adapter.SenseSounds,
 		OnStep: func(_ int, obs adapter.Observation) error {
 			draws = obs.Draws
+			c.sounds.Add(obs.Sounds)
+			unheard = unheard || obs.Truncated.Has(adapter.SenseSounds)
 			c.result.Undelivered += len(obs.Undelivered)
 			return nil
 		},
@@ -132,14 +139,30 @@ func (c *comparison) play(ctx context.Context, onPicture func(m adapter.Mark, dr
 		var run *kept.Run
 		run, err = kept.Replay(ctx, c.game, c.Tries[i], look, kept.Options{Ignore: c.opts.Ignore, Log: &c.log})
 		if err == nil {
+			unheard = unheard || !run.Capabilities().Senses.Has(adapter.SenseSounds)
 			err = errors.Join(c.compareFiles(ctx, run, c.Tries[i].Files), run.Close())
 		}
 	}
+	c.result.Heard = c.sounds.Heard()
+	c.compareSounds(err == nil && !unheard)
 	err = c.log.Excuse(err)
 	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
 		return fault, reached, nil
 	}
 	return nil, reached, err
+}
+
+// compareSounds calls a sound missing only if the whole run was heard.
+func (c *comparison) compareSounds(whole bool) {
+	c.result.Sounds = nil
+	if len(c.opts.Before.Heard) == 0 {
+		return // that session may not have listened
+	}
+	for _, change := range sound.Changes(c.opts.Before.Heard, c.result.Heard) {
+		if whole || change.Kind != store.SoundMissing {
+			c.result.Sounds = append(c.result.Sounds, change)
+		}
+	}
 }
 
 func (c *comparison) remember(m adapter.Mark, _ int, png []byte) error {

@@ -17,6 +17,15 @@ type Use struct {
 	From, To int
 }
 
+// Is reports whether in is the use's press. A click that came soon after another
+// is on the tape as a double click.
+func (u Use) Is(in adapter.Input) bool {
+	if in.Kind == adapter.InputDoubleClick {
+		in.Kind = adapter.InputButton
+	}
+	return in == u.Press
+}
+
 // Twin is a run of a session's tape without some uses of one input. Whatever
 // moves by itself moves the same in both runs, so a difference is the input's doing.
 type Twin struct {
@@ -110,7 +119,7 @@ func (t Twin) tape() *adapter.Tape {
 	var skipped adapter.Held
 	for i, step := range tape.Steps {
 		tape.Steps[i].Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in adapter.Input) bool {
-			used := slices.ContainsFunc(t.Uses, func(u Use) bool { return u.Press == in && u.From <= i && i < u.To })
+			used := slices.ContainsFunc(t.Uses, func(u Use) bool { return u.Is(in) && u.From <= i && i < u.To })
 			drop := used || skipped.Has(in) && !in.IsPress()
 			if drop {
 				skipped.Track(in)

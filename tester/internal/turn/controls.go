@@ -112,9 +112,14 @@ func (o Offer) Control(name string) (c Control, why string) {
 		i = slices.IndexFunc(declared, func(c Control) bool { return strings.EqualFold(c.Name, name) })
 	}
 	key, isKey := keys.Parse(name)
+	pad, isPad := adapter.ParsePad(name)
 	switch {
 	case i >= 0 && !declared[i].Unbound:
 		return declared[i], ""
+	case isPad && o.Takes(adapter.InputPad):
+		return Control{Name: strings.ToLower(name), Press: pad}, ""
+	case isPad:
+		return c, "no gamepad is plugged in"
 	case isKey && o.Keyboard:
 		return Control{Name: string(key), Key: key, Press: adapter.Input{Kind: adapter.InputKey, Name: string(key), Down: true}}, ""
 	case i >= 0:

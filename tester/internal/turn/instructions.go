@@ -10,16 +10,19 @@ import (
 )
 
 const (
-	verbs = `TAP|HOLD|CLICK|RIGHTCLICK|PRESS|MOVE|DRAG|TYPE|ENTER|WAIT|REWIND|DONE`
+	// withColon are the verbs that take something after a colon, other than TYPE.
+	withColon = `TAP|HOLD|CLICK|DOUBLECLICK|RIGHTCLICK|PRESS|MOVE|DRAG|SCROLL|ENTER|REWIND`
+	alone     = `WAIT|RELOAD|DONE`
+	verbs     = withColon + `|TYPE|` + alone
 	// invented are verbs that models make up. They are read only to be named back.
-	invented = `RELEASE|SCROLL`
+	invented = `RELEASE`
 	// nextPart is a marker of our own, which stands in for each THEN that counts.
 	nextPart = "NEXTPART"
 	emphasis = "[*_`]*"
 )
 
 var (
-	rightClick = regexp.MustCompile(`(?i)\b(right)[ _-](click[*_]*:)`)
+	twoWordClick = regexp.MustCompile(`(?i)\b(right|double)[ _-](click[*_]*:)`)
 	// paired is a hold and a tap on one line, as a prompt may list them.
 	paired = regexp.MustCompile(`(?im)^(\W*(?:THEN\s+)?(?:TAP|HOLD):[^|\n]+)\s\|\s+((?:TAP|HOLD|CLICK|PRESS):)`)
 
@@ -27,9 +30,9 @@ var (
 	// it counts only if one of them is in capitals or the verb has its colon.
 	leadingThen = regexp.MustCompile(`(?im)^[^\pL\n]*(then)\b[*_` + "`" + `,:]*\s+(?:[-*]\s)?(` + emphasis + `(` + verbs + `|` + invented + `)\b` + emphasis + `(:?))`)
 	// inlineThen follows another instruction on its line.
-	inlineThen = regexp.MustCompile(`[,;.]?\s+(?:\|\s+)?` + emphasis + `(?i:then)` + emphasis + `\s+(` + emphasis + `(?:(?:` + verbs + `)` + emphasis + `:|(?:WAIT|DONE)\b))`)
+	inlineThen = regexp.MustCompile(`[,;.]?\s+(?:\|\s+)?` + emphasis + `(?i:then)` + emphasis + `\s+(` + emphasis + `(?:(?:` + verbs + `)` + emphasis + `:|(?:` + alone + `)\b))`)
 	// instructionLine begins with a verb. What follows TYPE is typed whole, THEN included.
-	instructionLine = regexp.MustCompile(`(?m)^[^\pL\n]*(?:(?:TAP|HOLD|CLICK|RIGHTCLICK|PRESS|MOVE|DRAG|ENTER|REWIND)` + emphasis + `:|WAIT\b).*`)
+	instructionLine = regexp.MustCompile(`(?m)^[^\pL\n]*(?:(?:` + withColon + `)` + emphasis + `:|(?:WAIT|RELOAD)\b).*`)
 
 	untilText    = regexp.MustCompile(`(?i)\buntil\s+(?:"[^"\n]+"|“[^”\n]+”)`)
 	waitUntil    = regexp.MustCompile(`\b(WAIT` + emphasis + `)(\s+(?i:(?:for\s+` + span + `\s+)?until\s+` + condition + `))`)
@@ -57,7 +60,7 @@ func instructions(reply string) (groups [][]honesty.Statement, unread []string) 
 // statements splits a reply at its verbs and at each THEN.
 func statements(reply string) []honesty.Statement {
 	reply, restore := hideUntilTexts(reply)
-	reply = rightClick.ReplaceAllString(reply, "$1$2")
+	reply = twoWordClick.ReplaceAllString(reply, "$1$2")
 	reply = paired.ReplaceAllString(reply, "$1\n$2")
 	reply = markThens(reply)
 	// With a colon, these two read like every other instruction.
@@ -138,10 +141,14 @@ func rankOf(s honesty.Statement, anyCapitals bool) rank {
 		return doneInline
 	case verb == Done && s.Head == "", verb == Wait && isWait(s):
 		return bare
-	case verb == "", verb == Wait, s.Head != "", s.Raw == "", slices.Contains(strings.Split(invented, "|"), s.Marker):
+	// "Reload." is prose in a shooter.
+	case verb == Reload && inCapitals(s) && s.Head == "" && s.Text == "":
+		return bare
+	case verb == "", verb == Reload, verb == Wait, s.Head != "", s.Raw == "", slices.Contains(strings.Split(invented, "|"), s.Marker):
 		return unreadable
 	// "PRESS: Space" is a guess at our grammar, and "Rewind: R" is a game's help.
-	case verb == Press && !startsWithPoint.MatchString(s.Text), verb == Rewind && !inCapitals(s) && !pictureNumber.MatchString(s.Text):
+	case (verb == Press || verb == Scroll || verb == DoubleClick) && !startsWithPoint.MatchString(s.Text),
+		verb == Rewind && !inCapitals(s) && !pictureNumber.MatchString(s.Text):
 		return unreadable
 	// Beside a marker in capitals, "Move: arrow keys" is a quotation.
 	case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type || verb == Rewind)):

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // Point is a pixel of the picture.
@@ -57,6 +58,25 @@ func (r *reader) pointer(action *Action, text string) bool {
 	}
 	action.At, action.To = points[0], points[len(points)-1]
 	return true
+}
+
+var distance = regexp.MustCompile(`(?i),?\s+(?:(up|down)\s+)?by\s+([-+]?\d{1,5})(?:\s*(?:px|pixels))?\.?$`)
+
+// cutDistance reads a scroll's "by 300" into action, and returns the rest of text.
+func (r *reader) cutDistance(action *Action, text string) (rest string, ok bool) {
+	text = withoutRemark(text)
+	m := distance.FindStringSubmatch(text)
+	if m != nil {
+		action.By, _ = strconv.Atoi(m[2]) // the pattern admits only a few digits
+	}
+	if action.By == 0 {
+		r.miss(text, "a scroll is a point and a distance, such as 300, 200 by 120, or by -120 to go up")
+		return "", false
+	}
+	if strings.EqualFold(m[1], "up") {
+		action.By = -max(action.By, -action.By)
+	}
+	return strings.TrimSuffix(text, m[0]), true
 }
 
 // pixel places a coordinate along a side of the picture.

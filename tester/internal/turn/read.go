@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/honesty"
 )
 
@@ -141,6 +142,14 @@ func (r *reader) instruction(part *Part, s honesty.Statement) {
 		text, length, _ := cutLength(s.Text)
 		action.Length = length
 		ok = r.pointer(&action, text)
+	case Scroll:
+		text, readable := r.cutDistance(&action, s.Text)
+		ok = readable && r.takes(adapter.InputWheel, s) && r.pointer(&action, text)
+	case DoubleClick:
+		// A finger taps twice, which needs nothing more of the game.
+		ok = (r.Device == adapter.DevicePhone || r.takes(adapter.InputDoubleClick, s)) && r.pointer(&action, s.Text)
+	case Reload:
+		ok = r.takes(adapter.InputReload, s)
 	case Move, Drag:
 		ok = r.pointer(&action, s.Text)
 	case Type:
@@ -149,8 +158,16 @@ func (r *reader) instruction(part *Part, s honesty.Statement) {
 		action.Text, ok = r.state(s.Text)
 	}
 	if ok {
+		action.press = action.pressIn(r.Capabilities)
 		part.Actions = append(part.Actions, action)
 	}
+}
+
+func (r *reader) takes(kind adapter.InputKind, s honesty.Statement) bool {
+	if !r.Takes(kind) {
+		r.miss(quoted(s), "this game takes no input of that kind")
+	}
+	return r.Takes(kind)
 }
 
 var pictureNumber = regexp.MustCompile(`(?i)^(?:to\s+)?(?:picture\s*)?#?(\d{1,6})\.?$`)
@@ -233,7 +250,7 @@ func (p Part) naturalLength(amongSeveral bool) time.Duration {
 		return max(untilLength, actions)
 	case len(p.Holds) > 0:
 		return max(Length, actions)
-	case amongSeveral && len(p.Actions) == 1 && slices.Contains([]Verb{Tap, Click, RightClick}, p.Actions[0].Verb):
+	case amongSeveral && len(p.Actions) == 1 && slices.Contains([]Verb{Tap, Click, DoubleClick, RightClick}, p.Actions[0].Verb):
 		return cmp.Or(actions, quickLength)
 	}
 	return cmp.Or(actions, Length)

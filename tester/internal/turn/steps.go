@@ -30,7 +30,7 @@ func (p Part) Steps(caps adapter.Capabilities, down []adapter.Input) []adapter.S
 	for _, a := range p.Actions {
 		for i := range max(1, a.Times) {
 			start := int((time.Duration(i)*a.Every + caps.Tick/2) / caps.Tick)
-			line.add(start, a.steps(caps, p, before.Has(a.press()))...)
+			line.add(start, a.steps(caps, p, before.Has(a.press))...)
 		}
 	}
 	return line.steps()
@@ -41,7 +41,7 @@ func (p Part) held() []adapter.Input {
 	held := presses(p.Holds)
 	for _, a := range p.Actions {
 		if a.Verb == Press {
-			held = append(held, a.press())
+			held = append(held, a.press)
 		}
 	}
 	return held
@@ -75,39 +75,60 @@ func (a Action) steps(caps adapter.Capabilities, part Part, alreadyDown bool) []
 	switch {
 	case a.Verb == Tap:
 		return caps.Tap(presses(a.Taps), 0)
-	case a.Verb == Click, a.Verb == RightClick, a.Verb == Press && caps.Tick == 0:
-		return caps.Click(a.press().Name, a.At.X, a.At.Y, 0)
+	case a.Verb == RightClick:
+		return caps.Click(adapter.ButtonRight, a.At.X, a.At.Y, 0)
+	case a.Verb == Click, a.Verb == Press && caps.Tick == 0:
+		return caps.Click(adapter.ButtonLeft, a.At.X, a.At.Y, 0)
+	case a.Verb == DoubleClick:
+		return caps.DoubleClick(a.At.X, a.At.Y, 0)
 	case a.Verb == Drag:
 		return caps.Drag(a.At.X, a.At.Y, a.To.X, a.To.Y, 0)
-	case a.Verb != Press:
-		return []adapter.Step{{Inputs: []adapter.Input{a.press()}}}
+	case a.Verb == Press:
+		return a.pressSteps(caps, part, alreadyDown)
 	}
-	// The pointer arrives first, as for a click. If it is down already, it drags there.
+	return []adapter.Step{{Inputs: []adapter.Input{a.press}}}
+}
+
+// pressSteps holds the pointer down. If it is down already, it drags to the new point.
+func (a Action) pressSteps(caps adapter.Capabilities, part Part, alreadyDown bool) []adapter.Step {
+	move := adapter.Input{Kind: adapter.InputMove, X: a.At.X, Y: a.At.Y}
+	finger := a.press.Kind == adapter.InputTouch
+	if finger {
+		move.Kind, move.Name = adapter.InputSlide, a.press.Name
+	}
 	ticks := caps.Ticks(cmp.Or(a.Length, part.Length))
-	steps := []adapter.Step{{Inputs: []adapter.Input{{Kind: adapter.InputMove, X: a.At.X, Y: a.At.Y}}, Ticks: 1}, {Ticks: max(2, ticks-1)}}
-	if !alreadyDown {
-		steps[1].Inputs = []adapter.Input{a.press()}
+	var steps []adapter.Step
+	switch {
+	case alreadyDown:
+		steps = []adapter.Step{{Inputs: []adapter.Input{move}, Ticks: ticks}}
+	case finger:
+		steps = []adapter.Step{{Inputs: []adapter.Input{a.press}, Ticks: max(2, ticks)}}
+	default: // a mouse arrives first, as for a click
+		steps = []adapter.Step{{Inputs: []adapter.Input{move}, Ticks: 1}, {Inputs: []adapter.Input{a.press}, Ticks: max(2, ticks-1)}}
 	}
 	if a.Length > 0 && a.Length < part.Length {
-		steps = append(steps, adapter.Step{Inputs: adapter.Release([]adapter.Input{a.press()}), Ticks: 1})
+		steps = append(steps, adapter.Step{Inputs: adapter.Release([]adapter.Input{a.press}), Ticks: 1})
 	}
 	return steps
 }
 
-// press returns the input that makes the action what it is. For a click that is
-// the button and not the move before it, which a hover would make too.
-func (a Action) press() adapter.Input {
+// pressIn returns the value of the action's press field in a run.
+func (a Action) pressIn(caps adapter.Capabilities) adapter.Input {
 	switch a.Verb {
-	case Click, Press, Drag:
-		return adapter.Input{Kind: adapter.InputButton, Name: adapter.ButtonLeft, Down: true, X: a.At.X, Y: a.At.Y}
+	case Click, DoubleClick, Press, Drag:
+		return caps.Press(adapter.ButtonLeft, a.At.X, a.At.Y)
 	case RightClick:
-		return adapter.Input{Kind: adapter.InputButton, Name: adapter.ButtonRight, Down: true, X: a.At.X, Y: a.At.Y}
+		return caps.Press(adapter.ButtonRight, a.At.X, a.At.Y)
 	case Move:
 		return adapter.Input{Kind: adapter.InputMove, X: a.At.X, Y: a.At.Y}
+	case Scroll:
+		return adapter.Input{Kind: adapter.InputWheel, X: a.At.X, Y: a.At.Y, Value: float64(a.By)}
 	case Type:
 		return adapter.Input{Kind: adapter.InputText, Text: a.Text}
 	case Enter:
 		return adapter.Input{Kind: adapter.InputEnter, Name: a.Text}
+	case Reload:
+		return adapter.Input{Kind: adapter.InputReload}
 	}
 	return adapter.Input{}
 }
@@ -170,7 +191,7 @@ func (t Turn) Uses() []Use {
 				uses = append(uses, Use{c, Tap})
 			}
 			if a.Verb != Tap && a.Verb != Enter {
-				uses = append(uses, Use{Control{Name: plain.Clip(a.once(), maxUseName), Press: a.press()}, a.Verb})
+				uses = append(uses, Use{Control{Name: plain.Clip(a.once(), maxUseName), Press: a.press}, a.Verb})
 			}
 		}
 	}
@@ -197,7 +218,7 @@ func (t Turn) Arrived(lost []adapter.Undelivered) Turn {
 		var actions []Action
 		for _, a := range p.Actions {
 			a.Taps = arrived(a.Taps)
-			if len(a.Taps) > 0 || a.Verb != Tap && !isLost(a.once(), a.press()) {
+			if len(a.Taps) > 0 || a.Verb != Tap && !isLost(a.once(), a.press) {
 				actions = append(actions, a)
 			}
 		}

@@ -42,18 +42,21 @@ type Verb string
 
 // The verbs, as a tester writes them.
 const (
-	Tap        Verb = "TAP"
-	Hold       Verb = "HOLD"
-	Click      Verb = "CLICK"
-	RightClick Verb = "RIGHTCLICK"
-	Press      Verb = "PRESS"
-	Move       Verb = "MOVE"
-	Drag       Verb = "DRAG"
-	Type       Verb = "TYPE"
-	Enter      Verb = "ENTER"
-	Wait       Verb = "WAIT"
-	Rewind     Verb = "REWIND"
-	Done       Verb = "DONE"
+	Tap         Verb = "TAP"
+	Hold        Verb = "HOLD"
+	Click       Verb = "CLICK"
+	RightClick  Verb = "RIGHTCLICK"
+	DoubleClick Verb = "DOUBLECLICK"
+	Press       Verb = "PRESS"
+	Scroll      Verb = "SCROLL"
+	Move        Verb = "MOVE"
+	Drag        Verb = "DRAG"
+	Type        Verb = "TYPE"
+	Enter       Verb = "ENTER"
+	Wait        Verb = "WAIT"
+	Reload      Verb = "RELOAD"
+	Rewind      Verb = "REWIND"
+	Done        Verb = "DONE"
 )
 
 // Offer is what a tester can ask for.
@@ -99,6 +102,8 @@ type Action struct {
 	Taps []Control
 	// At is where the pointer acts, and To is where a drag ends.
 	At, To Point
+	// By is how many pixels a scroll goes down.
+	By int
 	// Text is what is typed, or the state to enter.
 	Text string
 	// Times is how often a tap or a click is repeated, Every apart. Zero means once.
@@ -106,6 +111,9 @@ type Action struct {
 	Every time.Duration
 	// Length is how long a press stays down. Zero means for the whole part.
 	Length time.Duration
+	// press is the input that makes the action what it is, unless it is a tap. For
+	// a click that is the button, and not the move before it, which a hover makes too.
+	press adapter.Input
 }
 
 // Until is what ends a part early. The zero value is nothing.
@@ -233,6 +241,12 @@ func (a Action) once() string {
 		return "click " + a.At.String()
 	case RightClick:
 		return "right-click " + a.At.String()
+	case DoubleClick:
+		return "double-click " + a.At.String()
+	case Scroll:
+		return fmt.Sprintf("scroll %s by %d", a.At, a.By)
+	case Reload:
+		return "reload"
 	case Press:
 		return "press " + a.At.String()
 	case Move:

@@ -16,6 +16,7 @@ func testOffer() Offer {
 	return Offer{Taken: 9, Capabilities: adapter.Capabilities{
 		Tick: time.Second / 60, Senses: adapter.SenseText, Keyboard: true, Pointer: true, Viewport: adapter.Size{Width: 960, Height: 540},
 		Actions: []adapter.Action{{Name: "left", Key: "ArrowLeft"}, {Name: "right"}, {Name: "fire"}, {Name: "fly", Unbound: true}},
+		Inputs:  []adapter.InputKind{adapter.InputDoubleClick, adapter.InputWheel, adapter.InputReload, adapter.InputPad},
 		Axes:    []adapter.Axis{{Name: "steer"}},
 		States:  []adapter.State{{ID: "boss-2"}},
 	}}
@@ -96,7 +97,15 @@ func TestRead(t *testing.T) {
 		{"<think>TAP: a\nTHEN TAP: b</think>TAP: fire", "tap fire", nil},
 		{"THEN TAP: fire", "tap fire", nil},
 		{"TAP: dodge\nTHEN TAP: fire", "nothing, then tap fire", []string{"dodge"}},
-		{"TAP: a\nTHEN SCROLL: 1, 2 by 3", "tap A", []string{"SCROLL: 1, 2 by 3"}},
+		{"TAP: a\nTHEN RELEASE: a", "tap A", []string{"RELEASE: a"}},
+		{"Double click: 1, 2 THEN", "nothing", []string{"1, 2 THEN"}},
+		{"DOUBLE-CLICK: 1, 2\nTHEN SCROLL: 3, 4 up by 300px THEN RELOAD", "double-click 1, 2, then scroll 3, 4 by -300, then reload", nil},
+		{"SCROLL: 3, 4", "nothing", []string{"3, 4"}},
+		{"Scroll: zoom, the help says.\nTAP: fire", "tap fire", nil},
+		{"Out of ammo. Reload.\nTAP: F5", "tap F5", nil},
+		{"Reload.", "nothing", []string{""}},
+		{"**RELOAD**", "reload", nil},
+		{"HOLD: PAD.LX-, pad.a", "hold pad.lx-, pad.a", nil},
 		{"DONE\nTHEN TAP: a", "done", []string{"tap a"}},
 		{"HOLD: right for 1s\nTAP: fire\nCLICK: 1, 2 3 times\nTHEN HOLD: left\nPRESS: 5, 6 for 200ms",
 			"hold right for 1s and tap fire and click 1, 2 3 times every 200ms, then hold left and press 5, 6 for 200ms", nil},
@@ -132,7 +141,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestWhatIsNotOfferedIsNotPlayed(t *testing.T) {
-	for _, reply := range []string{"TAP: R", "TYPE: hello", "CLICK: 1, 1", "ENTER: boss-2", `WAIT until "x"`, "REWIND: 1"} {
+	for _, reply := range []string{"TAP: R", "TYPE: hello", "CLICK: 1, 1", "ENTER: boss-2", `WAIT until "x"`, "REWIND: 1", "RELOAD", "TAP: pad.a", "SCROLL: 1, 1 by 1", "DOUBLECLICK: 1, 1"} {
 		got := Read(reply, Offer{})
 		assert.Equal(t, "nothing", got.String(), reply)
 		assert.Len(t, got.Missed, 1, reply)
