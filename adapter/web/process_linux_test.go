@@ -141,6 +141,20 @@ func TestAPageThatGetsNoProcessorHasNotHung(t *testing.T) {
 	assert.NotErrorAs(t, err, new(*adapter.Fault))
 }
 
+func TestRenderingFollowsHowTheBrowserDraws(t *testing.T) {
+	found, err := web.Install(t.Context(), options(web.Options{}))
+	require.NoError(t, err)
+	usual := play(t, "").Capabilities().Rendering
+	for flag, same := range map[string]bool{"--user-agent=another": true, "--disable-webgl": false} {
+		browser := filepath.Join(t.TempDir(), filepath.Base(found.Browser))
+		require.NoError(t, os.WriteFile(browser, fmt.Appendf(nil, "#!/bin/sh\nexec '%s' \"$@\" %s\n", found.Browser, flag), 0o755))
+		a := newAdapter(t, shared.dir, web.Options{BrowserPath: browser, CacheDir: t.TempDir(), Viewport: small})
+		rendering := open(t, a, adapter.OpenOptions{}).Capabilities().Rendering
+		require.NotEmpty(t, rendering)
+		assert.Equal(t, same, rendering == usual, flag)
+	}
+}
+
 const hostMode = "WEB_TEST_HOST"
 
 // host is a program with a game open, in a process group of its own.
