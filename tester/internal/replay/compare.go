@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -247,8 +248,12 @@ func (c *comparison) compareFiles(ctx context.Context, run *kept.Run, then map[s
 	return nil
 }
 
-// ChangedFiles compares two sets of digests. It leaves it open whether a file
-// with no digest has changed.
+// streamed matches the files that a browser plays as they arrive. It fetches them
+// in real time, so one run of a build may load such a file while another does not.
+var streamed = regexp.MustCompile(`(?i)\.(mp3|ogg|oga|opus|wav|m4a|aac|flac|mp4|webm)$`)
+
+// ChangedFiles compares two sets of digests. It leaves it open whether a file has
+// changed if it has no digest, or is streamed and was loaded by only one run.
 func ChangedFiles(then, now map[string]string) (store.FilesOutcome, []string) {
 	both := maps.Clone(then)
 	maps.Copy(both, now)
@@ -256,7 +261,8 @@ func ChangedFiles(then, now map[string]string) (store.FilesOutcome, []string) {
 	for _, name := range slices.Sorted(maps.Keys(both)) {
 		before, loadedThen := then[name]
 		after, loadedNow := now[name]
-		if loadedThen && before == "" || loadedNow && after == "" {
+		noDigest := loadedThen && before == "" || loadedNow && after == ""
+		if noDigest || loadedThen != loadedNow && streamed.MatchString(name) {
 			outcome = ""
 		} else if before != after {
 			changed = append(changed, name)
