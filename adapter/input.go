@@ -52,7 +52,7 @@ const (
 	// the player can press nothing, and the game never hears of a key that is let go.
 	InputBlur InputKind = "blur"
 	// InputHide is an InputBlur that also hides the window, as another tab does.
-	// The ticks pass on the game's clock, but no frame is drawn.
+	// In a browser, the ticks then pass on the game's clock with no frame.
 	InputHide InputKind = "hide"
 )
 

@@ -78,7 +78,7 @@ func TestWhatIsNoTapeIsRefused(t *testing.T) {
 	for data, why := range map[string]string{
 		`{"version": 1, "steps": [`:                             "not a tape",
 		`{"session": 1}`:                                        "no format version",
-		`{"version": 3}`:                                        "upgrade",
+		`{"version": 99}`:                                       "upgrade",
 		`{"version": 1, "steps": [{"ticks": -1}]}`:              "step 1 has -1 ticks",
 		`{"version": 1, "setupSteps": 1}`:                       "setup steps",
 		`{"version": 1, "marks": [{"steps": 1, "picture": 1}]}`: "picture 1",

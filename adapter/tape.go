@@ -15,8 +15,13 @@ import (
 // has a later one only if it needs it: see [Tape.SetVersion].
 const TapeVersion = 1
 
-// newestTapeVersion is the last format that this release reads.
-const newestTapeVersion = 2
+// newestTapeVersion returns the last format that this release reads.
+func newestTapeVersion() (newest int) {
+	for _, k := range kinds {
+		newest = max(newest, k.version)
+	}
+	return newest
+}
 
 // Limits on a tape that is read. A week of sessions stays far below them, and a
 // file that is no tape is refused at once.
@@ -82,8 +87,8 @@ func ReadTape(r io.Reader) (*Tape, error) {
 
 func (t *Tape) validate() error {
 	switch {
-	case t.Version > newestTapeVersion:
-		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, newestTapeVersion)
+	case t.Version > newestTapeVersion():
+		return fmt.Errorf("the tape has format version %d and this Playwitness reads up to %d: upgrade it", t.Version, newestTapeVersion())
 	case t.Version < 1:
 		return errors.New("not a tape: it has no format version")
 	case t.SetupSteps < 0 || t.SetupSteps > len(t.Steps):
@@ -119,7 +124,7 @@ func (t *Tape) Head(n int) *Tape {
 // release refuses it only if it would play it wrongly. Call it before you store
 // a tape whose steps or options you have changed.
 func (t *Tape) SetVersion() {
-	if t.Version > newestTapeVersion {
+	if t.Version > newestTapeVersion() {
 		return // this release cannot tell what the tape needs
 	}
 	t.Version = TapeVersion
