@@ -15,7 +15,7 @@ import (
 
 // Limits on what a game declares.
 const (
-	maxNames    = 1000 // of actions, of axes and of states
+	maxNames    = 1000 // of actions, of axes, of states and of further inputs
 	maxViewport = 8192
 	maxTickRate = 10_000
 )
@@ -34,6 +34,11 @@ var senseNames = [...]struct {
 	{"text", adapter.SenseText},
 	{"files", adapter.SenseFiles},
 	{"saved", adapter.SenseSave},
+	{"sounds", adapter.SenseSounds},
+	{"costs", adapter.SenseCost},
+	{"alive", adapter.SenseAlive},
+	{"storage", adapter.SenseStorage},
+	{"listening", adapter.SenseListening},
 }
 
 // sensesNamed skips a name that it does not know, which may be a later version's.
@@ -60,15 +65,17 @@ type declaration struct {
 		Plus  string `json:"plus"`
 		Minus string `json:"minus"`
 	} `json:"axes"`
-	States    []adapter.State `json:"states"`
-	Keyboard  bool            `json:"keyboard"`
-	Pointer   bool            `json:"pointer"`
-	Senses    []string        `json:"senses"`
-	Pictures  bool            `json:"pictures"`
-	Width     number          `json:"width"`
-	Height    number          `json:"height"`
-	Renderer  string          `json:"renderer"`
-	Rendering string          `json:"rendering"`
+	States    []adapter.State     `json:"states"`
+	Keyboard  bool                `json:"keyboard"`
+	Pointer   bool                `json:"pointer"`
+	Inputs    []adapter.InputKind `json:"inputs"`
+	Device    adapter.Device      `json:"device"`
+	Senses    []string            `json:"senses"`
+	Pictures  bool                `json:"pictures"`
+	Width     number              `json:"width"`
+	Height    number              `json:"height"`
+	Renderer  string              `json:"renderer"`
+	Rendering string              `json:"rendering"`
 }
 
 func (d *declaration) capabilities() (adapter.Capabilities, error) {
@@ -77,9 +84,17 @@ func (d *declaration) capabilities() (adapter.Capabilities, error) {
 		States:    d.States,
 		Keyboard:  d.Keyboard,
 		Pointer:   d.Pointer,
+		Inputs:    d.Inputs,
+		Device:    d.Device,
 		Pictures:  d.Pictures,
 		Renderer:  d.Renderer,
 		Rendering: d.Rendering,
+	}
+	if len(d.Inputs) > maxNames {
+		return caps, fmt.Errorf(`"inputs" has %d kinds, above the limit of %d`, len(d.Inputs), maxNames)
+	}
+	if (adapter.Machine{Device: d.Device}).Validate() != nil {
+		return caps, fmt.Errorf(`"device" is %s: give "phone" or "desktop"`, excerpt([]byte(d.Device)))
 	}
 	if d.TickRate != 0 {
 		if !d.TickRate.within(1, maxTickRate) {

@@ -29,11 +29,7 @@ type extendedRun struct {
 }
 
 func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, actions map[string]keys.Key) (adapter.Game, error) {
-	opts.Date, opts.TimeZone = calendar.OrDefault(opts.Date, opts.TimeZone)
-	args := fields{"seed": opts.Seed, "time": opts.Date.Unix(), "timeZone": opts.TimeZone}
-	if opts.Viewport != (adapter.Size{}) {
-		args["width"], args["height"] = opts.Viewport.Width, opts.Viewport.Height
-	}
+	args := resetArgs(opts)
 	saved, err := readSaved(opts.Saved)
 	if err != nil {
 		return nil, err
@@ -60,14 +56,31 @@ func openExtended(ctx context.Context, c *conn, opts adapter.OpenOptions, action
 	return r, nil
 }
 
+// resetArgs returns the options as reset carries them. Those that are zero are left out.
+func resetArgs(opts adapter.OpenOptions) fields {
+	date, zone := calendar.OrDefault(opts.Date, opts.TimeZone)
+	args := fields{"seed": opts.Seed, "time": date.Unix(), "timeZone": zone}
+	if opts.Viewport != (adapter.Size{}) {
+		args["width"], args["height"] = opts.Viewport.Width, opts.Viewport.Height
+	}
+	if opts.Machine != (adapter.Machine{}) {
+		args["machine"] = opts.Machine
+	}
+	if !opts.Storage.IsZero() {
+		args["storage"] = opts.Storage
+	}
+	return args
+}
+
 func (r *extendedRun) Capabilities() adapter.Capabilities { return r.caps }
 
 func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	before := r.standing()
 	refusals := make([]string, len(s.Inputs))
 	sent := []fields{}
 	var origins []*string // for each of sent, its input's entry in refusals
 	for i, in := range s.Inputs {
-		refusals[i] = r.caps.Refusal(in)
+		refusals[i] = r.held.Refusal(r.caps, in)
 		if refusals[i] != "" {
 			continue
 		}
@@ -78,14 +91,15 @@ func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (adapter.Observa
 		}
 	}
 	obs, err := r.play(ctx, s, sent, origins)
+	// What the game refused has not happened, so the inputs are tracked again
+	// without it. A press that it refused is then sent the next time too.
+	r.held = adapter.Held{}
+	r.held.Track(before...)
 	for i, in := range s.Inputs {
 		if refusals[i] == "" {
-			continue
-		}
-		obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: refusals[i]})
-		if r.caps.Refusal(in) == "" {
-			// The game refused it. It holds nothing down, so the next press is sent again.
-			r.held.Track(adapter.Release([]adapter.Input{in})...)
+			r.held.Track(in)
+		} else {
+			obs.Undelivered = append(obs.Undelivered, adapter.Undelivered{Input: in, Reason: refusals[i]})
 		}
 	}
 	err = cmp.Or(err, r.save(&obs))
@@ -93,16 +107,16 @@ func (r *extendedRun) Step(ctx context.Context, s adapter.Step) (adapter.Observa
 }
 
 // play makes the requests of one step. The first carries the inputs, and the last
-// asks for the senses.
+// asks for the senses. Each asks for the costs of its own frames.
 func (r *extendedRun) play(ctx context.Context, s adapter.Step, inputs []fields, refusals []*string) (adapter.Observation, error) {
 	var obs adapter.Observation
 	left := max(s.Ticks, 0)
 	for {
 		ticks := min(left, r.batch)
 		left -= ticks
-		var want adapter.Sense
-		if left == 0 {
-			want = s.Senses & r.caps.Senses
+		want := s.Senses & r.caps.Senses
+		if left > 0 {
+			want &= adapter.SenseCost
 		}
 		start := time.Now()
 		err := r.advance(ctx, inputs, refusals, ticks, want, &obs)
@@ -149,7 +163,7 @@ func (r *extendedRun) advance(ctx context.Context, inputs []fields, refusals []*
 	if err := p.err("advance", adapter.FaultGone); err != nil {
 		return err
 	}
-	if err := cmp.Or(unknown, p.refuse(refusals), p.sense(want, obs)); err != nil {
+	if err := cmp.Or(unknown, p.refuse(refusals), p.sense(want, obs), p.senseMachine(want, obs)); err != nil {
 		return violation("advance", err)
 	}
 	return nil

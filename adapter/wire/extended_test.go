@@ -51,6 +51,7 @@ func TestABadDeclarationNamesItsFault(t *testing.T) {
 		{"reset", `"tickRate": 0.016`, "ticks a second"},
 		{"reset", `"tickRate": NaN`, "ticks a second"},
 		{"reset", `"tickRate": "60"`, `in "tickRate", a number is wanted`},
+		{"reset", `"device": "tablet"`, `give "phone" or "desktop"`},
 		{"reset", `"pictures": true`, `need a "width" and a "height"`},
 		{"reset", `"actions": [{}]`, "every action needs a name"},
 		{"reset", `"actions": {}`, `in "actions", an array is wanted`},

@@ -26,6 +26,8 @@ func encodeInput(in adapter.Input) fields {
 		out["text"] = in.Text
 	case adapter.InputEnter:
 		out["name"] = in.Name
+	default: // the further kinds all have one shape, so a new one needs nothing here
+		out["name"], out["down"], out["value"], out["x"], out["y"] = in.Name, in.Down, in.Value, in.X, in.Y
 	}
 	return out
 }

@@ -32,6 +32,8 @@ type progress struct {
 	Text     []string          `json:"text"`
 	Files    map[string]string `json:"files"`
 	Saved    string            `json:"saved"`
+
+	machineSenses
 }
 
 // refuse gives each input that did not arrive the game's reason.
@@ -53,7 +55,7 @@ func (p *progress) sense(want adapter.Sense, obs *adapter.Observation) (err erro
 	if p.Draws.within(0, math.MaxInt32) {
 		obs.Draws = int(p.Draws)
 	}
-	obs.Truncated = want & sensesNamed(p.Truncated)
+	obs.Truncated |= want & sensesNamed(p.Truncated)
 	if want.Has(adapter.SenseScene) {
 		obs.Scene = p.Scene
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 // savedRun is an [adapter.Observation.Saved] of the wire. The game knows only
-// which keys are down, so the actions and axes that hold them are saved beside it.
+// which keys are down, so the actions and axes that hold them are saved beside it,
+// and so is the window's size.
 type savedRun struct {
 	Game string          `json:"game"`
 	Held []adapter.Input `json:"held"`
@@ -17,9 +18,18 @@ type savedRun struct {
 // save wraps the state that the game gave, which is in obs.Saved, with what is held.
 func (r *extendedRun) save(obs *adapter.Observation) (err error) {
 	if len(obs.Saved) > 0 {
-		obs.Saved, err = json.Marshal(savedRun{string(obs.Saved), r.held.Presses()})
+		obs.Saved, err = json.Marshal(savedRun{string(obs.Saved), r.standing()})
 	}
 	return err
+}
+
+// standing returns the inputs that bring a new [adapter.Held] to where the run's is.
+func (r *extendedRun) standing() []adapter.Input {
+	inputs := r.held.Presses()
+	if size := r.held.Viewport(r.caps); size != r.caps.Viewport {
+		inputs = append(inputs, adapter.Input{Kind: adapter.InputResize, X: size.Width, Y: size.Height})
+	}
+	return inputs
 }
 
 // readSaved reads [adapter.OpenOptions.Saved]. None gives the zero value.
