@@ -35,6 +35,12 @@ func rules() []rule {
 		{"ticks", "sensing", (*suite).ticks, "Ticks add up however they are split into steps, and an input stays down until it is let up."},
 		{"shared-key", "repeatable", (*suite).sharedKey, "A key that an action or an axis holds stays down when the same key is pressed and released directly."},
 		{"restores", "sensing", (*suite).restores, "If SenseSave is offered, a run that is opened at a saved state goes on exactly as the saved run would have."},
+		{"further-inputs", "repeatable", (*suite).furtherInputs, "Each kind that Capabilities.Inputs lists can arrive, and a run with them repeats."},
+		{"machine", "sensing", (*suite).machine, "A phone takes touches, a gamepad is there only when it is asked for, and a run on another machine repeats and leaves the next run as it was."},
+		{"resize", "picture", (*suite).resize, "After a resize, the pictures and the pointer's range have the new size."},
+		{"focus", "undelivered", (*suite).focus, "While the window has no focus or is hidden, a press is undelivered. Once it is back, a press arrives."},
+		{"storage", "fresh-start", (*suite).storage, "If SenseStorage is offered, OpenOptions.Storage is there at boot and after a reload, and is gone in the next run."},
+		{"timing", "sensing", (*suite).timing, "A sound is reported once, with the tick in which it started, and a step has at most one cost for each tick."},
 		{"concurrent", "repeatable", (*suite).concurrent, "If Traits.Concurrent is set, runs that are open at once leave each other alone."},
 		{"responds", "repeatable", (*suite).responds, "Input that arrives reaches the game. A game may ignore input, so this is either seen or not checked."},
 	}
@@ -207,6 +213,7 @@ func (s *suite) undelivered(ctx context.Context) error {
 		{Kind: adapter.InputMove},
 		{Kind: adapter.InputButton, Name: adapter.ButtonLeft, Down: true, X: s.caps.Viewport.Width + 10},
 	}
+	inputs = append(inputs, furtherInputs(s.caps.Viewport)...)
 	for _, a := range s.caps.Actions {
 		inputs = append(inputs, adapter.Input{Kind: adapter.InputAction, Name: a.Name, Down: true})
 	}
@@ -277,6 +284,11 @@ func onlyFilled(obs adapter.Observation, allowed adapter.Sense) error {
 		{"Page", adapter.SensePage, obs.Page != nil},
 		{"Files", adapter.SenseFiles, len(obs.Files) > 0},
 		{"Saved", adapter.SenseSave, len(obs.Saved) > 0},
+		{"Sounds", adapter.SenseSounds, len(obs.Sounds) > 0},
+		{"FrameCosts", adapter.SenseCost, len(obs.FrameCosts) > 0},
+		{"Alive", adapter.SenseAlive, obs.Alive != adapter.Alive{}},
+		{"Storage", adapter.SenseStorage, !obs.Storage.IsZero()},
+		{"Listening", adapter.SenseListening, len(obs.Listening) > 0},
 	} {
 		if field.filled && !allowed.Has(field.sense) {
 			return fmt.Errorf("%s was filled, although its sense was not offered or not wanted", field.name)

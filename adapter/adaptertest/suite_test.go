@@ -185,6 +185,7 @@ func brokenDrivers() map[string]*driver {
 		"ticks/one for each step": before(func(_ adapter.Game, s *adapter.Step) { s.Ticks = min(s.Ticks, 1) }),
 	}
 	maps.Copy(drivers, driversThatRemember())
+	maps.Copy(drivers, driversWithABrokenMachine())
 	return drivers
 }
 
