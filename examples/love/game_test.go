@@ -4,6 +4,7 @@ package love
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	for _, r := range adaptertest.Check(t.Context(), start(t, ".")) {
-		if r.Rule != "concurrent" {
+		if !slices.Contains([]string{"concurrent", "restores", "resize"}, r.Rule) { // the game offers none of these
 			assert.Equal(t, adaptertest.Kept, r.Outcome, "%s: %s", r.Rule, r.Detail)
 		}
 	}

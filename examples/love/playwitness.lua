@@ -9,7 +9,7 @@
 --     PLAYWITNESS_PORT=7777 love .
 --     playwitness play tcp://127.0.0.1:7777
 --
--- Pictures, keys, the mouse, printed text and errors then work as they are.
+-- Pictures, input, printed text, sounds, saves and errors then work as they are.
 -- A game can say more by setting any of these:
 --
 --     playwitness.actions = { jump = "space" }        names for keys
@@ -30,8 +30,8 @@ end
 
 local socket = require("socket")
 
-local TICK_RATE = 60
-local MAX_ITEMS = 1000 -- events, incidents or pieces of text in one reply
+local MAX_ITEMS = 1000 -- events, incidents, sounds or pieces of text in one reply
+local MAX_STORAGE = 1000000 -- bytes of save files in one reply
 local MAX_TABLES = 200000 -- in one reply, as the protocol has it
 local MAX_READS = 100000 -- of the clock in one tick, before it counts as waiting
 
@@ -148,17 +148,24 @@ local run = {
   reads = 0, -- of the clock, in this tick
   draws = 0,
   queue = {}, -- LÖVE events that the game has yet to poll
+  rate = 60, -- ticks a second
+  machine = {}, -- the device and the gamepad that the client asked for
+  away = {}, -- has "blur" or "hide" as a key while the window is away
+  polled = {}, -- has "touch" or "pad" as a key once the game has polled it
   events = {},
+  sounds = {},
+  costs = {}, -- of this request's frames, in milliseconds
   incidents = {},
   text = {}, -- printed in the last frame
-  truncated = {}, -- has "events" or "text" as a key if that list has left some out
+  truncated = {}, -- has a sense as a key if some of it was left out
   frame = nil, -- the function that love.run returned
   unshown = false, -- the last frame is still in the back buffer
   png = nil,
   crash = nil, -- the reply to every request from then on
+  refusal = nil, -- the reply to reset, if the run cannot start as it was asked to
 }
 
--- Adds an item to run.events or run.text, or notes that it did not fit.
+-- Adds an item to run.events, run.sounds or run.text, or notes that it did not fit.
 local function keep(name, item)
   if #run[name] < MAX_ITEMS then
     table.insert(run[name], item)
@@ -195,10 +202,10 @@ local function takeClock(epoch)
   end
   override(love.timer, {
     getTime = now,
-    step = constant(1 / TICK_RATE),
-    getDelta = constant(1 / TICK_RATE),
-    getAverageDelta = constant(1 / TICK_RATE),
-    getFPS = constant(TICK_RATE),
+    step = constant(1 / run.rate),
+    getDelta = constant(1 / run.rate),
+    getAverageDelta = constant(1 / run.rate),
+    getFPS = constant(run.rate),
     -- A frame limiter sleeps until the clock has moved.
     sleep = function(seconds) run.time = run.time + math.max(seconds, 0) end,
   })
@@ -206,7 +213,7 @@ local function takeClock(epoch)
   local getMode = love.window.getMode
   function love.window.getMode()
     local width, height, flags = getMode()
-    flags.refreshrate = TICK_RATE
+    flags.refreshrate = run.rate
     return width, height, flags
   end
   override(os, {
@@ -239,8 +246,34 @@ local function takeSound()
   local function scale(source, unit)
     return unit == "samples" and source:getDuration("samples") / source:getDuration() or 1
   end
+  -- A sound is named by its file, or else by the order in which it was made.
+  local names, unnamed = setmetatable({}, { __mode = "k" }), 0
+  local function naming(make)
+    return make and function(from, ...)
+      local made = make(from, ...)
+      names[made] = type(from) == "string" and from or names[from]
+      if not names[made] then
+        unnamed = unnamed + 1
+        names[made] = "sound " .. unnamed
+      end
+      return made
+    end
+  end
+  local function play(source)
+    local c = cue(source)
+    if not c.playing then
+      -- The tick at boot comes before the run's first.
+      keep("sounds", { name = names[source] or "a queued sound", tick = math.max(run.ticks - 1, 0) })
+    end
+    c.playing = true
+    return true
+  end
+  override(love.audio, { newSource = naming(love.audio.newSource) })
+  local sound = love.sound or {}
+  override(love.sound, { newSoundData = naming(sound.newSoundData), newDecoder = naming(sound.newDecoder) })
   override(Source, {
-    play = function(source) cue(source).playing = true return true end,
+    clone = naming(Source.clone),
+    play = play,
     pause = function(source) cue(source).playing = false end,
     stop = function(source) cues[source] = nil end,
     isPlaying = function(source) return cue(source).playing end,
@@ -338,24 +371,56 @@ local function takeOrder()
   end
 end
 
--- The run saves to a folder of its own, so the player's saves are neither
--- read nor touched.
-local function takeStorage()
-  local fs, identity = love.filesystem, "playwitness-" .. PORT
-  local function empty(dir)
-    for _, name in ipairs(fs.getDirectoryItems(dir)) do
-      local path = dir .. name
-      if fs.getRealDirectory(path) == fs.getSaveDirectory() then
-        if fs.getInfo(path, "directory") then
-          empty(path .. "/")
-        end
-        fs.remove(path)
+-- Calls visit on each file and folder that the run has saved, a folder after its content.
+local function eachSaved(visit, dir)
+  local fs = love.filesystem
+  for _, name in ipairs(fs.getDirectoryItems(dir or "")) do
+    local path = (dir or "") .. name
+    if fs.getRealDirectory(path) == fs.getSaveDirectory() then
+      if fs.getInfo(path, "directory") then
+        eachSaved(visit, path .. "/")
       end
+      visit(path)
     end
   end
-  fs.setIdentity(identity)
+end
+
+-- The protocol carries text, so a save file that is not text is sent after this prefix.
+local BASE64 = "data:;base64,"
+
+-- The run saves to a folder of its own, so the player's saves are neither
+-- read nor touched. It starts with the given files.
+local function takeStorage(files)
+  local fs = love.filesystem
+  fs.setIdentity("playwitness-" .. PORT)
   fs.setIdentity = function() end
-  empty("")
+  eachSaved(fs.remove)
+  for path, text in real.pairs(files) do
+    fs.createDirectory(path:match("^(.*)/") or "")
+    local binary = text:sub(1, #BASE64) == BASE64
+    local ok, err = pcall(function()
+      assert(fs.write(path, binary and love.data.decode("string", "base64", text:sub(#BASE64 + 1)) or text))
+    end)
+    if not ok then
+      run.refusal = { ok = false, error = "the save file " .. path .. " cannot be written: " .. tostring(err) }
+    end
+  end
+end
+
+-- Returns the save files, and whether some were left out.
+local function storage()
+  local files, size, truncated = {}, 0, false
+  eachSaved(function(path)
+    local info = love.filesystem.getInfo(path, "file")
+    if info and size + info.size > MAX_STORAGE then
+      truncated = true
+    elseif info then
+      local data = love.filesystem.read(path)
+      local isText = require("utf8").len(data) and not data:find("\237[\160-\191]") and data:sub(1, #BASE64) ~= BASE64
+      files[path], size = isText and data or BASE64 .. love.data.encode("string", "base64", data), size + info.size
+    end
+  end)
+  return next(files) and { ["local"] = files } or nil, truncated
 end
 
 local function takeScreen()
@@ -371,6 +436,10 @@ local function takeScreen()
       keep("text", table.concat(words))
     end
   end
+end
+
+local function focused()
+  return next(run.away) == nil
 end
 
 -- A bot presses every key, so nothing that it does may leave the game.
@@ -391,15 +460,16 @@ local function takeDesktop()
   })
   override(love.system, { openURL = function(url) report("blocked", "the game asked to open " .. tostring(url)) end })
   override(love.window, {
-    hasFocus = constant(true),
-    hasMouseFocus = constant(true),
+    hasFocus = focused,
+    hasMouseFocus = focused,
+    isVisible = function() return not run.away.hide end,
+    isMinimized = function() return run.away.hide == true end,
     setFullscreen = function() report("blocked", "the game asked to change to or from full screen") end,
     showMessageBox = function(title, message)
       report("dialog", tostring(title) .. ": " .. tostring(message))
       return 1
     end,
   })
-  override(love.joystick, { getJoysticks = function() return {} end, getJoystickCount = constant(0) })
   local newThread = love.thread and love.thread.newThread
   override(love.thread, {
     newThread = function(...)
@@ -514,7 +584,7 @@ end
 function deliver.move(input)
   local x, y = love.window.fromPixels(input.x, input.y)
   if x ~= mouse.x or y ~= mouse.y then
-    push("mousemoved", x, y, x - mouse.x, y - mouse.y, false)
+    push("mousemoved", x, y, x - mouse.x, y - mouse.y, input.kind == "touch" or input.kind == "slide")
     mouse.x, mouse.y = x, y
   end
 end
@@ -523,13 +593,236 @@ function deliver.button(input)
   deliver.move(input)
   local button = input.name == "right" and 2 or 1
   if hold(button, input.down) then
-    push(input.down and "mousepressed" or "mousereleased", mouse.x, mouse.y, button, false, 1)
+    local presses = input.kind == "double-click" and 2 or 1
+    push(input.down and "mousepressed" or "mousereleased", mouse.x, mouse.y, button, input.kind == "touch", presses)
+  end
+end
+
+deliver["double-click"] = deliver.button
+
+-- LÖVE counts the wheel in notches, upwards, and a notch scrolls about 100 pixels.
+function deliver.wheel(input)
+  deliver.move(input)
+  if input.value ~= 0 then
+    local notches = math.max(1, math.floor(math.abs(input.value) / 100 + 0.5))
+    push("wheelmoved", 0, input.value > 0 and -notches or notches)
   end
 end
 
 function deliver.enter(input)
   local ok, err = pcall(playwitness.enter, input.name)
   return not ok and "playwitness.enter failed: " .. tostring(err) or nil
+end
+
+--------------------------------------------------------------------- Touch
+
+local fingers = {} -- those that are down, the oldest first, each with its id, x and y
+local FINGER_IDS = { ["1"] = newproxy(), ["2"] = newproxy() }
+
+local function findFinger(id)
+  for i, finger in ipairs(fingers) do
+    if finger.id == id then
+      return finger, i
+    end
+  end
+  error("Invalid active touch ID", 3)
+end
+
+local function takeTouch()
+  override(love.touch, {
+    getTouches = function()
+      run.polled.touch = true
+      local ids = {}
+      for i, finger in ipairs(fingers) do
+        ids[i] = finger.id
+      end
+      return ids
+    end,
+    getPosition = function(id)
+      local finger = findFinger(id)
+      return finger.x, finger.y
+    end,
+    getPressure = function(id) return findFinger(id) and 1 end,
+  })
+end
+
+-- As on a phone, the finger that touches an empty screen also works the mouse.
+function deliver.touch(input)
+  local id = FINGER_IDS[input.name]
+  local x, y = love.window.fromPixels(input.x, input.y)
+  if input.down then
+    table.insert(fingers, { id = id, x = x, y = y, isMouse = #fingers == 0 })
+  end
+  local finger, i = findFinger(id)
+  if finger.isMouse then
+    deliver.button(input)
+  end
+  push(input.down and "touchpressed" or "touchreleased", id, x, y, 0, 0, 1)
+  if not input.down then
+    table.remove(fingers, i)
+  end
+end
+
+function deliver.slide(input)
+  local finger = findFinger(FINGER_IDS[input.name])
+  local x, y = love.window.fromPixels(input.x, input.y)
+  if finger.isMouse then
+    deliver.move(input)
+  end
+  push("touchmoved", finger.id, x, y, x - finger.x, y - finger.y, 1)
+  finger.x, finger.y = x, y
+end
+
+------------------------------------------------------------------- Gamepad
+
+-- The protocol's names and LÖVE's, in the order of the joystick's own numbers.
+local PAD_BUTTONS = {
+  { "a", "a" }, { "b", "b" }, { "x", "x" }, { "y", "y" }, { "back", "back" }, { "home", "guide" }, { "start", "start" },
+  { "ls", "leftstick" }, { "rs", "rightstick" }, { "lb", "leftshoulder" }, { "rb", "rightshoulder" },
+  { "up", "dpup" }, { "down", "dpdown" }, { "left", "dpleft" }, { "right", "dpright" },
+}
+local PAD_AXES = {
+  { "lx", "leftx" }, { "ly", "lefty" }, { "rx", "rightx" }, { "ry", "righty" }, { "lt", "triggerleft" }, { "rt", "triggerright" },
+}
+
+local padButtons, padAxes = {}, {} -- each under both its LÖVE name and its number
+
+local function padIsDown(_, ...)
+  for _, which in ipairs(type(...) == "table" and ... or { ... }) do
+    if padButtons[which] then
+      return true
+    end
+  end
+  return false
+end
+
+local function padAxis(_, which)
+  return padAxes[which] or 0
+end
+
+-- Stands in for a Joystick.
+local pad = {
+  isDown = padIsDown,
+  isGamepadDown = padIsDown,
+  getAxis = padAxis,
+  getGamepadAxis = padAxis,
+  getAxes = function()
+    local values = {}
+    for i = 1, #PAD_AXES do
+      values[i] = padAxes[i] or 0
+    end
+    return unpack(values)
+  end,
+  getAxisCount = constant(#PAD_AXES),
+  getButtonCount = constant(#PAD_BUTTONS),
+  getHatCount = constant(0),
+  getHat = constant("c"),
+  getID = function() return 1, 1 end,
+  getGUID = constant(("0"):rep(32)),
+  getName = constant("Standard Gamepad"),
+  getDeviceInfo = function() return 0, 0, 0 end,
+  getGamepadMapping = constant(nil),
+  getGamepadMappingString = constant(nil),
+  isConnected = constant(true),
+  isGamepad = constant(true),
+  isVibrationSupported = constant(false),
+  setVibration = constant(false),
+  getVibration = function() return 0, 0 end,
+  release = constant(true),
+  type = constant("Joystick"),
+  typeOf = function(_, name) return name == "Joystick" or name == "Object" end,
+}
+
+local function hasPad()
+  return run.machine.gamepad and love.joystick ~= nil
+end
+
+local function takeGamepad()
+  local function joysticks()
+    run.polled.pad = true
+    return { hasPad() and pad or nil }
+  end
+  override(love.joystick, { getJoysticks = joysticks, getJoystickCount = function() return #joysticks() end })
+  if hasPad() then
+    push("joystickadded", pad)
+  end
+end
+
+function deliver.pad(input)
+  local name, down = input.name:gsub("^pad%.", ""), input.value > 0
+  for i, names in ipairs(PAD_AXES) do
+    if names[1] == name and padAxis(pad, i) ~= input.value then
+      padAxes[i], padAxes[names[2]] = input.value, input.value
+      push("gamepadaxis", pad, names[2], input.value)
+      push("joystickaxis", pad, i, input.value)
+    end
+  end
+  for i, names in ipairs(PAD_BUTTONS) do
+    if names[1] == name and padIsDown(pad, i) ~= down then
+      padButtons[i], padButtons[names[2]] = down, down
+      push(down and "gamepadpressed" or "gamepadreleased", pad, names[2])
+      push(down and "joystickpressed" or "joystickreleased", pad, i)
+    end
+  end
+end
+
+---------------------------------------------------------------- The window
+
+-- LÖVE lets go of every key when its window loses the focus, and goes on
+-- making frames while it is minimised.
+function deliver.blur(input)
+  local had = focused()
+  run.away[input.kind] = input.down or nil
+  if had and not focused() then
+    for key in pairs(held) do
+      if type(key) == "string" then
+        pressKey(key, false)
+      end
+    end
+    sharing, shifting = {}, {}
+  end
+  if had ~= focused() then
+    push("focus", focused())
+  end
+end
+
+function deliver.hide(input)
+  deliver.blur(input)
+  push("visible", not input.down)
+end
+
+-- Returns SDL's functions if a player could resize the window. LÖVE's own
+-- setMode would also wipe the game's canvases, which a player's resize does not.
+local function resizer()
+  local ok, sdl = pcall(function()
+    local ffi = require("ffi")
+    ffi.cdef("void *SDL_GL_GetCurrentWindow(void); void SDL_SetWindowSize(void *window, int width, int height);")
+    local library = ffi.os == "Windows" and ffi.load("SDL2") or ffi.C
+    return library.SDL_SetWindowSize and library
+  end)
+  return ok and select(3, love.window.getMode()).resizable and sdl or nil
+end
+
+local pump -- defined with the socket
+
+function deliver.resize(input)
+  local sdl, flags = resizer(), select(3, love.window.getMode())
+  local width, height = love.window.fromPixels(input.x, input.y)
+  if not sdl then
+    return "the window can no longer be resized"
+  elseif width < flags.minwidth or height < flags.minheight then
+    return ("the window's least size is %dx%d"):format(flags.minwidth, flags.minheight)
+  end
+  sdl.SDL_SetWindowSize(sdl.SDL_GL_GetCurrentWindow(), width, height)
+  pump()
+  real.present() -- the driver makes buffers of the new size only now
+  love.graphics.clear(love.graphics.getBackgroundColor()) -- for a picture that comes before the next frame
+  run.unshown, run.png = false, nil
+  local nowWidth, nowHeight = love.graphics.getPixelDimensions()
+  if nowWidth ~= input.x or nowHeight ~= input.y then
+    return "the window manager did not allow that size"
+  end
+  push("resize", width, height)
 end
 
 ---------------------------------------------------------------- The socket
@@ -543,7 +836,7 @@ for name in real.pairs(love.handlers) do
 end
 
 -- Keeps the window alive, and lets its owner close it.
-local function pump()
+function pump()
   real.pump()
   for name, a, b, c, d, e, f in real.poll() do
     if name == "quit" then
@@ -658,9 +951,11 @@ local HOOKS = { "scene", "state", "entities", "map" }
 
 local function tick()
   run.ticks = run.ticks + 1
-  run.time = math.max(run.time, run.ticks / TICK_RATE)
+  run.time = math.max(run.time, run.ticks / run.rate)
   run.text, run.truncated.text = {}, nil
+  local start = socket.gettime()
   run.frame()
+  table.insert(run.costs, math.max(socket.gettime() - start, 0) * 1000)
   run.reads = 0
 end
 
@@ -672,7 +967,7 @@ local function show()
 end
 
 local function declaration()
-  local codes, actions, senses = {}, {}, { "events", "text" }
+  local codes, actions, senses = {}, {}, { "events", "text", "sounds", "costs", "storage", "listening" }
   for code, key in real.pairs(KEYS) do
     codes[key] = code
   end
@@ -682,24 +977,54 @@ local function declaration()
   for _, hook in ipairs(HOOKS) do
     senses[#senses + 1] = playwitness[hook] and hook or nil
   end
+  local phone = run.machine.device == "phone" and love.touch ~= nil
+  local inputs = { "double-click", "wheel", "blur", "hide" }
+  inputs[#inputs + 1] = phone and "touch" or nil
+  inputs[#inputs + 1] = hasPad() and "pad" or nil
+  inputs[#inputs + 1] = resizer() and "resize" or nil
   local width, height = love.graphics.getPixelDimensions()
   return {
-    ok = true, tickRate = TICK_RATE, keyboard = love.keyboard ~= nil, pointer = true,
+    ok = true, tickRate = run.rate, keyboard = love.keyboard ~= nil, pointer = true,
+    inputs = inputs, device = phone and "phone" or nil,
     actions = actions, states = playwitness.enter and playwitness.states, senses = senses,
     pictures = true, width = width, height = height,
     renderer = ("LÖVE %s, %s"):format(love._version, table.concat({ love.graphics.getRendererInfo() }, " ")),
   }
 end
 
-local function sense(name)
-  if name == "text" then
-    return run.text
-  elseif name == "events" then
-    local events = run.events
-    run.events, run.truncated.events = {}, nil
-    return events
+-- The callbacks by which a game listens for each further kind of input.
+local CALLBACKS = {
+  wheel = { "wheelmoved" },
+  touch = { "touchpressed", "touchmoved", "touchreleased" },
+  pad = { "gamepadpressed", "gamepadreleased", "gamepadaxis", "joystickadded", "joystickpressed", "joystickaxis" },
+}
+
+local function listening()
+  local kinds = {}
+  for kind, callbacks in pairs(CALLBACKS) do
+    local listens = run.polled[kind]
+    for _, name in ipairs(callbacks) do
+      listens = listens or love[name]
+    end
+    kinds[#kinds + 1] = listens and kind or nil
   end
-  return playwitness[name]()
+  return kinds
+end
+
+-- Returns a sense, and whether some of it was left out.
+local function sense(name)
+  if name == "text" or name == "costs" then
+    return run[name], run.truncated[name]
+  elseif name == "events" or name == "sounds" then
+    local items, truncated = run[name], run.truncated[name]
+    run[name], run.truncated[name] = {}, nil
+    return items, truncated
+  elseif name == "storage" then
+    return storage()
+  elseif name == "listening" then
+    return listening()
+  end
+  return (playwitness[name]())
 end
 
 local commands = {}
@@ -710,6 +1035,7 @@ end
 
 function commands.advance(request)
   local reply = { ok = true, undelivered = {}, truncated = {} }
+  run.costs = {}
   play(function()
     for i, input in ipairs(request.inputs or {}) do
       local reason = (deliver[input.kind] or constant("the game takes no input of this kind"))(input)
@@ -729,10 +1055,11 @@ function commands.advance(request)
     return run.crash
   end
   for _, name in ipairs(request.senses or {}) do
-    if run.truncated[name] then
+    local value, truncated = sense(name)
+    reply[name] = value
+    if truncated then
       table.insert(reply.truncated, name)
     end
-    reply[name] = sense(name)
   end
   reply.draws, reply.incidents, run.incidents = run.draws, run.incidents, {}
   return reply
@@ -761,7 +1088,8 @@ end
 
 -- Answers reset, then the rest of the run.
 local function serve()
-  answer(run.crash and constant(run.crash) or declaration)
+  local failure = run.refusal or run.crash
+  answer(failure and constant(failure) or declaration)
   for request in receive do
     answer(run.crash and constant(run.crash) or commands[request.cmd], request)
   end
@@ -816,14 +1144,18 @@ if jit then
   jit.off()
   jit.flush()
 end
+run.machine = reset.machine or {}
+run.rate = run.machine.refreshRate or run.rate
 takeClock(tonumber(reset.time) or 0)
 takeChance(tonumber(reset.seed) or 0)
 takeSound()
 takeOrder()
-takeStorage()
+takeStorage(reset.storage and reset.storage["local"] or {})
 takeScreen()
 takeDesktop()
 takeInput()
+takeTouch()
+takeGamepad()
 takeLoop()
 watch()
 
