@@ -59,5 +59,6 @@ func readRepro(r io.Reader) (*reproFile, error) {
 	case f.Moment != nil && (f.Moment.Steps < 0 || f.Moment.Steps > len(f.Steps)):
 		return nil, malformedf("damaged repro: the moment before the failure is at step %d of %d", f.Moment.Steps, len(f.Steps))
 	}
+	f.Open.Settled = true // as ReadTape leaves it, so that it plays on the machine where it was found
 	return &f, classify(ErrFormat, f.Profile.Validate())
 }

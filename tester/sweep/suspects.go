@@ -211,6 +211,7 @@ func (s *sweeper) describe(r prove.Result) Finding {
 		ReproVersion: reproVersion, ID: f.ID, Title: f.Title, Words: f.Repro.Words,
 		Profile: s.profile, Ignore: s.opts.Ignore, Repro: s.game.Repro(r),
 	}
+	file.SetVersion() // shrinking may have taken out all that needed a later one
 	var err error
 	f.Repro.Data, err = json.MarshalIndent(file, "", " ")
 	if err != nil {

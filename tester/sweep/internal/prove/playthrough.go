@@ -157,7 +157,10 @@ func (p *Playthrough) Close() error {
 // Tape returns the steps so far. There are none if the game did not open.
 func (p *Playthrough) Tape() *adapter.Tape {
 	if !p.Opened() {
-		return &adapter.Tape{Version: adapter.TapeVersion, Game: p.game.Traits().Location, Open: p.open}
+		traits := p.game.Traits()
+		tape := &adapter.Tape{Game: traits.Location, Open: traits.Settle(p.open)}
+		tape.SetVersion()
+		return tape
 	}
 	return p.run.Tape()
 }
