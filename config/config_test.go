@@ -196,3 +196,21 @@ func TestLaunchStartsAWireGame(t *testing.T) {
 	_, err = net.Dial("tcp", "127.0.0.1:"+game.CheckOptions().Vars["port"])
 	assert.Error(t, err, "the game has ended")
 }
+
+func TestTheMachineIsTheDefaultOfNewRuns(t *testing.T) {
+	dir := project(t, map[string]string{FileName: "game: tcp://127.0.0.1:1\ndevice: Phone\ngamepad: true\nrefresh_rate: 144"})
+	game := open(t, dir, nil, GameOptions{Machine: adapter.Machine{RefreshRate: 30}})
+	game.game = &adaptertest.Fake{}
+	assert.Equal(t, adapter.Machine{Device: adapter.DevicePhone, Gamepad: true, RefreshRate: 30}, game.Traits().Machine)
+	for settled, want := range map[bool]adapter.Device{false: adapter.DevicePhone, true: ""} {
+		run, err := game.Open(t.Context(), adapter.OpenOptions{Settled: settled})
+		require.NoError(t, err)
+		assert.Equal(t, want, run.Capabilities().Device)
+		require.NoError(t, run.Close())
+	}
+	for line, want := range map[string]string{"device: tablet": "desktop or phone", "refresh_rate: 5": "10 to 1000"} {
+		_, err := Load(project(t, map[string]string{FileName: line}), Options{})
+		require.ErrorIs(t, err, ErrInvalid)
+		assert.ErrorContains(t, err, want)
+	}
+}

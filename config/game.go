@@ -41,6 +41,8 @@ type GameOptions struct {
 	// HangAfter is how long a game may take over one frame or request before it
 	// counts as hung.
 	HangAfter time.Duration
+	// Machine is what new runs are played on. A tape is replayed on its own.
+	Machine adapter.Machine
 	// Progress is told of slow work, such as a launch command. It may be nil.
 	Progress func(string)
 }
@@ -52,6 +54,7 @@ type Game struct {
 	server *launch.Server // nil unless the config launched something
 	setup  adapter.Setup  // nil if the config has none
 
+	machine           adapter.Machine
 	location, warning string
 	closers           []func() error
 }
@@ -67,7 +70,10 @@ func (c *Config) Open(ctx context.Context, opts GameOptions) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Game{config: c, location: c.relative(location)}
+	g := &Game{config: c, location: c.relative(location), machine: c.machine(opts.Machine)}
+	if err := g.machine.Validate(); err != nil {
+		return nil, invalid("%v", err)
+	}
 	if commands == nil {
 		g.warning = c.staleWarning(location)
 	} else {
@@ -103,16 +109,18 @@ func (c *Config) Probe(opts GameOptions) error {
 
 // Traits implements [adapter.GameAdapter]. The location is relative to the
 // project, so that a tape still finds its game after the project has moved.
-// There is a warning if the game is a build that is older than its sources.
+// There is a warning if the game is a build that is older than its sources. The
+// machine is the one that the options or the file ask for.
 func (g *Game) Traits() adapter.Traits {
 	traits := g.game.Traits()
 	traits.Location, traits.Warning = g.location, cmp.Or(g.warning, traits.Warning)
+	traits.Machine = g.machine
 	return traits
 }
 
 // Open implements [adapter.GameAdapter].
 func (g *Game) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
-	return g.game.Open(ctx, opts)
+	return g.game.Open(ctx, g.Traits().Settle(opts))
 }
 
 // Close ends the browser and whatever was launched. Closing again does nothing.
@@ -150,6 +158,15 @@ func (g *Game) connect(location string, opts GameOptions) error {
 	}
 	g.game, g.closers = browser, append(g.closers, browser.Close)
 	return nil
+}
+
+// machine returns the given machine, with the file's values where it has none.
+func (c *Config) machine(given adapter.Machine) adapter.Machine {
+	return adapter.Machine{
+		Device:      cmp.Or(given.Device, adapter.Device(c.file.Device)),
+		Gamepad:     given.Gamepad || c.file.Gamepad,
+		RefreshRate: cmp.Or(given.RefreshRate, c.file.RefreshRate),
+	}
 }
 
 // locate returns where the game is, and the commands to run first, if any.

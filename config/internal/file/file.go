@@ -44,6 +44,10 @@ type Config struct {
 	Ignore   []string
 	Profile  sweep.Profile
 	Allow    Allow
+	// Device, Gamepad and RefreshRate make up an adapter.Machine.
+	Device      string
+	Gamepad     bool
+	RefreshRate int `yaml:"refresh_rate"`
 	// Offline blocks the page's requests to everything but loopback.
 	Offline bool
 	// RealTime leaves the game's clock alone.
@@ -281,12 +285,16 @@ func (d *decoder) validate(c *Config, root *node) error {
 			return d.errorf(root.get("actions"), "each action needs a name before its key, as in {fire: X, steer+: ArrowRight}")
 		}
 	}
+	if err := (adapter.Machine{RefreshRate: c.RefreshRate}).Validate(); err != nil {
+		return d.errorf(root.get("refresh_rate"), "%v", err)
+	}
 	if err := c.Profile.Validate(); err != nil {
 		return d.errorf(root.get("profile"), "%v", err)
 	}
 	return cmp.Or(
 		d.oneOf(model.get("backend"), &c.Model.Backend, "auto", "anthropic", "openai", "claude-code", "codex", "scout"),
 		d.oneOf(model.get("coordinates"), &c.Model.Coordinates, Pixels, Grid),
+		d.oneOf(root.get("device"), &c.Device, string(adapter.DeviceDesktop), string(adapter.DevicePhone)),
 	)
 }
 

@@ -177,6 +177,10 @@ func (a *app) gameFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.where.Offline, "offline", false, "block the page's requests to everything but loopback")
 	cmd.Flags().BoolVar(&a.where.RealTime, "realtime", false, "leave the page's clock alone; such a run cannot be replayed")
 	cmd.Flags().DurationVar(&a.where.HangAfter, "hang-after", 0, "how long the game may take over one frame or request before it counts as hung (default 10s)")
+	m := &a.where.Machine
+	cmd.Flags().StringVar((*string)(&m.Device), "device", "", "`name` of what new runs are played on: desktop or phone")
+	cmd.Flags().BoolVar(&m.Gamepad, "gamepad", false, "plug in a standard gamepad for new runs")
+	cmd.Flags().IntVar(&m.RefreshRate, "refresh-rate", 0, "the screen's frames a second in new runs (default 60 in a browser)")
 }
 
 // modelFlags adds the flags of a command that can call a model.

@@ -25,7 +25,7 @@ func (w *Workspace) gameOptions() config.GameOptions {
 	o := w.Options
 	return config.GameOptions{
 		Location: o.Game, Offline: o.Offline, RealTime: o.RealTime, RealAutoplay: o.RealAutoplay, HangAfter: o.HangAfter,
-		BrowserPath: o.Getenv("CHROMIUM_PATH"), Progress: o.Progress,
+		Machine: o.Machine, BrowserPath: o.Getenv("CHROMIUM_PATH"), Progress: o.Progress,
 	}
 }
 

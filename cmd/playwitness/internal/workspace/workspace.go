@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/backend/auto"
 	"github.com/playwitness/playwitness/config"
@@ -35,7 +36,9 @@ type Options struct {
 	RealAutoplay bool
 	// HangAfter is how long the game may take over one frame or request.
 	HangAfter time.Duration
-	Model     ModelOptions
+	// Machine is what new runs are played on.
+	Machine adapter.Machine
+	Model   ModelOptions
 
 	// Getenv reads the environment. Nil means an empty one.
 	Getenv func(string) string
@@ -65,6 +68,10 @@ func Open(opts Options) (*Workspace, error) {
 	}
 	if opts.HangAfter < 0 {
 		return nil, WrongCall("--hang-after is %v: give a time above zero", opts.HangAfter)
+	}
+	opts.Machine.Device = adapter.Device(strings.ToLower(string(opts.Machine.Device)))
+	if err := opts.Machine.Validate(); err != nil {
+		return nil, WrongCall("%v", err)
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = func(string) string { return "" }
