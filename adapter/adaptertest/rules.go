@@ -318,7 +318,7 @@ func (s *suite) events(ctx context.Context) error {
 
 func (s *suite) ownership(ctx context.Context) error {
 	whole := func(obs adapter.Observation) moment {
-		return append(describe(obs), aspect{"rest", fmt.Sprint(obs.Events, obs.Incidents, obs.Undelivered, obs.Page, obs.Files, string(obs.Saved))})
+		return append(describe(obs), aspect{"rest", fmt.Sprint(obs.Events, obs.Incidents, obs.Undelivered, obs.Page, obs.Files, string(obs.Saved), obs.Sounds, obs.FrameCosts, obs.Storage)})
 	}
 	var last adapter.Observation
 	kept := whole(last)
