@@ -20,7 +20,9 @@ func TestTheScoutPlaysIt(t *testing.T) {
 	assert.True(t, rep.Repeat.Identical(), "%+v", rep.Repeat)
 	effects := map[string]store.EffectOutcome{}
 	for _, e := range rep.Effects {
-		effects[e.Input] = e.Outcome
+		if !e.Later { // a second serve, with the ball in the air, does nothing
+			effects[e.Input] = e.Outcome
+		}
 	}
 	changed := store.EffectChanged
 	assert.Equal(t, map[string]store.EffectOutcome{"left": changed, "right": changed, "serve": changed}, effects)
