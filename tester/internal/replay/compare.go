@@ -188,7 +188,7 @@ func (c *comparison) compare(m adapter.Mark, draws int, png []byte) error {
 			return err
 		}
 	}
-	c.noise.add(m.Picture, between.Share)
+	c.noise.Add(m.Picture, between.Share)
 	if c.opts.OnPair == nil {
 		png = nil // nobody will look at it
 	}
@@ -203,11 +203,11 @@ func (c *comparison) compare(m adapter.Mark, draws int, png []byte) error {
 func (c *comparison) settle() error {
 	for _, ch := range c.changed {
 		switch {
-		case c.noise.exceededBy(ch.number, ch.Share):
+		case c.noise.ExceededBy(ch.number, ch.Share):
 			if err := c.addPair(ch); err != nil {
 				return err
 			}
-		case c.noise.steady(ch.number):
+		case c.noise.Steady(ch.number):
 			c.result.Noise = max(c.result.Noise, ch.Share, c.noise.speck)
 		default:
 			c.result.Unsteady = append(c.result.Unsteady, ch.number)

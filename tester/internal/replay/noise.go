@@ -28,18 +28,19 @@ func NoiseOf(repeat store.Replay) Noise {
 	var n Noise
 	paired := map[int]bool{}
 	for _, pair := range repeat.Pairs {
-		n.add(pair.Picture, pair.Share)
+		n.Add(pair.Picture, pair.Share)
 		paired[pair.Picture] = true
 	}
 	for _, number := range repeat.Differing {
 		if !paired[number] {
-			n.add(number, 1) // the replay never got there
+			n.Add(number, 1) // the replay never got there
 		}
 	}
 	return n
 }
 
-func (n *Noise) add(picture int, share float64) {
+// Add notes that a picture differed by that share between two runs of one build.
+func (n *Noise) Add(picture int, share float64) {
 	if n.shares == nil {
 		n.shares = map[int]float64{}
 	}
@@ -51,20 +52,20 @@ func (n *Noise) add(picture int, share float64) {
 
 func (n Noise) clone() Noise { return Noise{maps.Clone(n.shares), n.speck} }
 
-// exceededBy reports whether a difference in the picture is far above its noise.
-func (n Noise) exceededBy(picture int, share float64) bool {
+// ExceededBy reports whether a difference in the picture is far above its noise.
+func (n Noise) ExceededBy(picture int, share float64) bool {
 	return share > farAbove*max(n.shares[picture], n.speck)
 }
 
-// steady reports whether the picture repeats, but for specks.
-func (n Noise) steady(picture int) bool { return n.shares[picture] <= maxSpeck }
+// Steady reports whether the picture repeats, but for specks.
+func (n Noise) Steady(picture int) bool { return n.shares[picture] <= maxSpeck }
 
 // Hopeless reports whether a session's replay on its own build leaves nothing
 // to measure with: it failed, or none of its pictures repeated.
 func Hopeless(repeat store.Replay) bool {
 	noise, unsteady := NoiseOf(repeat), 0
 	for _, number := range repeat.Differing {
-		if !noise.steady(number) {
+		if !noise.Steady(number) {
 			unsteady++
 		}
 	}

@@ -48,7 +48,7 @@ func (t Twin) Run(ctx context.Context, game adapter.GameAdapter) (int, error) {
 	var partedAt adapter.Mark
 	err := playUntil(ctx, game, tape, func(m adapter.Mark, png []byte) (bool, error) {
 		d, err := t.Record.difference(m.Picture, png)
-		if err != nil || !t.Noise.exceededBy(m.Picture, d.Share) {
+		if err != nil || !t.Noise.ExceededBy(m.Picture, d.Share) {
 			return false, err
 		}
 		parted, partedAt = change{Difference: d, number: m.Picture, png: png}, m
@@ -72,7 +72,7 @@ func (t Twin) Run(ctx context.Context, game adapter.GameAdapter) (int, error) {
 func (t Twin) watchedToTheEnd(tape *adapter.Tape) bool {
 	last := t.Uses[len(t.Uses)-1]
 	following := slices.DeleteFunc(slices.Clone(tape.Marks), func(m adapter.Mark) bool { return m.Steps <= last.From })
-	return len(following) == 0 || slices.ContainsFunc(following, func(m adapter.Mark) bool { return t.Noise.steady(m.Picture) })
+	return len(following) == 0 || slices.ContainsFunc(following, func(m adapter.Mark) bool { return t.Noise.Steady(m.Picture) })
 }
 
 // confirm plays a twin again, up to the picture at which it parted.

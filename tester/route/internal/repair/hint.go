@@ -1,0 +1,158 @@
+package repair
+
+import (
+	"context"
+	"image"
+	"slices"
+	"time"
+
+	"github.com/playwitness/playwitness/tester/internal/timeline"
+	"github.com/playwitness/playwitness/tester/route/internal/trail"
+)
+
+// aimHints looks for the targets of the last clicks before a stall, and returns
+// the edits that move each click to where its target is now.
+func (s *Search) aimHints(ctx context.Context, n *node, stall int) (hints []timeline.Variation, err error) {
+	const clicks, sameSpot = 2, 4
+	targets := slices.DeleteFunc(slices.Clone(s.follower.Targets), func(t trail.Target) bool {
+		return t.Event < 0 || t.Event >= len(s.score.Events) || s.score.Events[t.Event].Tick > stall
+	})
+	for _, target := range slices.Backward(targets[max(0, len(targets)-clicks):]) {
+		tick := n.Tape.At(s.score.Events[target.Event].Tick)
+		points, err := s.game.Locate(ctx, n.Tape.Timeline, tick, target)
+		if err != nil {
+			return nil, err
+		}
+		for _, point := range points {
+			by := point.Sub(s.score.Aim(n.Variation, target.Event))
+			if by.In(image.Rectangle{}.Inset(-sameSpot)) {
+				break // the likeliest place is where the click already lands
+			}
+			move := func(x, y timeline.Kind) timeline.Variation {
+				return timeline.Variation{{Kind: x, Event: target.Event}: by.X, {Kind: y, Event: target.Event}: by.Y}
+			}
+			hints = append(hints, move(timeline.AimX, timeline.AimY), move(timeline.PanX, timeline.PanY))
+		}
+	}
+	return hints, nil
+}
+
+// timeHints returns the edits that would bring a trial's inputs back in step
+// with what happened in it.
+func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
+	hints := s.signHints(n)
+	lags := s.lags(n)
+	beats := s.startsBefore(stall, 2)
+	for _, beat := range beats {
+		lag, drift := lags.at(s.score.Events[beat].Tick), lags.drift(s.score, s.score.Events[beat].Tick)
+		wait := timeline.Variation{{Kind: timeline.Wait, Event: beat}: lag}
+		if drift != 0 {
+			// The game's speed has changed: mend that from where it began to tell, or from here on.
+			hints = append(hints, s.paceHints(n, lags, beat, drift)...)
+			hints = append(hints, wait.Plus(timeline.Variation{{Kind: timeline.Pace, Event: beat}: drift}))
+		}
+		if max(lag, -lag) > 1 {
+			hints = append(hints, wait)
+		}
+	}
+	return hints
+}
+
+func (s *Search) paceHints(n *node, lags lags, beat, drift int) []timeline.Variation {
+	from := s.score.FirstBeat(0)
+	for event, role := range s.score.Roles[:beat] {
+		if tick := s.score.Events[event].Tick; role.Beat && !role.Release && !role.Brief && abs(lags.at(tick)) <= 1 {
+			from = s.score.FirstBeat(tick)
+			break
+		}
+	}
+	if slices.ContainsFunc(n.Variation.Knobs(), func(k timeline.Knob) bool { return k.Event > from && k.Kind.Timing() }) {
+		return nil // it would undo what has been mended since
+	}
+	return []timeline.Variation{{{Kind: timeline.Pace, Event: from}: drift}, {{Kind: timeline.Tempo, Event: from}: drift}}
+}
+
+func abs(n int) int { return max(n, -n) }
+
+// startsBefore returns the beats of the last few ticks before a stall at which
+// something is pressed, the latest first.
+func (s *Search) startsBefore(stall, few int) (beats []int) {
+	for event := s.score.Index(stall) - 1; event >= 0 && len(beats) < few; event-- {
+		if role := s.score.Roles[event]; role.Beat && !role.Release {
+			event = s.score.FirstBeat(s.score.Events[event].Tick)
+			beats = append(beats, event)
+		}
+	}
+	return beats
+}
+
+// signHints waits for the first signs that came late, or hurries after those that came early.
+func (s *Search) signHints(n *node) (hints []timeline.Variation) {
+	look := s.score.Ticks(trail.LookEvery)
+	before := 0
+	for i, sign := range s.follower.Signs {
+		seen := slices.IndexFunc(n.log, func(p trail.Progress) bool { return p.Saw(i) })
+		if seen < 0 {
+			continue
+		}
+		late := n.log[seen].Tick - n.Tape.At(sign.Tick)
+		if abs(late) > look && abs(late-before) > look && len(hints) < 4 {
+			// The sign may have appeared at any time since the look before.
+			for _, beat := range []int{s.score.FirstBeat(sign.Tick), s.score.FirstBeat(sign.Tick - look)} {
+				if beat < len(s.score.Events) {
+					hints = append(hints, timeline.Variation{{Kind: timeline.Wait, Event: beat}: late})
+				}
+			}
+		}
+		before = late
+	}
+	return hints
+}
+
+// lag is how late a trial was at one waypoint.
+type lag struct{ tick, late int }
+
+// lags are those of one trial, in order, until its first surprise.
+type lags []lag
+
+func (s *Search) lags(n *node) (all lags) {
+	reached := 0
+	for _, p := range n.log {
+		if p.Reached > reached && p.Reached <= n.Progress.Unsurprised {
+			reached, all = p.Reached, append(all, lag{s.follower.Ticks[p.Reached], p.Lag})
+		}
+	}
+	return all
+}
+
+func (all lags) until(tick int) lags {
+	return slices.DeleteFunc(slices.Clone(all), func(l lag) bool { return l.tick > tick })
+}
+
+// at returns how late the trial was when it last passed a waypoint before a tick of the original.
+func (all lags) at(tick int) int {
+	if before := all.until(tick); len(before) > 0 {
+		return before[len(before)-1].late
+	}
+	return 0
+}
+
+// drift returns by how many percent the trial was falling behind, in the moments
+// around a tick of the original. It is zero if that is too little to tell. It takes
+// the median over all pairs of waypoints, since a few are always misjudged.
+func (all lags) drift(score *timeline.Score, tick int) int {
+	const least, most = 3, 40
+	recent := all.until(tick + score.Ticks(400*time.Millisecond))
+	recent = recent[max(0, len(recent)-10):]
+	var slopes []int
+	for i, a := range recent {
+		for _, b := range recent[i+1:] {
+			slopes = append(slopes, 100*(b.late-a.late)/(b.tick-a.tick))
+		}
+	}
+	slices.Sort(slopes)
+	if len(slopes) < 3 || abs(slopes[len(slopes)/2]) < least || abs(slopes[len(slopes)/2]) > most {
+		return 0
+	}
+	return slopes[len(slopes)/2]
+}
