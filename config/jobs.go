@@ -4,6 +4,7 @@ import (
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
 	"github.com/playwitness/playwitness/tester/check"
+	"github.com/playwitness/playwitness/tester/route"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -38,6 +39,15 @@ func (g *Game) CheckOptions() check.Options {
 		opts.ServerErr = g.server.Err
 	}
 	return opts
+}
+
+// RouteOptions returns the options for [route.Keep], [route.Run] and [route.Way].
+func (g *Game) RouteOptions() route.Options {
+	c, f := g.config, g.config.file
+	return route.Options{
+		Project: c.project, Setup: g.setup, Ignore: f.Ignore,
+		AllowRemote: f.Allow.Remote, ReplayWrites: f.Allow.ServerWrites,
+	}
 }
 
 // stepOptions returns the options that the checks and the setup share.
