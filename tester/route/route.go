@@ -105,6 +105,8 @@ type Options struct {
 
 	// Progress is told of slow work, such as a repair. It may be nil.
 	Progress func(string)
+	// OnRepair, if set, is told the name of each route that [Way] had to repair.
+	OnRepair func(route string)
 }
 
 const (

@@ -123,6 +123,9 @@ func (run *runner) leadOne(ctx context.Context, r *Route, before []adapter.Step,
 	}
 	if len(found.Variation) > 0 {
 		run.opts.say("%s no longer gets there as it was kept, and was repaired for this run.", r.Name)
+		if run.opts.OnRepair != nil {
+			run.opts.OnRepair(r.Name)
+		}
 	}
 	if arrives {
 		take, err := a.confirm(ctx, found.Tape.Until(found.Arrived), nil)

@@ -20,6 +20,8 @@ type Folder struct {
 	path  string
 	write func(name string, data []byte) error
 	err   error
+	// parent is set for a folder from [Folder.Sub].
+	parent *Folder
 }
 
 // NewFolder makes the job's next numbered folder in the project, such as
@@ -47,6 +49,17 @@ func NewFolder(project, job string) *Folder {
 func SessionFolder(ctx context.Context, recorder store.Recorder) *Folder {
 	ctx = context.WithoutCancel(ctx)
 	return &Folder{write: func(name string, data []byte) error { return recorder.Put(ctx, name, data) }}
+}
+
+// Sub returns a folder within this one, for a job that keeps more than one run.
+// A write that fails there is this folder's failure too.
+func (f *Folder) Sub(name string) *Folder {
+	if f == nil || f.write == nil {
+		return f
+	}
+	return &Folder{path: path.Join(f.path, name), parent: f, write: func(file string, data []byte) error {
+		return f.write(path.Join(name, file), data)
+	}}
 }
 
 // Path returns the folder's path from the project, with forward slashes. It is
@@ -85,6 +98,7 @@ func (f *Folder) PutJSON(name string, v any) string {
 func (f *Folder) Fail(name string, err error) {
 	if f != nil && err != nil && f.err == nil {
 		f.err = fmt.Errorf("save %s: %w", name, err)
+		f.parent.Fail(path.Join(path.Base(f.path), name), err)
 	}
 }
 

@@ -33,6 +33,15 @@ var (
 // Text returns the condition that some text is on the screen.
 func Text(text string) Condition { return Condition{sense: adapter.SenseText, name: text} }
 
+// Scene returns the condition that the game is in a scene.
+func Scene(name string) Condition { return Condition{sense: adapter.SenseScene, name: name} }
+
+// Stat returns the condition that a stat compares with value as the operator says,
+// which is one that [Parse] takes.
+func Stat(name, operator string, value float64) Condition {
+	return Condition{sense: adapter.SenseStats, name: name, operator: operator, value: value}
+}
+
 // Parse reads text on the screen, "scene:NAME" or "stat:NAME>=N". A stat also
 // takes >, <, <=, = and !=.
 func Parse(typed string) (Condition, error) {
@@ -49,14 +58,14 @@ func Parse(typed string) (Condition, error) {
 		if rest == "" {
 			return Condition{}, errors.New("it names no scene: write it as scene:boss")
 		}
-		return Condition{sense: adapter.SenseScene, name: rest}, nil
+		return Scene(rest), nil
 	}
 	parts := comparison.FindStringSubmatch(rest)
 	if parts == nil {
 		return Condition{}, errors.New(`it compares no stat with a number: write it as "stat:coins>=10", in quotes, since a shell takes > for itself`)
 	}
 	value, err := strconv.ParseFloat(parts[3], 64)
-	return Condition{sense: adapter.SenseStats, name: parts[1], operator: parts[2], value: value}, err
+	return Stat(parts[1], parts[2], value), err
 }
 
 // Senses returns what a step has to look at for [Condition.Holds].

@@ -1,0 +1,18 @@
+package plain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Quote shows text from a game or a model as a short quotation.
+func Quote(s string) string { return strconv.Quote(Clip(Line(s), 120)) }
+
+// Some is [List] for the first n items. It counts the rest.
+func Some(items []string, n int) string {
+	if len(items) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
+	}
+	return List(items)
+}
