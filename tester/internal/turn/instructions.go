@@ -18,7 +18,9 @@ const (
 	invented = `RELEASE`
 	// nextPart is a marker of our own, which stands in for each THEN that counts.
 	nextPart = "NEXTPART"
-	emphasis = "[*_`]*"
+	// placeholder begins the number that stands in for a hidden text.
+	placeholder = "\uE000"
+	emphasis    = "[*_`]*"
 )
 
 var (
@@ -26,15 +28,19 @@ var (
 	// paired is a hold and a tap on one line, as a prompt may list them.
 	paired = regexp.MustCompile(`(?im)^(\W*(?:THEN\s+)?(?:TAP|HOLD):[^|\n]+)\s\|\s+((?:TAP|HOLD|CLICK|PRESS):)`)
 
-	// leadingThen begins a line with "then" and a verb. "Then wait." is prose, so
-	// it counts only if one of them is in capitals or the verb has its colon.
+	// leadingThen begins a line with "then" and a verb. It may still be prose.
 	leadingThen = regexp.MustCompile(`(?im)^[^\pL\n]*(then)\b[*_` + "`" + `,:]*\s+(?:[-*]\s)?(` + emphasis + `(` + verbs + `|` + invented + `)\b` + emphasis + `(:?))`)
 	// inlineThen follows another instruction on its line.
 	inlineThen = regexp.MustCompile(`[,;.]?\s+(?:\|\s+)?` + emphasis + `(?i:then)` + emphasis + `\s+(` + emphasis + `(?:(?:` + verbs + `)` + emphasis + `:|(?:` + alone + `)\b))`)
 	// instructionLine begins with a verb. What follows TYPE is typed whole, THEN included.
 	instructionLine = regexp.MustCompile(`(?m)^[^\pL\n]*(?:(?:` + withColon + `)` + emphasis + `:|(?:WAIT|RELOAD)\b).*`)
+	// typed is a TYPE and the rest of its line, which has to stay as it was written.
+	typed = regexp.MustCompile(`(?s)(?:\bTYPE|(?i:^[^\pL]*(?:then[^\pL]+)?type))` + emphasis + `:.*`)
+	// verbInCapitals shows that a reply writes its instructions as it was asked to.
+	verbInCapitals = regexp.MustCompile(`\b(?:` + verbs + `)\b`)
 
-	untilText    = regexp.MustCompile(`(?i)\buntil\s+(?:"[^"\n]+"|“[^”\n]+”)`)
+	// untilText also matches a stray placeholder, so that a reply cannot write one of its own.
+	untilText    = regexp.MustCompile(`(?i)\buntil\s+(?:"[^"\n]+"|“[^”\n]+”)|` + placeholder)
 	waitUntil    = regexp.MustCompile(`\b(WAIT` + emphasis + `)(\s+(?i:(?:for\s+` + span + `\s+)?until\s+` + condition + `))`)
 	rewindNumber = regexp.MustCompile(`(?m)^([^\pL\n]*REWIND` + emphasis + `)\s+((?i:to\s+)?(?i:picture\s+)?#?\d)`)
 )
@@ -60,11 +66,10 @@ func instructions(reply string) (groups [][]honesty.Statement, unread []string) 
 // statements splits a reply at its verbs and at each THEN.
 func statements(reply string) []honesty.Statement {
 	reply, restore := hideUntilTexts(reply)
-	reply = twoWordClick.ReplaceAllString(reply, "$1$2")
+	reply = respell(reply)
 	reply = paired.ReplaceAllString(reply, "$1\n$2")
 	reply = markThens(reply)
-	// With a colon, these two read like every other instruction.
-	reply = waitUntil.ReplaceAllString(reply, "$1:$2")
+	// With a colon, this reads like every other instruction.
 	reply = rewindNumber.ReplaceAllString(reply, "$1: $2")
 
 	all := honesty.Statements(reply, strings.Split(verbs+"|"+invented+"|"+nextPart, "|")...)
@@ -75,24 +80,41 @@ func statements(reply string) []honesty.Statement {
 	return all
 }
 
+// respell writes "double click:" as one word, and gives "WAIT until" a colon, so
+// that they read like every other instruction.
+func respell(reply string) string {
+	var b strings.Builder
+	for line := range strings.Lines(reply) {
+		typing := typed.FindString(line)
+		before := twoWordClick.ReplaceAllString(strings.TrimSuffix(line, typing), "$1$2")
+		b.WriteString(waitUntil.ReplaceAllString(before, "$1:$2") + typing)
+	}
+	return b.String()
+}
+
 // hideUntilTexts swaps each text that a part waits for with a number, because
 // the colon or the full stop in "Score: 10" would otherwise cut its line in two.
 func hideUntilTexts(reply string) (hidden string, restore *strings.Replacer) {
 	var swaps []string
 	hidden = untilText.ReplaceAllStringFunc(reply, func(text string) string {
-		token := fmt.Sprintf("until \"\uE000%d\"", len(swaps))
+		token := fmt.Sprintf(`until "%s%d"`, placeholder, len(swaps))
 		swaps = append(swaps, token, text)
 		return token
 	})
 	return hidden, strings.NewReplacer(swaps...)
 }
 
+// markThens puts a nextPart line in place of each THEN that joins two instructions.
 func markThens(reply string) string {
 	const mark = "\n" + nextPart + ": here\n"
+	anyCapitals := verbInCapitals.MatchString(reply)
 	reply = leadingThen.ReplaceAllStringFunc(reply, func(found string) string {
 		m := leadingThen.FindStringSubmatch(found)
 		then, instruction, verb, colon := m[1], m[2], m[3], m[4]
-		if then != "THEN" && verb != strings.ToUpper(verb) && colon == "" {
+		// "Then wait." is prose. Beside capitals, so is "Then type: your name".
+		lowerCase := then != "THEN" && verb != strings.ToUpper(verb)
+		everydayWord := slices.Contains([]Verb{Move, Type, Wait, Done}, Verb(strings.ToUpper(verb)))
+		if lowerCase && (colon == "" || anyCapitals && everydayWord) {
 			return found
 		}
 		// Emphasis that opened before THEN still has to close at the end of the line.
@@ -116,6 +138,7 @@ const (
 	doubtful        // "Type: a password", which may be only words
 	bare            // "Wait." or "Done."
 	doneInline      // "The bar is full. Done!"
+	lastResort      // "Rewind: 3" or "REWIND: R", which a game's own screen may say
 	unreadable      // no instruction
 )
 
@@ -139,6 +162,8 @@ func rankOf(s honesty.Statement, anyCapitals bool) rank {
 	switch verb := Verb(s.Marker); {
 	case verb == Done && s.Head == "" && s.Inline:
 		return doneInline
+	case verb == Wait && !inCapitals(s) && isWait(s) && anyUntil.MatchString(s.Text):
+		return lastResort
 	case verb == Done && s.Head == "", verb == Wait && isWait(s):
 		return bare
 	// "Reload." is prose in a shooter.
@@ -150,11 +175,26 @@ func rankOf(s honesty.Statement, anyCapitals bool) rank {
 	case (verb == Press || verb == Scroll || verb == DoubleClick) && !startsWithPoint.MatchString(s.Text),
 		verb == Rewind && !inCapitals(s) && !pictureNumber.MatchString(s.Text):
 		return unreadable
+	case slices.Contains([]Verb{Press, Scroll, DoubleClick, Rewind}, verb) && !(inCapitals(s) && wellFormed(s)):
+		return lastResort
 	// Beside a marker in capitals, "Move: arrow keys" is a quotation.
-	case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type || verb == Rewind)):
+	case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type)):
 		return doubtful
 	}
 	return marked
+}
+
+// wellFormed reports whether a press, a scroll, a double click or a rewind is
+// followed by what it takes, and by nothing else.
+func wellFormed(s honesty.Statement) bool {
+	switch Verb(s.Marker) {
+	case Rewind:
+		return pictureNumber.MatchString(withoutRemark(s.Text))
+	case Scroll:
+		return distance.MatchString(withoutRemark(s.Text))
+	}
+	point, _, _ := cutLength(s.Text)
+	return onePoint.MatchString(point)
 }
 
 // isWait tells an instruction to wait from prose such as "Wait, is that a door?".

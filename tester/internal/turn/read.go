@@ -34,7 +34,8 @@ func Read(reply string, offer Offer) Turn {
 			break
 		}
 		// What was to follow a rewind was meant for another place in the game.
-		if rewound := r.group(group, i == 0); !rewound {
+		canGoOn := r.group(group, i == 0)
+		if !canGoOn {
 			r.missAll(groups[i+1:], "not played, because the rewind before it was not")
 			break
 		}
@@ -46,6 +47,7 @@ func Read(reply string, offer Offer) Turn {
 	return r.Turn
 }
 
+// full says why the turn can take no further part. It is empty if it can.
 func (r *reader) full() string {
 	switch {
 	case r.Done:
@@ -128,7 +130,8 @@ func (r *reader) instruction(part *Part, s honesty.Statement) {
 	action, ok := Action{Verb: Verb(s.Marker)}, false
 	switch action.Verb {
 	case Hold:
-		if list, readable := r.cutEnding(part, s.Text); readable {
+		list, readable := r.cutEnding(part, s.Text)
+		if readable {
 			part.Holds = r.controls(list)
 		}
 	case Wait:

@@ -241,3 +241,36 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// A game's help and a tester's prose use our verbs too.
+func TestWordsThatOnlyLookLikeInstructionsDisplaceNone(t *testing.T) {
+	for _, prose := range []string{
+		"Press: 1 2 3 to choose a weapon", "REWIND: R", "REWIND 3 left", "Rewind: 3", "Scroll: 1, 2 or 3 notches",
+		"Double-click: 2 2s merge", "Then move: the guard is asleep.", "Then type: your name, it says.", "Wait until still.",
+	} {
+		for _, instruction := range []string{"TAP: fire", "WAIT for 3s", "CLICK: 5, 5", "DONE"} {
+			want := Read(instruction, testOffer()).String()
+			for _, reply := range []string{prose + "\n" + instruction, instruction + "\n" + prose} {
+				assert.Equal(t, want, Read(reply, testOffer()).String(), reply)
+			}
+		}
+	}
+}
+
+func TestWhatIsTypedIsTypedAsWritten(t *testing.T) {
+	for _, text := range []string{"WAIT until change", "double click: here", `wait until "dawn"`, "\uE0000"} {
+		for _, before := range []string{"TYPE: ", "A form. TYPE: ", "TAP: Tab\nTHEN TYPE: "} {
+			actions := Read(before+text, testOffer()).Actions()
+			assert.Equal(t, text, actions[len(actions)-1].Text)
+		}
+	}
+}
+
+func TestAReplyCannotMultiplyItsOwnText(t *testing.T) {
+	reply := `WAIT until "` + strings.Repeat("a", 1000) + "\"\n" + strings.Repeat("xuntil \"\uE0000\"\n", 100)
+	size := 0
+	for _, s := range statements(reply) {
+		size += len(s.Source)
+	}
+	assert.Less(t, size, 2*len(reply))
+}
