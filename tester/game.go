@@ -107,6 +107,7 @@ func (r *run) look(ctx context.Context) error {
 			return r.noteFault(fmt.Errorf("take a picture: %w", err))
 		}
 		r.blind = true
+		r.noteGoal() // now, because a later picture would not show the arrival
 		r.warn(fmt.Sprintf("the picture after picture %d could not be taken: %v", r.note.Frames, err))
 		return nil
 	}

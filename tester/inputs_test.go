@@ -90,3 +90,30 @@ func TestSoundsAreToldAndCompared(t *testing.T) {
 	assert.Contains(t, r.play(turns(), tester.Options{}).Text(), `The sound "step.wav" no longer plays`)
 	assert.Contains(t, r.prompt(backend.AskChange, 0), "no longer plays")
 }
+
+// stepwise is a turn-based game: it has no tick, and moves only when it is played.
+type stepwise struct{ adapter.GameAdapter }
+
+func (s stepwise) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	game, err := s.GameAdapter.Open(ctx, opts)
+	return stepwiseRun{game}, err
+}
+
+type stepwiseRun struct{ adapter.Game }
+
+func (g stepwiseRun) Capabilities() adapter.Capabilities {
+	caps := g.Game.Capabilities()
+	caps.Tick = 0
+	return caps
+}
+
+func TestSequencesRewindsAndAGoalWorkInATurnBasedGame(t *testing.T) {
+	r := newRig(t)
+	script := turns("HOLD: left\nTHEN CLICK: 20, 20 2 times", "REWIND: 1\nTHEN HOLD: right until \"never\"")
+	rep := r.playOn(stepwise{r.game}, script, tester.Options{Until: "stat:x>=44"})
+	assert.True(t, rep.Rewinds[0].Same)
+	assert.Equal(t, store.Goal{Until: "stat:x>=44", Measured: true, Reached: true, Picture: rep.Frames, Rewinds: 1}, *rep.Goal)
+	_, moves := r.way(tester.Moment{Session: 1})
+	assert.Equal(t, 4, moves, "from 40 to 44, without the abandoned try")
+	assert.True(t, rep.Repeat.Identical())
+}

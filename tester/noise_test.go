@@ -148,3 +148,28 @@ func TestTwoRenderersCompareIfTheyDrawAlike(t *testing.T) {
 		assert.Equal(t, c.comparable, got.Identical(), "%+v", c)
 	}
 }
+
+func TestAPictureFromBeforeAnInputDoesNotShowThatItDidNothing(t *testing.T) {
+	for _, start := range []string{"CLICK: 20, 20", "CLICK: 20, 20\nTHEN TAP: wave"} {
+		t.Run(start, func(t *testing.T) {
+			r := newRig(t)
+			game := &noisy{GameAdapter: r.game, tick: 60, blot: patch, shade: everyRun}
+			rep := r.playOn(game, turns(start+"\nTHEN WAIT for 900ms\nTHEN TAP: wave"), tester.Options{})
+			require.NotContains(t, rep.Repeat.Differing, 2, "the picture of the click repeats")
+			wave := rep.Effects[len(rep.Effects)-1]
+			assert.Equal(t, "wave", wave.Input)
+			assert.Equal(t, store.EffectUnmeasured, wave.Outcome, "only noisy pictures followed its last use")
+		})
+	}
+}
+
+func TestAnInputIsNotCalledDeadWhileSomeOfItsUsesAreUnmeasured(t *testing.T) {
+	r := newRig(t)
+	r.play(turns("HOLD: lift-"), tester.Options{})
+	// At the bottom of the field it does nothing, in two tries. In the third it works.
+	rep := r.play(turns("HOLD: ArrowDown for 1s"), tester.Options{})
+	from := tester.Options{From: tester.Moment{Session: rep.Session}}
+	rep = r.play(turns("HOLD: lift-", "REWIND: 1\nTHEN HOLD: lift-", "REWIND: 1\nTHEN HOLD: lift+", "HOLD: lift-"), from)
+	assert.NotContains(t, rep.Text(), "changed no picture today")
+	assert.Contains(t, rep.Effects, store.Effect{Input: "lift-", After: []int{4}, Outcome: store.EffectChanged, Picture: 5, Later: true})
+}

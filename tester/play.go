@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/model"
 	"github.com/playwitness/playwitness/tester/internal/player"
 	"github.com/playwitness/playwitness/tester/internal/prompts"
-	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/internal/sound"
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
@@ -120,33 +118,38 @@ func (r *run) takeTurn(ctx context.Context, reply string) (over bool, err error)
 	if err := r.look(ctx); err != nil {
 		return false, err
 	}
-	if t.Done {
+	switch {
+	case outcome.Stopped:
+		r.note.Stopped = store.EndedUser
+	case t.Done:
 		r.note.Stopped = store.EndedDone
 	}
-	return t.Done, nil
+	return t.Done || outcome.Stopped, nil
 }
 
 // perform plays a turn, and returns it less whatever was not played.
 func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outcome, error) {
+	defer r.timeGame()()
 	if t.Rewind > 0 {
 		same, err := r.rewind(ctx, t.Rewind)
+		if err != nil {
+			t.Rewind = 0
+		}
 		if !same {
 			// The rest was meant for the place that it did not get back to.
 			t.Parts, t.Done = nil, false
 			return t, player.Outcome{}, r.noteFault(err)
 		}
 	}
-	defer r.timeGame()()
 	from := r.live.Steps()
-	outcome, err := r.player.Play(ctx, t)
+	outcome, err := r.player.Play(ctx, t, func() bool { return r.stopped.Err() != nil })
 	t.Parts = t.Parts[:outcome.Parts]
-	t = t.Arrived(outcome.Lost)
-	for _, u := range t.Uses() {
-		at := replay.Use{Press: u.Press, From: from, To: r.live.Steps()}
-		if slices.ContainsFunc(outcome.Sent, at.Is) {
-			r.uses = append(r.uses, use{Use: u, at: at, try: r.live.Rewinds(), after: r.note.Frames})
-		}
+	if outcome.Stopped {
+		t.Done = false
+		r.journal.remark("Stop was pressed during this turn, so it may have been cut short.")
 	}
+	t = t.Arrived(outcome.Lost)
+	r.noteUses(t, from)
 	for _, a := range t.Actions() {
 		if a.Verb == turn.Enter && (err == nil || len(outcome.Highlights) > 0) {
 			r.news.Placed = r.place(r.stateLabel(a.Text))

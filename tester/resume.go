@@ -67,7 +67,7 @@ func (r *run) resumeGame(ctx context.Context) error {
 	for _, id := range entered {
 		r.news.Placed = r.place(r.stateLabel(id))
 	}
-	return nil
+	return r.player.ForgetSounds(ctx)
 }
 
 func statesEntered(s adapter.Step, obs adapter.Observation) []string {

@@ -27,6 +27,28 @@ type use struct {
 	after int
 }
 
+// noteUses finds the inputs of a turn on the tape, where the turn began at step
+// from. A picture from the middle of a turn says nothing about the presses after
+// it, so an input's last press is a use of its own.
+func (r *run) noteUses(t turn.Turn, from int) {
+	steps := r.live.Tape().Steps
+	for _, u := range t.Uses() {
+		at := replay.Use{Press: u.Press, To: len(steps)}
+		var presses []int
+		for i := from; i < len(steps); i++ {
+			if slices.ContainsFunc(steps[i].Inputs, at.Is) {
+				presses = append(presses, i)
+			}
+		}
+		if len(presses) == 0 {
+			continue // the turn ended before it
+		}
+		for _, at.From = range slices.Compact([]int{presses[0], presses[len(presses)-1]}) {
+			r.uses = append(r.uses, use{Use: u, at: at, try: r.live.Rewinds(), after: r.note.Frames})
+		}
+	}
+}
+
 // input is a control or a gesture, with what is being measured about it.
 type input struct {
 	name    string
@@ -65,11 +87,11 @@ func (r *run) doubts(u use) (doubted bool, firstPicture int) {
 		names = []string{string(u.Verb)}
 	}
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-		if pictures, found := seen.Doubts(name); found && len(pictures) > 0 {
+		pictures, found := seen.Doubts(name)
+		if len(pictures) > 0 {
 			return true, slices.Min(pictures)
-		} else if found {
-			doubted = true
 		}
+		doubted = doubted || found
 	}
 	return doubted, 0
 }
@@ -82,21 +104,32 @@ func (r *run) runTwins(ctx context.Context, own replay.Record) []store.Effect {
 	doubted := slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return !in.doubted })
 	others := slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return in.doubted })
 	for _, round := range [][]*input{doubted, doubted, others, others} {
-		var group errgroup.Group
-		group.SetLimit(1)
-		if r.game.Traits().Concurrent {
-			group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallelTwins))
-		}
-		for _, in := range round {
-			group.Go(func() error { r.runTwin(ctx, own, in); return nil })
-		}
-		_ = group.Wait() // a twin that fails is an outcome, and no error
+		r.runRound(ctx, own, round)
+	}
+	// A twin covers one try, and an input is not dead until it has failed in all of them.
+	settled := func(in *input) bool { return len(in.open) == 0 || !didNothing(in.effects, in.name) }
+	for left := slices.Clone(inputs); len(left) > 0; {
+		left = slices.DeleteFunc(left, settled)
+		r.runRound(ctx, own, left)
 	}
 	var effects []store.Effect
 	for _, in := range inputs {
 		effects = append(effects, in.effects...)
 	}
 	return effects
+}
+
+// runRound runs the next twin of each input, several at once if the game allows that.
+func (r *run) runRound(ctx context.Context, own replay.Record, inputs []*input) {
+	var group errgroup.Group
+	group.SetLimit(1)
+	if r.game.Traits().Concurrent {
+		group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallelTwins))
+	}
+	for _, in := range inputs {
+		group.Go(func() error { r.runTwin(ctx, own, in); return nil })
+	}
+	_ = group.Wait() // a twin that fails is an outcome, and no error
 }
 
 // runTwin measures the next of an input's open uses, if it has any.
@@ -151,13 +184,13 @@ func (in *input) effectOf(uses []use) store.Effect {
 	return effect
 }
 
-// didNothing reports whether the input was measured, and changed no picture in any twin.
+// didNothing reports whether every twin of the input was measured, and none changed a picture.
 func didNothing(effects []store.Effect, name string) bool {
 	outcomes := map[store.EffectOutcome]bool{}
 	for _, e := range effects {
 		outcomes[e.Outcome] = outcomes[e.Outcome] || e.Input == name
 	}
-	return outcomes[store.EffectNone] && !outcomes[store.EffectChanged]
+	return outcomes[store.EffectNone] && !outcomes[store.EffectChanged] && !outcomes[store.EffectUnmeasured]
 }
 
 // heldOnly returns the inputs that were held and never tapped, where that may

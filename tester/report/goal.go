@@ -21,7 +21,9 @@ func (r *Report) goal() []doc.Block {
 			result = doc.Line{Text: "Reached, in " + pictureList([]int{g.Picture}) + ".", Pictures: r.pictures(g.Picture)}
 		}
 		result.Caveat = honesty.RewindCaveat(g.Rewinds)
-		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(cmp.Or(g.Picture, r.Frames)) == honesty.Placed {
+		// An arrival with no picture may have come after the last one.
+		picture := cmp.Or(g.Picture, r.Frames+1)
+		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(picture) == honesty.Placed {
 			result.Caveat = strings.TrimSpace(honesty.PlacedCaveat + " " + result.Caveat)
 		}
 	case g.Measured:

@@ -12,9 +12,12 @@ type Goal struct {
 	until until.Condition
 	// Reached is set once the condition has gone from false to true.
 	Reached bool
-	// wasFalse and readable say whether it has ever been false, and whether the
-	// game has ever shown what it is about.
-	wasFalse, readable bool
+	// armed is set once it has been false on the way to where the game is now.
+	armed bool
+	// wasFalse is set once it has been false in any try.
+	wasFalse bool
+	// readable is set once the game has shown the text, scene or stat that it is about.
+	readable bool
 }
 
 // Aim gives the player a goal, and looks at how the game stands to it now.
@@ -30,7 +33,7 @@ func (p *Player) lookAtGoal(ctx context.Context) error {
 		return nil
 	}
 	obs, err := p.step(ctx, adapter.Step{Senses: p.Goal.senses()})
-	p.Goal.wasFalse = false
+	p.Goal.armed = false
 	p.Goal.observe(obs)
 	return err
 }
@@ -49,7 +52,8 @@ func (g *Goal) observe(obs adapter.Observation) bool {
 		return false
 	}
 	holds := g.until.Holds(obs)
-	g.Reached = holds && g.wasFalse
+	g.Reached = holds && g.armed
+	g.armed = g.armed || !holds
 	g.wasFalse = g.wasFalse || !holds
 	g.readable = g.readable || g.until.Readable(obs)
 	return g.Reached

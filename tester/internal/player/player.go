@@ -13,8 +13,12 @@ import (
 	"github.com/playwitness/playwitness/tester/internal/turn"
 )
 
-// glance is the game time between two looks at a game that is being watched.
-const glance = 100 * time.Millisecond
+const (
+	// glance is the game time between two looks at a game that is being watched.
+	glance = 100 * time.Millisecond
+	// longestStep bounds the game time of one step, since a turn can be stopped only between two.
+	longestStep = 10 * time.Second
+)
 
 // Player plays turns into one run.
 type Player struct {
@@ -48,11 +52,16 @@ func (p *Player) Rewind(ctx context.Context, picture int) error {
 		return err
 	}
 	p.takeOver()
-	// The sounds on the way back are no part of the next turn.
-	if _, err := p.step(ctx, adapter.Step{Senses: adapter.SenseSounds}); err != nil {
+	if err := p.ForgetSounds(ctx); err != nil {
 		return err
 	}
 	return p.lookAtGoal(ctx)
+}
+
+// ForgetSounds keeps the sounds of a replay out of the turn that follows it.
+func (p *Player) ForgetSounds(ctx context.Context) error {
+	_, err := p.step(ctx, adapter.Step{Senses: adapter.SenseSounds})
+	return err
 }
 
 // Finish lets go of what is still held, and puts on the tape which files the
@@ -81,13 +90,11 @@ func (p *Player) length(ticks int) time.Duration {
 // Outcome is what happened in a turn.
 type Outcome struct {
 	// Parts counts the parts that were begun. It is fewer than the turn has if
-	// the goal was reached, or the game failed, on the way.
+	// it reached the goal, was stopped or failed on the way.
 	Parts int
 	// Length is the game time that passed.
 	Length time.Duration
-	// Sent are the inputs that were given to the game, and Lost those of them
-	// that did not arrive.
-	Sent []adapter.Input
+	// Lost are the inputs that did not arrive.
 	Lost []adapter.Undelivered
 	// Sounds are those that started.
 	Sounds sound.Counter
@@ -97,7 +104,12 @@ type Outcome struct {
 	Highlights []Highlight
 	// Arrived is set if the turn ended because it reached the goal.
 	Arrived bool
+	// Stopped is set if the turn ended because it was told to.
+	Stopped bool
 }
+
+// cutShort reports whether the rest of the turn is not to be played.
+func (o Outcome) cutShort() bool { return o.Arrived || o.Stopped }
 
 // performance is one turn while it is being played.
 type performance struct {
@@ -107,17 +119,20 @@ type performance struct {
 	ticks int
 	// reel is nil for a turn whose last picture says enough.
 	reel *reel
+	// stopped reports whether to end the turn at the next step.
+	stopped func() bool
 }
 
-// Play plays the turn's parts. Beside an error, the outcome says how far it got.
-// What the last part holds stays down until the next turn.
-func (p *Player) Play(ctx context.Context, t turn.Turn) (Outcome, error) {
-	perf := performance{Player: p}
+// Play plays the turn's parts, or as many of their steps as come before stopped
+// reports true. Beside an error, the outcome says how far it got. What the last
+// part holds stays down until the next turn.
+func (p *Player) Play(ctx context.Context, t turn.Turn, stopped func() bool) (Outcome, error) {
+	perf := performance{Player: p, stopped: stopped}
 	var err error
 	if t.Eventful() {
 		perf.reel, err = newReel(ctx, p.run, t)
 	}
-	for i := 0; i < len(t.Parts) && err == nil && !perf.Arrived; i++ {
+	for i := 0; i < len(t.Parts) && err == nil && !perf.cutShort(); i++ {
 		perf.Parts++
 		err = perf.playPart(ctx, t.Parts[i], i == 0)
 	}
@@ -133,47 +148,51 @@ func (perf *performance) playPart(ctx context.Context, part turn.Part, first boo
 	if err != nil {
 		return err
 	}
-	down := perf.held.Presses()
-	var steps []adapter.Step
-	if first {
-		// A new turn presses afresh even what the last one held.
-		steps = part.Steps(perf.caps, nil)
-		steps[0].Inputs = slices.Concat(adapter.Release(down), steps[0].Inputs)
-	} else {
-		steps = part.Steps(perf.caps, down)
-	}
 	began := perf.ticks
-	for _, s := range cut(steps, perf.stride(wait)) {
+	for _, s := range cut(perf.stepsOf(part, first), perf.stride(wait)) {
 		s.Senses = adapter.SenseSounds | wait.senses() | perf.Goal.senses()
 		obs, err := perf.step(ctx, s)
 		perf.ticks += s.Ticks
 		perf.Sounds.Add(obs.Sounds)
-		perf.Sent, perf.Lost = append(perf.Sent, s.Inputs...), append(perf.Lost, obs.Undelivered...)
+		perf.Lost = append(perf.Lost, obs.Undelivered...)
 		if err == nil {
 			err = perf.watch(ctx, obs, wait, perf.length(perf.ticks-began))
 		}
 		if err != nil {
 			return err
 		}
-		if perf.Arrived || wait.Met {
+		if perf.cutShort() || wait.Met {
 			break
 		}
 	}
-	if part.Until.Kind != "" && (wait.Met || !perf.Arrived) {
+	if part.Until.Kind != "" && (wait.Met || !perf.cutShort()) {
 		perf.Waits = append(perf.Waits, wait.Wait)
 	}
 	return nil
 }
 
+// stepsOf returns the steps that play a part, given what is down now.
+func (p *Player) stepsOf(part turn.Part, first bool) []adapter.Step {
+	down := p.held.Presses()
+	if !first {
+		return part.Steps(p.caps, down)
+	}
+	// A new turn presses afresh even what the last one held.
+	steps := part.Steps(p.caps, nil)
+	steps[0].Inputs = slices.Concat(adapter.Release(down), steps[0].Inputs)
+	return steps
+}
+
+// watch looks, after a step, for whatever ends the part or is worth a picture.
 func (perf *performance) watch(ctx context.Context, obs adapter.Observation, wait *watcher, intoPart time.Duration) error {
-	perf.Arrived = perf.Goal.observe(obs)
+	perf.Arrived, perf.Stopped = perf.Goal.observe(obs), perf.stopped()
 	if err := wait.observe(ctx, obs, intoPart); err != nil || perf.reel == nil {
 		return err
 	}
 	return perf.reel.sample(ctx, perf.length(perf.ticks))
 }
 
-// stride returns the most ticks that may pass unwatched, or zero for any number.
+// stride returns the most ticks that may pass unwatched.
 func (perf *performance) stride(wait *watcher) int {
 	switch {
 	case wait.Until.Kind != "", perf.Goal.senses() != 0:
@@ -181,14 +200,11 @@ func (perf *performance) stride(wait *watcher) int {
 	case perf.reel != nil:
 		return perf.caps.Ticks(perf.reel.gap)
 	}
-	return 0
+	return perf.caps.Ticks(longestStep)
 }
 
 // cut splits each step that is longer than stride.
 func cut(steps []adapter.Step, stride int) []adapter.Step {
-	if stride == 0 {
-		return steps
-	}
 	var short []adapter.Step
 	for _, s := range steps {
 		for s.Ticks > stride {
