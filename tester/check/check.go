@@ -23,6 +23,8 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/vars"
+	"github.com/playwitness/playwitness/tester/check/internal/blame"
+	"github.com/playwitness/playwitness/tester/check/internal/secret"
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 )
@@ -84,7 +86,7 @@ func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Opt
 	err = guard.Do(func() error { return g.run(ctx, game, prepared) })
 	err = errors.Join(err, ctx.Err())
 	if err != nil && len(g.report.Findings) == 0 {
-		g.add("", testFailure("%v", err))
+		g.add("", blame.Test("%v", err))
 	}
 	return &g.report, errors.Join(err, g.save())
 }
@@ -114,9 +116,15 @@ func Setup(steps []Step, opts Options) adapter.Setup {
 		if err != nil {
 			return fmt.Errorf("%w: setup: %w", ErrChecklist, err)
 		}
-		log := &kept.Log{}
-		r := newRunner(kept.Watch(game, kept.Options{Ignore: opts.Ignore, Log: log}), log, opts)
-		if err := r.step(ctx, adapter.Step{}); err != nil {
+		driving := opts.driveOptions(steps)
+		driving.Log = &kept.Log{}
+		driving.Camera = func(ctx context.Context) (kept.Picture, error) {
+			png, err := game.Picture(ctx)
+			return kept.Picture{PNG: png}, err
+		}
+		r := newRunner(kept.Watch(game, kept.Options{Ignore: opts.Ignore, Log: driving.Log}), secret.NewSet(opts.Vars), driving)
+		r.inSetup = true
+		if err := r.Step(ctx, adapter.Step{}); err != nil {
 			return err
 		}
 		for i, s := range steps {

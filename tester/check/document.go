@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/internal/doc"
 )
 
@@ -45,10 +45,10 @@ func (r *Report) document() doc.Document {
 	d.Add(
 		section("game", "The game's failures:", r.findings(CauseGame)),
 		section("test", "The test's failures, which say nothing about the game:", r.findings(CauseTest)),
-		section("errors", "Errors that the game had:", each(r.Errors, row)),
-		section("stand-ins", "How this run differed from a player's:", each(r.StandIns, row)),
-		section("warnings", "Warnings:", each(r.Warnings, row)),
-		section("hooks", "Controls with no stable hook:", each(r.MissingHooks, func(h MissingHook) doc.Line { return row(h.Element + ": add " + h.Add) })),
+		section("errors", "Errors that the game had:", list.Map(r.Errors, row)),
+		section("stand-ins", "How this run differed from a player's:", list.Map(r.StandIns, row)),
+		section("warnings", "Warnings:", list.Map(r.Warnings, row)),
+		section("hooks", "Controls with no stable hook:", list.Map(r.MissingHooks, func(h MissingHook) doc.Line { return row(h.Element + ": add " + h.Add) })),
 	)
 	if u := r.Usage; u.Calls > 0 {
 		d.Closing = append(d.Closing, fmt.Sprintf("Asked %s in %s: %d tokens in, %d cached, %d out.",
@@ -63,8 +63,8 @@ func (r *Report) document() doc.Document {
 func (c CheckResult) line() doc.Line {
 	tones := map[Result]doc.Tone{Passed: doc.Good, Failed: doc.Bad, Skipped: doc.Care}
 	line := doc.Line{Status: string(c.Result), Tone: tones[c.Result], Text: c.Name}
-	if scored := find.Filter(c.Looks, func(l LookResult) bool { return l.Score > 0 }); len(scored) > 0 {
-		line.Text += " (scored " + some(each(scored, func(l LookResult) string { return strconv.Itoa(l.Score) }), 5) + " of 5)"
+	if scored := list.Filter(c.Looks, func(l LookResult) bool { return l.Score > 0 }); len(scored) > 0 {
+		line.Text += " (scored " + plain.Some(list.Map(scored, func(l LookResult) string { return strconv.Itoa(l.Score) }), 5) + " of 5)"
 	}
 	// Every check that did not run has the same reason, which the findings give.
 	if c.Result != Skipped {
@@ -80,7 +80,7 @@ func (c CheckResult) line() doc.Line {
 }
 
 func (r *Report) findings(cause Cause) []doc.Line {
-	return each(find.Filter(r.Findings, func(f Finding) bool { return f.Cause == cause }), func(f Finding) doc.Line {
+	return list.Map(list.Filter(r.Findings, func(f Finding) bool { return f.Cause == cause }), func(f Finding) doc.Line {
 		// A failed launch quotes several lines of its command's output.
 		lines := strings.Split(f.Text, "\n")
 		line := doc.Line{Row: true, Text: lines[0], Details: lines[1:], Figure: doc.Picture{Path: f.Picture, Caption: "The screen at the failure"}}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,7 +10,9 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/check/internal/blame"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
+	"github.com/playwitness/playwitness/tester/check/internal/secret"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
@@ -19,31 +20,27 @@ import (
 type gate struct {
 	opts    Options
 	folder  *kept.Folder
-	secrets *secrets
+	secrets *secret.Set
 	runner  *runner
 	report  Report
 	// halted says why no further check can run.
 	halted string
 	// serverGone is set once the server's exit has been reported.
 	serverGone bool
-	// noticed holds the errors that a step has already been found to have brought.
-	noticed map[adapter.Incident]bool
-
 	// pictures is set if each step gets a picture.
 	pictures bool
-	// latest is the last picture, which was taken after latestAt readings of the screen.
-	latest   kept.Picture
-	latestAt int
 }
 
 // newGate takes the checks as they were written, and the values of their variables.
 func newGate(checks []Check, opts Options, values map[string]string) *gate {
-	return &gate{
-		opts:    opts,
-		folder:  kept.NewFolder(opts.Project, "checks"),
-		secrets: newSecrets(checks, values),
-		noticed: map[adapter.Incident]bool{},
+	secrets := secret.NewSet(values)
+	for _, s := range allSteps(checks) {
+		s.expand(func(text string) string {
+			secrets.AddWritten(text, values)
+			return text
+		})
 	}
+	return &gate{opts: opts, folder: kept.NewFolder(opts.Project, "checks"), secrets: secrets}
 }
 
 func (g *gate) run(ctx context.Context, game adapter.GameAdapter, checks []Check) (err error) {
@@ -53,10 +50,10 @@ func (g *gate) run(ctx context.Context, game adapter.GameAdapter, checks []Check
 	log := &kept.Log{}
 	// The date is the real one, since a server's tokens expire by it.
 	run, err := kept.Open(ctx, game, adapter.OpenOptions{Seed: g.opts.Seed, Date: time.Now()},
-		kept.Options{Ignore: g.opts.Ignore, Folder: g.folder, Log: log, MaskTape: g.secrets.maskTape})
+		kept.Options{Ignore: g.opts.Ignore, Folder: g.folder, Log: log, MaskTape: g.secrets.MaskTape})
 	if err != nil {
-		g.report.Checks = each(checks, g.skipped)
-		g.add("", asFailure(err))
+		g.report.Checks = list.Map(checks, g.skipped)
+		g.add("", blame.From(err))
 		g.checkServer("")
 		if g.serverGone || kept.IsFault(err) {
 			return nil
@@ -64,21 +61,22 @@ func (g *gate) run(ctx context.Context, game adapter.GameAdapter, checks []Check
 		return err
 	}
 	defer func() { err = run.Close() }()
-	g.runner = newRunner(run, log, g.opts)
-	g.runner.strict, g.runner.secrets, g.runner.look = true, g.secrets, g.remembering(run.Look)
-	g.pictures = g.runner.caps.Pictures && (g.folder != nil || onlyAbsences(checks))
+	driving := g.opts.driveOptions(allSteps(checks))
+	driving.Log, driving.Camera = log, run.Look
+	g.runner = newRunner(run, g.secrets, driving)
+	g.pictures = g.runner.Caps.Pictures && (g.folder != nil || onlyAbsences(checks))
 	g.runChecks(ctx, checks)
 	g.sumUp(checks)
 	return nil
 }
 
 func (g *gate) runChecks(ctx context.Context, checks []Check) {
-	var atStart thrown
-	if err := g.runner.step(ctx, adapter.Step{}); err != nil {
-		g.add("", g.runner.excuse(asFailure(err)))
+	var atStart blame.Thrown
+	if err := g.runner.Step(ctx, adapter.Step{}); err != nil {
+		g.add("", g.runner.Doubts.Excuse(blame.From(err)))
 		g.halted = "the game did not start"
 	} else {
-		atStart = g.thrownIn("as the game started", g.picture(ctx))
+		atStart = g.runner.Doubts.Thrown("as the game started", g.picture(ctx))
 	}
 	for _, c := range checks {
 		result := g.check(ctx, c)
@@ -92,7 +90,7 @@ func (g *gate) runChecks(ctx context.Context, checks []Check) {
 }
 
 func (g *gate) skipped(c Check) CheckResult {
-	c.Name = g.secrets.mask(c.Name)
+	c.Name = g.secrets.Mask(c.Name)
 	return newResult(c)
 }
 
@@ -104,7 +102,7 @@ func (g *gate) check(ctx context.Context, c Check) CheckResult {
 	}
 	start, findings := time.Now(), len(g.report.Findings)
 	r.result = &result
-	var errs []thrown
+	var errs []blame.Thrown
 	for i := range c.Steps {
 		ended, inStep := g.step(ctx, c.Steps, i)
 		errs = append(errs, inStep)
@@ -129,59 +127,47 @@ func (g *gate) check(ctx context.Context, c Check) CheckResult {
 
 // step runs steps[i] of the current check, and reports its failures. It returns
 // whether that ends the check, and the errors that the game threw meanwhile.
-func (g *gate) step(ctx context.Context, steps []Step, i int) (ended bool, errs thrown) {
+func (g *gate) step(ctx context.Context, steps []Step, i int) (ended bool, errs blame.Thrown) {
 	r, place := g.runner, fmt.Sprintf("step %d", i+1)
 	r.failures = nil
 	err := r.do(ctx, steps[i], place)
 	alive := true
 	if err != nil {
-		f := asFailure(err)
-		r.failures, alive = append(r.failures, f), f.err == nil
+		f := blame.From(err)
+		r.failures, alive = append(r.failures, f), f.Err == nil
 		g.stop(steps[i:], f)
 	}
-	done := StepResult{Text: g.secrets.mask(steps[i].String())}
+	done := StepResult{Text: g.secrets.Mask(steps[i].String())}
 	if alive {
 		done.Picture = g.picture(ctx)
 	}
 	r.result.Steps = append(r.result.Steps, done)
 	for _, f := range r.failures {
-		f.picture = cmp.Or(f.picture, done.Picture)
+		f.Picture = cmp.Or(f.Picture, done.Picture)
 		g.add(r.result.Name, f)
 	}
-	return err != nil || g.halted != "", g.thrownIn(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
+	return err != nil || g.halted != "", g.runner.Doubts.Thrown(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
 }
 
 // stop decides what the failure of left[0] means for later checks. They all share
 // one page, so each depends on every input before it.
-func (g *gate) stop(left []Step, f *failure) {
+func (g *gate) stop(left []Step, f *blame.Failure) {
 	r, name := g.runner, g.runner.result.Name
 	if len(left) > 1 {
 		r.notef("The %s after the failed one did not run.", strings.TrimPrefix(plain.Count(len(left)-1, "step"), "1 "))
 	}
-	r.firstFailed = cmp.Or(r.firstFailed, name)
+	r.Doubts.FirstFailed = cmp.Or(r.Doubts.FirstFailed, name)
 	undone := left
-	if f.completed {
+	if f.Completed {
 		undone = left[1:]
 	}
 	switch {
-	case f.err != nil:
+	case f.Err != nil:
 		g.halted = fmt.Sprintf("the game could not go on after %q", name)
 	case slices.ContainsFunc(flatten(undone), isInput):
 		g.halted = fmt.Sprintf("it depends on a step of %q that did not run", name)
-	case f.cause == CauseTest && slices.ContainsFunc(flatten(left[:1]), isInput):
-		r.unlucky = fmt.Sprintf("%q ended without what it was waiting for, so this says nothing about the game", name)
-	}
-}
-
-// remembering wraps a way to take pictures, so that the gate knows the latest one.
-func (g *gate) remembering(look func(context.Context) (kept.Picture, error)) func(context.Context) (kept.Picture, error) {
-	return func(ctx context.Context) (kept.Picture, error) {
-		picture, err := look(ctx)
-		if err == nil {
-			g.runner.changed = g.runner.changed || g.latest.PNG != nil && !bytes.Equal(g.latest.PNG, picture.PNG)
-			g.latest, g.latestAt = picture, g.runner.readings
-		}
-		return picture, err
+	case !f.Games && slices.ContainsFunc(flatten(left[:1]), isInput):
+		r.Doubts.Unlucky = fmt.Sprintf("%q ended without what it was waiting for, so this says nothing about the game", name)
 	}
 }
 
@@ -192,57 +178,22 @@ func (g *gate) picture(ctx context.Context) string {
 	if !g.pictures {
 		return ""
 	}
-	if g.latestAt == r.readings {
-		return g.latest.Path
-	}
-	picture, err := r.look(ctx)
+	taken, err := r.Picture(ctx)
 	if kept.IsFault(err) {
-		g.add(r.result.Name, r.excuse(asFailure(err)))
+		g.add(r.result.Name, r.Doubts.Excuse(blame.From(err)))
 		g.halted = "the game could not go on"
 	} else if err != nil && ctx.Err() == nil {
-		g.report.Warnings = append(g.report.Warnings, g.secrets.mask(fmt.Sprintf("A step's picture could not be taken: %v.", err)))
+		g.report.Warnings = append(g.report.Warnings, g.secrets.Mask(fmt.Sprintf("A step's picture could not be taken: %v.", err)))
 	}
-	return picture.Path
+	return taken.Path
 }
 
-// thrown holds the errors that first came in one step, and that fail the gate.
-type thrown struct {
-	errs []adapter.Incident
-	// step and picture say where they came.
-	step, picture string
-	// outside is what the game could not reach at that time, if anything.
-	outside string
-}
-
-func (g *gate) thrownIn(step, picture string) thrown {
-	t := thrown{step: step, picture: picture, outside: g.runner.outsideCause()}
-	for _, in := range g.runner.log.Incidents(failsGate) {
-		if !g.noticed[in] {
-			g.noticed[in] = true
-			t.errs = append(t.errs, in)
-		}
+func (g *gate) add(check string, f *blame.Failure) {
+	cause := CauseTest
+	if f.Games {
+		cause = CauseGame
 	}
-	return t
-}
-
-// addThrown adds a finding for those of the errors that no other finding names.
-func (g *gate) addThrown(check string, t thrown) {
-	r := g.runner
-	errs := find.Filter(t.errs, func(in adapter.Incident) bool { return !r.reported[in] })
-	if len(errs) == 0 {
-		return
-	}
-	had := "the game had " + some(incidentTexts(errs), 3)
-	f := gameFailure("%s. If it does not matter, add it to ignore", had)
-	if t.outside != "" {
-		f = testFailure("%s. %s", had, t.outside)
-	}
-	f.step, f.picture = t.step, t.picture
-	g.add(check, r.excuse(r.cite(f, errs...)))
-}
-
-func (g *gate) add(check string, f *failure) {
-	g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: f.cause, Text: g.secrets.mask(f.Error()), Picture: f.picture})
+	g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: cause, Text: g.secrets.Mask(f.Error()), Picture: f.Picture})
 }
 
 // checkServer adds a finding and halts the run, if the game's server has exited.
@@ -252,6 +203,13 @@ func (g *gate) checkServer(check string) {
 	}
 	if err := g.opts.ServerErr(); err != nil {
 		g.serverGone, g.halted = true, "the game's server had exited"
-		g.add(check, asFailure(err))
+		g.add(check, blame.From(err))
+	}
+}
+
+// addThrown adds a finding for those of the errors that no other finding names.
+func (g *gate) addThrown(check string, t blame.Thrown) {
+	if f := g.runner.Doubts.Unreported(t); f != nil {
+		g.add(check, f)
 	}
 }

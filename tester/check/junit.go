@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 )
 
 type junitSuite struct {
@@ -52,10 +52,10 @@ func (r *Report) JUnit() ([]byte, error) {
 		GameErrors: strings.Join(r.Errors, "\n"),
 	}
 	for _, c := range r.Checks {
-		suite.add(c, find.Filter(r.Findings, func(f Finding) bool { return c.Result == Failed && f.Check == c.Name }))
+		suite.add(c, list.Filter(r.Findings, func(f Finding) bool { return c.Result == Failed && f.Check == c.Name }))
 	}
 	// A failure outside the checks needs a case of its own, or CI would show green.
-	if outside := find.Filter(r.Findings, func(f Finding) bool { return f.Check == "" }); len(outside) > 0 {
+	if outside := list.Filter(r.Findings, func(f Finding) bool { return f.Check == "" }); len(outside) > 0 {
 		suite.add(CheckResult{Name: "the run", Result: Failed}, outside)
 	}
 	data, err := xml.MarshalIndent(struct {
@@ -72,9 +72,9 @@ func (r *Report) JUnit() ([]byte, error) {
 func (s *junitSuite) add(c CheckResult, findings []Finding) {
 	tc := junitCase{Name: c.Name, Class: "playwitness", Time: c.Seconds, Notes: strings.Join(c.Notes, "\n")}
 	problem := func(first Finding) *junitProblem {
-		return &junitProblem{Message: plain.Line(first.Text), Type: first.Cause, Text: strings.Join(each(findings, Finding.detail), "\n")}
+		return &junitProblem{Message: plain.Line(first.Text), Type: first.Cause, Text: strings.Join(list.Map(findings, Finding.detail), "\n")}
 	}
-	if games := find.Filter(findings, func(f Finding) bool { return f.Cause == CauseGame }); len(games) > 0 {
+	if games := list.Filter(findings, func(f Finding) bool { return f.Cause == CauseGame }); len(games) > 0 {
 		tc.Failure = problem(games[0])
 		s.Failures++
 	} else if len(findings) > 0 {

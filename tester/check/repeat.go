@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/blame"
+	"github.com/playwitness/playwitness/tester/check/internal/screen"
 )
 
 func (s Repeat) run(ctx context.Context, r *runner) error {
@@ -15,11 +17,11 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 	}
 	// An outcome that is on the screen already, such as the last spin's, counts
 	// only after it has gone away and come back.
-	heldBefore := r.strict && r.holds(*s.Until)
+	heldBefore := !r.inSetup && r.holds(*s.Until)
 	stale := heldBefore
-	r.watchers = append(r.watchers, func() { stale = stale && r.holds(*s.Until) })
+	stop := r.Watch(func() { stale = stale && r.holds(*s.Until) })
 	reached, err := s.rounds(ctx, r, func() bool { return !stale && r.holds(*s.Until) })
-	r.watchers = r.watchers[:len(r.watchers)-1]
+	stop()
 	switch {
 	case err != nil:
 		return err
@@ -27,7 +29,7 @@ func (s Repeat) run(ctx context.Context, r *runner) error {
 		return r.met(*s.Until)
 	}
 	f := s.ranOut(r, heldBefore)
-	f.completed = true
+	f.Completed = true
 	return f
 }
 
@@ -58,27 +60,27 @@ func (s Repeat) rounds(ctx context.Context, r *runner, reached func() bool) (boo
 // clicked again, which is when a spin has shown its result.
 func (s Repeat) awaitOutcome(ctx context.Context, r *runner, round int, reached func() bool) (err error) {
 	if round == s.Max {
-		_, err = r.awaitFully(ctx, cmp.Or(s.Until.Within, r.opts.Timeout), reached)
+		_, err = r.AwaitFully(ctx, cmp.Or(s.Until.Within, r.Timeout), reached)
 	} else if click, ok := s.Steps[0].(Click); ok {
-		_, err = r.await(ctx, r.opts.Timeout, func() bool {
-			next := r.candidates(click.Locator, toClick)
+		_, err = r.Await(ctx, r.Timeout, func() bool {
+			next := r.Screen.Candidates(click.finder(), screen.ToClick)
 			return reached() || len(next) == 1 && !next[0].Disabled && next[0].Cover == ""
 		})
 	}
 	return err
 }
 
-func (s Repeat) ranOut(r *runner, heldBefore bool) *failure {
-	rounds := plain.Count(s.Max, "round")
+func (s Repeat) ranOut(r *runner, heldBefore bool) *blame.Failure {
+	want, rounds := s.Until.want(r.inSetup), plain.Count(s.Max, "round")
 	switch {
-	case r.holds(*s.Until) && r.cannotFail(*s.Until) != "":
-		return testFailure("%s", r.cannotFail(*s.Until))
+	case r.holds(*s.Until) && want.CannotFail(r.Screen) != "":
+		return blame.Test("%s", want.CannotFail(r.Screen))
 	case heldBefore:
-		return testFailure("its until (%s) already held before the first round, so nothing shows that the steps bring it about. Name something that only the outcome shows",
-			s.Until.wanted())
+		return blame.Test("its until (%s) already held before the first round, so nothing shows that the steps bring it about. Name something that only the outcome shows",
+			want)
 	case s.Chance:
-		return testFailure("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
-			s.Until.wanted(), rounds)
+		return blame.Test("%s did not come up in %s. That is left to chance, so it says nothing about the game: raise max, or make the outcome certain",
+			want, rounds)
 	}
 	return r.unmet(*s.Until, "after "+rounds)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 )
 
 const reportVersion = 1
@@ -165,7 +165,7 @@ type Judgement struct {
 // not finish. Save that report first, so that a crash leaves no old pass behind.
 func NotRun(checks []Check, cause Cause, reason string) *Report {
 	reason = cmp.Or(reason, "The check was started and did not finish.")
-	r := &Report{Checks: each(checks, newResult), Findings: []Finding{{Cause: cause, Text: reason}}}
+	r := &Report{Checks: list.Map(checks, newResult), Findings: []Finding{{Cause: cause, Text: reason}}}
 	r.conclude()
 	return r
 }
@@ -225,5 +225,5 @@ func (r *Report) count() {
 }
 
 func (r *Report) number(result Result) int {
-	return len(find.Filter(r.Checks, func(c CheckResult) bool { return c.Result == result }))
+	return len(list.Filter(r.Checks, func(c CheckResult) bool { return c.Result == result }))
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/playwitness/playwitness/internal/disk"
+	"github.com/playwitness/playwitness/tester/check/internal/blame"
 )
 
 const reportFile = ".test-report.json"
@@ -45,12 +46,12 @@ func (g *gate) save() error {
 	err := g.folder.Err()
 	if err != nil {
 		g.report.Folder = ""
-		g.add("", testFailure("%v", err))
+		g.add("", blame.Test("%v", err))
 		g.report.conclude()
 	}
 	unsaved := g.report.Save(g.opts.Project)
 	if unsaved != nil {
-		g.add("", testFailure("%v", unsaved))
+		g.add("", blame.Test("%v", unsaved))
 		g.saveCopies()
 	}
 	return errors.Join(err, unsaved)

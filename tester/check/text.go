@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/internal/vars"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 )
 
 func (s Click) String() string   { return "click " + s.Locator.String() }
@@ -22,7 +22,7 @@ func (s Wait) String() string             { return "wait " + s.For.String() }
 func (s Goto) String() string             { return "go to " + s.URL }
 func (s Enter) String() string            { return "enter " + s.State }
 func (Repeat) String() string             { return "repeat" }
-func (s Expect) String() string           { return "expect " + s.wanted() }
+func (s Expect) String() string           { return "expect " + s.want(false).String() }
 func (ExpectCleanConsole) String() string { return "expect a clean console" }
 func (s ExpectRequests) String() string   { return "expect " + s.selection() }
 func (Look) String() string               { return "look" }
@@ -31,8 +31,8 @@ func (s Click) expand(f func(string) string) Step { return Click{s.Locator.expan
 func (s ClickAt) expand(func(string) string) Step { return s }
 func (s Fill) expand(f func(string) string) Step  { return Fill{s.Locator.expand(f), f(s.Value)} }
 func (s Type) expand(f func(string) string) Step  { return Type{f(s.Text)} }
-func (s Tap) expand(f func(string) string) Step   { return Tap{each(s.Inputs, f)} }
-func (s Hold) expand(f func(string) string) Step  { return Hold{each(s.Inputs, f), s.For} }
+func (s Tap) expand(f func(string) string) Step   { return Tap{list.Map(s.Inputs, f)} }
+func (s Hold) expand(f func(string) string) Step  { return Hold{list.Map(s.Inputs, f), s.For} }
 func (s Wait) expand(func(string) string) Step    { return s }
 func (s Goto) expand(f func(string) string) Step  { return Goto{f(s.URL)} }
 func (s Enter) expand(f func(string) string) Step { return Enter{f(s.State)} }
@@ -41,7 +41,7 @@ func (s Look) expand(f func(string) string) Step  { return Look{f(s.Rubric), s.M
 func (s ExpectCleanConsole) expand(func(string) string) Step { return s }
 
 func (s Repeat) expand(f func(string) string) Step {
-	s.Steps = each(s.Steps, func(s Step) Step { return s.expand(f) })
+	s.Steps = list.Map(s.Steps, func(s Step) Step { return s.expand(f) })
 	if s.Until != nil {
 		s.Until = new(s.Until.expand(f).(Expect))
 	}
@@ -95,27 +95,11 @@ func prepare(steps []Step, values map[string]string) ([]Step, error) {
 		}
 		return filled
 	}
-	steps = each(steps, func(s Step) Step {
+	steps = list.Map(steps, func(s Step) Step {
 		if _, ok := s.(Fill); ok {
 			return s.expand(fill)
 		}
 		return s.expand(fillSome)
 	})
 	return steps, cmp.Or(problem, validateSteps(steps))
-}
-
-func each[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
-// some lists the first n items, and counts the rest.
-func some(items []string, n int) string {
-	if len(items) > n {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
-	}
-	return plain.List(items)
 }

@@ -13,15 +13,9 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/internal/match"
 )
-
-// Locator has the same fields as check.Locator, which documents them.
-type Locator struct {
-	Role, Name, Label, TestID, Placeholder, Text, Describe string
-
-	Exact bool
-}
 
 // scorer says how closely an element fits one part of a locator.
 type scorer func(adapter.Element) match.Fit
@@ -63,13 +57,13 @@ func (l Locator) hasRole(e adapter.Element) bool {
 // least as closely as least.
 func (l Locator) All(elements []adapter.Element, least match.Fit) []adapter.Element {
 	if l.Role != "" && l.Name == "" {
-		elements = Filter(elements, l.hasRole)
+		elements = list.Filter(elements, l.hasRole)
 	}
 	hooks := l.hooks()
 	byText := func(e adapter.Element) match.Fit { return l.Fit(Text(e), l.Text) }
 	switch {
 	case len(hooks) > 0 && l.Text != "":
-		elements = Filter(elements, func(e adapter.Element) bool { return byText(e) > match.None })
+		elements = list.Filter(elements, func(e adapter.Element) bool { return byText(e) > match.None })
 	case l.Text != "":
 		return best(elements, byText, least)
 	case len(hooks) == 0 && l.Role != "":
@@ -123,9 +117,9 @@ func (l Locator) Targets(page adapter.Page, among []adapter.Element, least match
 			holdsMatch[parent.Ref] = true
 		}
 	}
-	found = Prefer(found, func(e adapter.Element) bool { return !holdsMatch[e.Ref] })
-	found = Prefer(found, func(e adapter.Element) bool { return e.Cover == "" })
-	return Prefer(found, func(e adapter.Element) bool { return e.Interactive || byRef[e.Parent].Interactive })
+	found = list.Prefer(found, func(e adapter.Element) bool { return !holdsMatch[e.Ref] })
+	found = list.Prefer(found, func(e adapter.Element) bool { return e.Cover == "" })
+	return list.Prefer(found, func(e adapter.Element) bool { return e.Interactive || byRef[e.Parent].Interactive })
 }
 
 // Name is the element's accessible name, or else its text.
@@ -147,19 +141,6 @@ func Text(e adapter.Element) string {
 	return e.Value
 }
 
-// Filter returns a new slice of the items that keep accepts.
-func Filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-// Prefer is [Filter], unless that would leave nothing.
-func Prefer[T any](items []T, keep func(T) bool) []T {
-	if kept := Filter(items, keep); len(kept) > 0 {
-		return kept
-	}
-	return items
-}
-
 // Describe names an element for a person, with the hooks that it has.
 func Describe(e adapter.Element) string {
 	s := cmp.Or(e.Role, e.Tag)
@@ -167,18 +148,27 @@ func Describe(e adapter.Element) string {
 	case e.Type != "" && label(e) == "":
 		s = "unlabelled " + s
 		if e.Placeholder != "" {
-			s += " with the placeholder " + Quote(e.Placeholder)
+			s += " with the placeholder " + plain.Quote(e.Placeholder)
 		} else if e.Field != "" {
-			s += " sent as " + Quote(e.Field)
+			s += " sent as " + plain.Quote(e.Field)
 		}
 	case Name(e) != "":
-		s += " " + Quote(Name(e))
+		s += " " + plain.Quote(Name(e))
 	}
 	if e.TestID != "" {
-		s += fmt.Sprintf(" (testid %s)", Quote(e.TestID))
+		s += fmt.Sprintf(" (testid %s)", plain.Quote(e.TestID))
 	}
 	return s
 }
 
-// Quote shows text from a game or a model as a short quotation.
-func Quote(s string) string { return fmt.Sprintf("%q", plain.Clip(plain.Line(s), 120)) }
+// DescribeState is [Describe] with what the element shows, and whether it is disabled.
+func DescribeState(e adapter.Element) string {
+	s := "the " + Describe(e)
+	if e.Disabled {
+		s += ", disabled"
+	}
+	if text := Text(e); text != Name(e) {
+		s += ", showing " + plain.Quote(text)
+	}
+	return s
+}

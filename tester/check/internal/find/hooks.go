@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/internal/match"
 )
 
@@ -91,8 +92,8 @@ func SuggestHook(elements []adapter.Element, i int) MissingHook {
 	e := elements[i]
 	hook, suffix := MissingHook{Element: Describe(e)}, ""
 	alike := func(other adapter.Element) bool { return other.Interactive && Describe(other) == Describe(e) }
-	if twins := len(Filter(elements, alike)); twins > 1 {
-		place := len(Filter(elements[:i+1], alike))
+	if twins := len(list.Filter(elements, alike)); twins > 1 {
+		place := len(list.Filter(elements[:i+1], alike))
 		hook.Element += fmt.Sprintf(", number %d of %d", place, twins)
 		suffix = fmt.Sprintf(" %d", place)
 	}

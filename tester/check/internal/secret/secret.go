@@ -1,4 +1,6 @@
-package check
+// Package secret keeps passwords and the values of variables out of what a
+// checklist's run saves.
+package secret
 
 import (
 	"cmp"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/vars"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 )
 
 const (
@@ -23,8 +26,8 @@ const (
 // secretName matches the name of a variable that holds a secret.
 var secretName = regexp.MustCompile(`(?i)pass(?:word|wd|code|phrase)|(?:^|[_.-])(?:pass|pwd?|pin|otp|auth)$|secret|token|credential|[_.-]key$|apikey`)
 
-// secrets keeps passwords and the values of variables out of what a run saves.
-type secrets struct {
+// Set holds the secrets of one run.
+type Set struct {
 	// masks maps each secret to what is shown in its place.
 	masks map[string]string
 	// written maps each text that was made from a variable to the text as the
@@ -32,34 +35,32 @@ type secrets struct {
 	written map[string]string
 }
 
-func newSecrets(checks []Check, values map[string]string) *secrets {
-	s := &secrets{masks: map[string]string{}, written: map[string]string{}}
+// NewSet returns the secrets among the values of variables, going by their names.
+func NewSet(values map[string]string) *Set {
+	s := &Set{masks: map[string]string{}, written: map[string]string{}}
 	for name, value := range values {
 		if secretName.MatchString(name) {
 			s.masks[value] = "${" + name + "}"
 		}
 	}
-	// We make up ${unique} and ${port} ourselves, so they are no secret.
-	given := func(p vars.Part) bool { return p.Name != "" && p.Name != "unique" && p.Name != "port" }
-	note := func(text string) string {
-		filled, err := vars.Expand(text, values)
-		if err == nil && slices.ContainsFunc(vars.Split(text), given) {
-			s.written[filled] = text
-		}
-		return text
-	}
-	for _, c := range checks {
-		for _, step := range c.Steps {
-			step.expand(note)
-		}
-	}
 	return s
 }
 
-func (s *secrets) addPassword(password string) { s.masks[password] = passwordMask }
+// AddWritten remembers how the checklist wrote a text, if it holds a variable.
+func (s *Set) AddWritten(text string, values map[string]string) {
+	// We make up ${unique} and ${port} ourselves, so they are no secret.
+	given := func(p vars.Part) bool { return p.Name != "" && p.Name != "unique" && p.Name != "port" }
+	filled, err := vars.Expand(text, values)
+	if err == nil && slices.ContainsFunc(vars.Split(text), given) {
+		s.written[filled] = text
+	}
+}
 
-// mask hides each secret in text, also where a URL or JSON has escaped it.
-func (s *secrets) mask(text string) string {
+// AddPassword adds a text that went into a password field.
+func (s *Set) AddPassword(password string) { s.masks[password] = passwordMask }
+
+// Mask hides each secret in text, also where a URL or JSON has escaped it.
+func (s *Set) Mask(text string) string {
 	// The longest goes first, in case it holds another.
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	var pairs []string
@@ -76,17 +77,17 @@ func (s *secrets) mask(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// maskTape returns a copy of the tape that is safe to save.
-func (s *secrets) maskTape(tape adapter.Tape) adapter.Tape {
+// MaskTape returns a copy of the tape that is safe to save.
+func (s *Set) MaskTape(tape adapter.Tape) adapter.Tape {
 	files := make(map[string]string, len(tape.Files))
 	for name, digest := range tape.Files {
-		files[s.mask(name)] = digest
+		files[s.Mask(name)] = digest
 	}
-	tape.Game, tape.Files = s.mask(tape.Game), files
-	tape.Steps = each(tape.Steps, func(step adapter.Step) adapter.Step {
-		step.Inputs = each(step.Inputs, func(in adapter.Input) adapter.Input {
+	tape.Game, tape.Files = s.Mask(tape.Game), files
+	tape.Steps = list.Map(tape.Steps, func(step adapter.Step) adapter.Step {
+		step.Inputs = list.Map(step.Inputs, func(in adapter.Input) adapter.Input {
 			if in.Text != "" {
-				in.Text = cmp.Or(s.masks[in.Text], s.mask(cmp.Or(s.written[in.Text], in.Text)))
+				in.Text = cmp.Or(s.masks[in.Text], s.Mask(cmp.Or(s.written[in.Text], in.Text)))
 			}
 			return in
 		})
