@@ -35,6 +35,7 @@ func (g *Game) SweepOptions() sweep.Options {
 func (g *Game) CheckOptions() check.Options {
 	c, opts := g.config, g.stepOptions()
 	opts.Project, opts.MaxCalls, opts.MaxTokens = c.project, c.Model.MaxCalls, c.Model.MaxTokens
+	opts.Routes = g.RouteOptions()
 	if g.server != nil {
 		opts.ServerErr = g.server.Err
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,16 +21,6 @@ import (
 
 const defaultHold = 500 * time.Millisecond
 
-func (s Click) run(ctx context.Context, r *runner) error {
-	return r.Point(ctx, s.finder(), screen.ToClick, r.click)
-}
-
-func (s ClickAt) run(ctx context.Context, r *runner) error { return r.Input(ctx, r.click(s.X, s.Y)...) }
-
-func (r *runner) click(x, y int) []adapter.Step {
-	return r.Caps.Click(adapter.ButtonLeft, x, y, r.Caps.Ticks(drive.PollTime))
-}
-
 func (s Fill) run(ctx context.Context, r *runner) error {
 	e, err := r.Locate(ctx, s.finder(), screen.ToFill)
 	if err != nil {
@@ -43,7 +32,7 @@ func (s Fill) run(ctx context.Context, r *runner) error {
 	if e.Type == "password" {
 		r.secrets.AddPassword(s.Value)
 	}
-	if err := r.send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value}); err != nil {
+	if err := r.Send(ctx, adapter.Input{Kind: adapter.InputFill, Name: e.Ref, Text: s.Value}); err != nil {
 		return err
 	}
 	now, ok := r.Screen.Again(e)
@@ -74,7 +63,7 @@ func (s Type) run(ctx context.Context, r *runner) error {
 	before := r.Screen.FieldValues()
 	// The page does not say which field has the focus, so it may be this one.
 	mayBePassword := slices.ContainsFunc(r.Screen.Page.Elements, func(e adapter.Element) bool { return e.Type == "password" })
-	err := r.send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
+	err := r.Send(ctx, adapter.Input{Kind: adapter.InputText, Text: s.Text})
 	r.Screen.AddTyped(list.Filter(r.Screen.FieldValues(), func(value string) bool { return !slices.Contains(before, value) })...)
 	if mayBePassword && !slices.ContainsFunc(r.Screen.Text, func(piece string) bool { return strings.Contains(piece, s.Text) }) {
 		r.secrets.AddPassword(s.Text)
@@ -86,13 +75,13 @@ func (s Type) run(ctx context.Context, r *runner) error {
 }
 
 func (s Goto) run(ctx context.Context, r *runner) error {
-	return r.send(ctx, adapter.Input{Kind: adapter.InputGoto, Text: s.URL})
+	return r.Send(ctx, adapter.Input{Kind: adapter.InputGoto, Text: s.URL})
 }
 
 func (s Enter) run(ctx context.Context, r *runner) error {
 	for _, state := range r.Caps.States {
 		if state.ID == s.State {
-			return r.send(ctx, adapter.Input{Kind: adapter.InputEnter, Name: s.State})
+			return r.Send(ctx, adapter.Input{Kind: adapter.InputEnter, Name: s.State})
 		}
 	}
 	if len(r.Caps.States) == 0 {
@@ -100,11 +89,6 @@ func (s Enter) run(ctx context.Context, r *runner) error {
 	}
 	return blame.Test("the game declares no such state, only %s",
 		plain.Some(list.Map(r.Caps.States, func(s adapter.State) string { return plain.Quote(s.ID) }), 20))
-}
-
-// send delivers an input that has no release, and lets the game react.
-func (r *runner) send(ctx context.Context, in adapter.Input) error {
-	return r.Input(ctx, adapter.Step{Inputs: []adapter.Input{in}, Ticks: r.Caps.Ticks(drive.PollTime)})
 }
 
 func (s Wait) run(ctx context.Context, r *runner) error { return r.Advance(ctx, s.For) }
@@ -115,23 +99,6 @@ func (s Tap) run(ctx context.Context, r *runner) error {
 		return err
 	}
 	return r.Input(ctx, r.Caps.Tap(presses, r.Caps.Ticks(drive.PollTime))...)
-}
-
-func (s Hold) run(ctx context.Context, r *runner) error {
-	if r.Caps.Tick == 0 {
-		return Tap{Inputs: s.Inputs}.run(ctx, r)
-	}
-	presses, err := r.presses(s.Inputs)
-	if err != nil {
-		return err
-	}
-	if err := r.Input(ctx, adapter.Step{Inputs: presses}); err != nil {
-		return err
-	}
-	if err := r.Advance(ctx, cmp.Or(s.For, defaultHold)); err != nil {
-		return err
-	}
-	return r.Step(ctx, adapter.Step{Inputs: adapter.Release(presses), Ticks: 1})
 }
 
 func (r *runner) presses(names []string) ([]adapter.Input, error) {
@@ -150,6 +117,12 @@ func (r *runner) presses(names []string) ([]adapter.Input, error) {
 func (r *runner) press(name string) (adapter.Input, error) {
 	offer := turn.Offer{Capabilities: r.Caps}
 	c, why := offer.Control(name)
+	if pad, ok := adapter.ParsePad(name); ok && why != "" {
+		if !r.Caps.Takes(adapter.InputPad) {
+			return pad, blame.Test("%s cannot be pressed, because no gamepad is plugged in: set gamepad: true", plain.Quote(name))
+		}
+		return pad, nil
+	}
 	if why != "" {
 		return adapter.Input{}, blame.Test("%s cannot be pressed: %s. The game's inputs are %s. Name a key, or bind this under actions",
 			plain.Quote(name), why, plain.Some(list.Map(offer.Declared(), func(c turn.Control) string { return c.Name }), 20))

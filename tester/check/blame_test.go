@@ -178,7 +178,6 @@ func TestLaterChecks(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	const page = `<p id=out></p><button` + done + `>Go</button>`
-	const passed, failed, skipped = check.Passed, check.Failed, check.Skipped
 	chance := check.Repeat{Max: 1, Chance: true, Steps: steps{press("Go")}, Until: new(see("Jackpot"))}
 	for name, tc := range map[string]struct {
 		checks []steps

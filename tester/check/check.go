@@ -7,6 +7,9 @@
 // which passes quickly because it is stepped, and which stands still while the
 // game waits for a server.
 //
+// A visit is one opening of the game. The first check starts one, and so does
+// each check that is fresh. Nothing that happens in one visit bears on another.
+//
 // A failure is the game's ([CauseGame]) if the game throws an error, or if an
 // expectation fails although every input before it arrived. Any other failure is
 // the test's ([CauseTest]), and says nothing about the game. That includes a run
@@ -14,7 +17,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,11 +24,12 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
-	"github.com/playwitness/playwitness/internal/vars"
 	"github.com/playwitness/playwitness/tester/check/internal/blame"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/check/internal/secret"
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/route"
 )
 
 // Options configures a run. The zero value works.
@@ -45,6 +48,14 @@ type Options struct {
 	Timeout time.Duration
 	// Seed decides the game's random numbers.
 	Seed int64
+	// Only, if not empty, names the checks to run. The rest are left out.
+	Only []string
+	// Accept has each [Picture] step write the screen to the project's
+	// playwitness/pictures, unless the picture that is there already passes.
+	Accept bool
+	// Routes says how to play the routes that checks name. By default they are
+	// those of Project.
+	Routes route.Options
 
 	// Judge scores looks and picks described elements, and StrongJudge scores
 	// the looks that ask for it. Either stands in for the other. They are
@@ -63,8 +74,9 @@ type Options struct {
 // ErrChecklist is the error of a checklist that cannot be run as written.
 var ErrChecklist = errors.New("the checklist is wrong")
 
-// Run opens the game and runs the checks in order, on one page. It always
-// returns a report. A failed check is no error: the error is set if the
+// Run opens the game and runs the checks in order. Each goes on from where the
+// last one ended, unless it is fresh. Run always returns a report.
+// A failed check is no error: the error is set if the
 // checklist is wrong, the context ended, or something could not be opened,
 // saved or closed, and the report is then never a pass.
 func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Options) (*Report, error) {
@@ -74,16 +86,18 @@ func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Opt
 		return report, err
 	}
 	values := withUnique(opts.Vars)
-	prepared, err := prepareChecks(checks, values)
+	visits, leftOut, err := plan(checks, opts.Only, values)
 	if err == nil && (validDuration(opts.Timeout) != nil || opts.MaxCalls < 0 || opts.MaxTokens < 0) {
-		err = fmt.Errorf("%w: the timeout has to be between 0 and 1h, and a limit on calls or tokens cannot be negative", ErrChecklist)
+		err = errors.New("the timeout has to be between 0 and 1h, and a limit on calls or tokens cannot be negative")
 	}
 	if err != nil {
+		err = fmt.Errorf("%w: %w", ErrChecklist, err)
 		report = NotRun(checks, CauseTest, err.Error())
 		return report, errors.Join(err, report.Save(opts.Project))
 	}
-	g := newGate(checks, opts, values)
-	err = guard.Do(func() error { return g.run(ctx, game, prepared) })
+	g := newGate(game, checks, opts, values)
+	g.report.LeftOut = list.Map(leftOut, g.secrets.Mask)
+	err = guard.Do(func() error { return g.run(ctx, visits) })
 	err = errors.Join(err, ctx.Err())
 	if err != nil && len(g.report.Findings) == 0 {
 		g.add("", blame.Test("%v", err))
@@ -91,28 +105,12 @@ func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Opt
 	return &g.report, errors.Join(err, g.save())
 }
 
-func prepareChecks(checks []Check, values map[string]string) ([]Check, error) {
-	if len(checks) == 0 {
-		return nil, fmt.Errorf("%w: it has no checks, and checking nothing is not a pass", ErrChecklist)
-	}
-	prepared := make([]Check, len(checks))
-	for i, c := range checks {
-		name, nameErr := vars.Expand(cmp.Or(c.Name, fmt.Sprintf("check %d", i+1)), values)
-		steps, err := prepare(c.Steps, values)
-		if err := cmp.Or(nameErr, err, need(len(c.Steps) > 0, "it has no steps")); err != nil {
-			return nil, fmt.Errorf("%w: check %d (%s): %w", ErrChecklist, i+1, c.Name, err)
-		}
-		prepared[i] = Check{Name: name, Steps: steps}
-	}
-	return prepared, nil
-}
-
 // Setup turns steps into a setup, which takes a game to where play or a sweep
 // should start. Each use gets its own ${unique}. It reads only the options about
 // steps and judges.
 func Setup(steps []Step, opts Options) adapter.Setup {
 	return func(ctx context.Context, game adapter.Game) error {
-		steps, err := prepare(steps, withUnique(opts.Vars))
+		steps, err := prepareSetup(steps, withUnique(opts.Vars))
 		if err != nil {
 			return fmt.Errorf("%w: setup: %w", ErrChecklist, err)
 		}

@@ -45,6 +45,7 @@ func (r *Report) document() doc.Document {
 	d.Add(
 		section("game", "The game's failures:", r.findings(CauseGame)),
 		section("test", "The test's failures, which say nothing about the game:", r.findings(CauseTest)),
+		section("accepted", "Pictures that were accepted without being compared. Look at each before you commit it:", list.Map(r.Accepted, row)),
 		section("errors", "Errors that the game had:", list.Map(r.Errors, row)),
 		section("stand-ins", "How this run differed from a player's:", list.Map(r.StandIns, row)),
 		section("warnings", "Warnings:", list.Map(r.Warnings, row)),
@@ -84,6 +85,13 @@ func (r *Report) findings(cause Cause) []doc.Line {
 		// A failed launch quotes several lines of its command's output.
 		lines := strings.Split(f.Text, "\n")
 		line := doc.Line{Row: true, Text: lines[0], Details: lines[1:], Figure: doc.Picture{Path: f.Picture, Caption: "The screen at the failure"}}
+		if f.Expected != "" {
+			line.Pair = &doc.Pair{
+				Before: doc.Picture{Path: f.Expected, Name: "accepted", Caption: "The accepted picture"},
+				After:  doc.Picture{Path: f.Picture, Name: "now", Caption: "The screen in this run"},
+			}
+			line.Figure, line.Details = doc.Picture{}, append(line.Details, "Accepted picture: "+f.Expected)
+		}
 		if f.Check != "" {
 			line.Text = f.Check + ", " + line.Text
 		}

@@ -16,6 +16,14 @@ import (
 
 // want returns what the step expects of the screen.
 func (s Expect) want(inSetup bool) screen.Want {
+	switch {
+	case s.Scene != "":
+		return screen.Scene{Name: s.Scene}
+	case s.Stat != "":
+		return screen.Stat{Name: s.Stat, Min: s.Min, Max: s.Max, Equals: s.Equals}
+	case s.Sound != "":
+		return screen.Sound{Name: s.Sound}
+	}
 	return screen.Shown{Locator: s.finder(), State: screen.State(s.State), Value: s.Value, URL: s.URL, InSetup: inSetup}
 }
 

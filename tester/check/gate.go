@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,97 +12,91 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check/internal/blame"
-	"github.com/playwitness/playwitness/tester/check/internal/list"
+	"github.com/playwitness/playwitness/tester/check/internal/drive"
 	"github.com/playwitness/playwitness/tester/check/internal/secret"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
-// gate is one run of a checklist. It has a runner take the steps, and builds the report.
+// gate is one run of a checklist. It opens the game for each visit, has a runner
+// take the steps, and builds the report.
 type gate struct {
+	game    adapter.GameAdapter
 	opts    Options
+	driving drive.Options
 	folder  *kept.Folder
 	secrets *secret.Set
-	runner  *runner
+	album   *album
 	report  Report
-	// halted says why no further check can run.
-	halted string
+	// visits counts those that have begun.
+	visits int
+	// ended says why the game cannot be opened again.
+	ended string
 	// serverGone is set once the server's exit has been reported.
 	serverGone bool
+	// unearned says why the run is no pass even if nothing fails.
+	unearned string
+
+	// The rest are about the present visit.
+
+	// runner is nil if the game could not be opened.
+	runner *runner
+	// findingsBefore counts the findings of earlier visits.
+	findingsBefore int
+	// halted says why none of its further checks can run.
+	halted string
 	// pictures is set if each step gets a picture.
 	pictures bool
 }
 
 // newGate takes the checks as they were written, and the values of their variables.
-func newGate(checks []Check, opts Options, values map[string]string) *gate {
+func newGate(game adapter.GameAdapter, checks []Check, opts Options, values map[string]string) *gate {
 	secrets := secret.NewSet(values)
-	for _, s := range allSteps(checks) {
-		s.expand(func(text string) string {
-			secrets.AddWritten(text, values)
-			return text
-		})
-	}
-	return &gate{opts: opts, folder: kept.NewFolder(opts.Project, "checks"), secrets: secrets}
-}
-
-func (g *gate) run(ctx context.Context, game adapter.GameAdapter, checks []Check) (err error) {
-	if warning := game.Traits().Warning; warning != "" {
-		g.report.Warnings = []string{warning}
-	}
-	log := &kept.Log{}
-	// The date is the real one, since a server's tokens expire by it.
-	run, err := kept.Open(ctx, game, adapter.OpenOptions{Seed: g.opts.Seed, Date: time.Now()},
-		kept.Options{Ignore: g.opts.Ignore, Folder: g.folder, Log: log, MaskTape: g.secrets.MaskTape})
-	if err != nil {
-		g.report.Checks = list.Map(checks, g.skipped)
-		g.add("", blame.From(err))
-		g.checkServer("")
-		if g.serverGone || kept.IsFault(err) {
-			return nil
-		}
-		return err
-	}
-	defer func() { err = run.Close() }()
-	driving := g.opts.driveOptions(allSteps(checks))
-	driving.Log, driving.Camera = log, run.Look
-	g.runner = newRunner(run, g.secrets, driving)
-	g.pictures = g.runner.Caps.Pictures && (g.folder != nil || onlyAbsences(checks))
-	g.runChecks(ctx, checks)
-	g.sumUp(checks)
-	return nil
-}
-
-func (g *gate) runChecks(ctx context.Context, checks []Check) {
-	var atStart blame.Thrown
-	if err := g.runner.Step(ctx, adapter.Step{}); err != nil {
-		g.add("", g.runner.Doubts.Excuse(blame.From(err)))
-		g.halted = "the game did not start"
-	} else {
-		atStart = g.runner.Doubts.Thrown("as the game started", g.picture(ctx))
+	note := func(text string) string {
+		secrets.AddWritten(text, values)
+		return text
 	}
 	for _, c := range checks {
-		result := g.check(ctx, c)
-		g.report.Checks = append(g.report.Checks, result)
-		if g.opts.OnCheck != nil {
-			g.opts.OnCheck(result)
+		mapValues(c.Storage, note)
+		for _, s := range c.Steps {
+			s.expand(note)
 		}
 	}
-	g.addThrown("", atStart)
-	g.checkServer("")
+	return &gate{
+		game: game, opts: opts, driving: opts.driveOptions(allSteps(checks)), folder: kept.NewFolder(opts.Project, "checks"), secrets: secrets,
+		album: &album{project: opts.Project, accept: opts.Accept, settled: map[string]bool{}},
+	}
 }
 
-func (g *gate) skipped(c Check) CheckResult {
+func (g *gate) run(ctx context.Context, visits []visit) (err error) {
+	if warning := g.game.Traits().Warning; warning != "" {
+		g.report.Warnings = []string{warning}
+	}
+	var checks []Check
+	for _, v := range visits {
+		if ctx.Err() != nil {
+			g.ended = "the run was stopped"
+		}
+		err = errors.Join(err, g.visit(ctx, v))
+		checks = append(checks, v.checks...)
+	}
+	g.sumUp(checks)
+	return err
+}
+
+// check runs a check. Lacks names one before it that it may depend on, and that was left out.
+func (g *gate) check(ctx context.Context, c Check, lacks string) CheckResult {
 	c.Name = g.secrets.Mask(c.Name)
-	return newResult(c)
-}
-
-func (g *gate) check(ctx context.Context, c Check) CheckResult {
-	r, result := g.runner, g.skipped(c)
+	r, result := g.runner, newResult(c)
 	if g.halted != "" {
 		result.Notes = []string{"Not run, because " + g.halted + "."}
 		return result
 	}
 	start, findings := time.Now(), len(g.report.Findings)
 	r.result = &result
+	if lacks != "" {
+		r.notef("It ran without %q, which comes before it and may prepare the game for it.", lacks)
+		r.Doubts.Unlucky = fmt.Sprintf("%q was left out before it, so this says nothing about the game: run that too, or make this check fresh", lacks)
+	}
 	var errs []blame.Thrown
 	for i := range c.Steps {
 		ended, inStep := g.step(ctx, c.Steps, i)
@@ -146,11 +141,11 @@ func (g *gate) step(ctx context.Context, steps []Step, i int) (ended bool, errs 
 		f.Picture = cmp.Or(f.Picture, done.Picture)
 		g.add(r.result.Name, f)
 	}
-	return err != nil || g.halted != "", g.runner.Doubts.Thrown(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
+	return err != nil || g.halted != "", r.Doubts.Thrown(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
 }
 
-// stop decides what the failure of left[0] means for later checks. They all share
-// one page, so each depends on every input before it.
+// stop decides what the failure of left[0] means for later checks. Those of a visit
+// share one game, so each depends on every input before it.
 func (g *gate) stop(left []Step, f *blame.Failure) {
 	r, name := g.runner, g.runner.result.Name
 	if len(left) > 1 {
@@ -193,7 +188,7 @@ func (g *gate) add(check string, f *blame.Failure) {
 	if f.Games {
 		cause = CauseGame
 	}
-	g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: cause, Text: g.secrets.Mask(f.Error()), Picture: f.Picture})
+	g.report.Findings = append(g.report.Findings, Finding{Check: check, Cause: cause, Text: g.secrets.Mask(f.Error()), Picture: f.Picture, Expected: f.Expected})
 }
 
 // checkServer adds a finding and halts the run, if the game's server has exited.
@@ -203,12 +198,16 @@ func (g *gate) checkServer(check string) {
 	}
 	if err := g.opts.ServerErr(); err != nil {
 		g.serverGone, g.halted = true, "the game's server had exited"
+		g.ended = g.halted
 		g.add(check, blame.From(err))
 	}
 }
 
 // addThrown adds a finding for those of the errors that no other finding names.
 func (g *gate) addThrown(check string, t blame.Thrown) {
+	if g.runner == nil {
+		return
+	}
 	if f := g.runner.Doubts.Unreported(t); f != nil {
 		g.add(check, f)
 	}

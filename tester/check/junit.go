@@ -54,6 +54,9 @@ func (r *Report) JUnit() ([]byte, error) {
 	for _, c := range r.Checks {
 		suite.add(c, list.Filter(r.Findings, func(f Finding) bool { return c.Result == Failed && f.Check == c.Name }))
 	}
+	for _, name := range r.LeftOut {
+		suite.add(CheckResult{Name: name, Result: Skipped, Notes: []string{"Not among the chosen checks."}}, nil)
+	}
 	// A failure outside the checks needs a case of its own, or CI would show green.
 	if outside := list.Filter(r.Findings, func(f Finding) bool { return f.Check == "" }); len(outside) > 0 {
 		suite.add(CheckResult{Name: "the run", Result: Failed}, outside)
@@ -90,8 +93,12 @@ func (s *junitSuite) add(c CheckResult, findings []Finding) {
 }
 
 func (f Finding) detail() string {
-	if f.Picture == "" {
-		return f.Text
+	text := f.Text
+	if f.Picture != "" {
+		text += "\nPicture: " + f.Picture
 	}
-	return f.Text + "\nPicture: " + f.Picture
+	if f.Expected != "" {
+		text += "\nAccepted picture: " + f.Expected
+	}
+	return text
 }

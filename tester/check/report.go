@@ -55,6 +55,11 @@ type Report struct {
 
 	Checks   []CheckResult `json:"checks"`
 	Findings []Finding     `json:"findings"`
+	// LeftOut names the checks that Options.Only left out. If there are any, a pass
+	// is not the whole checklist's.
+	LeftOut []string `json:"leftOut,omitempty"`
+	// Accepted lists the pictures that Options.Accept wrote.
+	Accepted []string `json:"accepted,omitempty"`
 	// MissingHooks are the controls seen during the run that have no stable hook.
 	MissingHooks []MissingHook `json:"missingHooks"`
 	// Errors lists what the game threw, logged as an error or failed to load.
@@ -128,6 +133,9 @@ type Finding struct {
 	Cause   Cause  `json:"cause"`
 	Text    string `json:"text"`
 	Picture string `json:"picture,omitempty"`
+	// Expected is set if a [Picture] step found a difference. It is the accepted
+	// picture, and both it and Picture have a box around the region that differs.
+	Expected string `json:"expected,omitempty"`
 }
 
 // LookResult is how one [Look] was judged.
@@ -171,11 +179,7 @@ func NotRun(checks []Check, cause Cause, reason string) *Report {
 }
 
 func newResult(c Check) CheckResult {
-	isLook := func(s Step) bool {
-		_, ok := s.(Look)
-		return ok
-	}
-	return CheckResult{Name: c.Name, Result: Skipped, Visual: slices.ContainsFunc(flatten(c.Steps), isLook)}
+	return CheckResult{Name: c.Name, Result: Skipped, Visual: slices.ContainsFunc(flatten(c.Steps), is[Look])}
 }
 
 // conclude computes the verdict and the totals from the checks and findings.
@@ -189,6 +193,8 @@ func (r *Report) conclude() {
 		r.Verdict, r.Cause, r.Summary = Fail, CauseGame, "The game failed"
 	case len(r.Findings) > 0 || passed == 0 || passed < len(r.Checks):
 		r.Verdict, r.Cause, r.Summary = Fail, CauseTest, "The test failed, which says nothing about the game"
+	case len(r.LeftOut) > 0:
+		r.Verdict, r.Cause, r.Summary = Pass, "", "The chosen checks passed"
 	default:
 		r.Verdict, r.Cause, r.Summary = Pass, "", "The build passed"
 	}
@@ -202,6 +208,9 @@ func (r *Report) conclude() {
 		r.Summary += fmt.Sprintf(", and %d did not run", n)
 	}
 	r.Summary += "."
+	if n := len(r.LeftOut); n > 0 {
+		r.Summary += fmt.Sprintf(" That leaves out %s.", plain.Count(n, "check"))
+	}
 }
 
 func (r *Report) count() {

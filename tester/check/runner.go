@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/tester/check/internal/drive"
 	"github.com/playwitness/playwitness/tester/check/internal/judge"
 	"github.com/playwitness/playwitness/tester/check/internal/secret"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/model"
 )
 
@@ -24,6 +25,14 @@ type runner struct {
 	// inSetup is set for a setup, which only has to get somewhere. In a checklist,
 	// an expectation that cannot fail is a mistake.
 	inSetup bool
+
+	// album, folder, opened and way are set only for a checklist.
+	album *album
+	// folder keeps the game's tape and pictures, and opened is how it was opened.
+	folder *kept.Folder
+	opened adapter.OpenOptions
+	// way is that of the route which the first check starts with, if it does.
+	way way
 
 	// result collects the notes and the looks of the current check.
 	result *CheckResult

@@ -2,22 +2,24 @@ package check
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
-)
-
-// Limits on a checklist, far above what a release gate needs.
-const (
-	maxRounds   = 1000
-	maxDuration = time.Hour
 )
 
 // Check is a named list of steps. It passes if every one of them does.
 type Check struct {
 	Name  string
 	Steps []Step
+
+	// Fresh opens the game anew for this check, whatever became of the checks
+	// before it. The checks after it go on from where it ends. A check that has
+	// storage, or that starts with a [Route], is fresh without saying so.
+	Fresh bool
+	// Storage is what the game finds in its localStorage, or an engine in its save
+	// files, when it boots.
+	Storage map[string]string
+	// StorageFrom names a route. The game boots with all that the route left
+	// stored, and with Storage on top of that.
+	StorageFrom string
 }
 
 // Step is one thing that a check does or expects: one of this package's
@@ -51,14 +53,18 @@ type Fill struct {
 type Type struct{ Text string }
 
 // Tap presses inputs together and releases them. An input is a key, an action
-// that the game declares, or the end of an axis, as in "steer+".
+// that the game declares, the end of an axis, as in "steer+", or a control of
+// the gamepad, as in "pad.a".
 type Tap struct{ Inputs []string }
 
 // Hold keeps inputs down. They are named as for [Tap].
 type Hold struct {
 	Inputs []string
-	// For is game time. Zero means half a second.
+	// For is game time. Zero means half a second or, with Until, Options.Timeout.
 	For time.Duration
+	// Until, if set, ends the hold as soon as it holds. The step fails if For
+	// runs out first. If it holds beforehand, it is treated as in a [Repeat].
+	Until *Expect
 }
 
 // Wait lets game time pass.
@@ -95,8 +101,8 @@ const (
 	Disabled
 )
 
-// Expect waits for text or an element. Text with no other part of a locator
-// may be anywhere on the screen, also on a canvas.
+// Expect waits for text, an element, a URL, a scene, a stat or a sound. Text with
+// no other part of a locator may be anywhere on the screen, also on a canvas.
 type Expect struct {
 	Locator
 	State ElementState
@@ -106,6 +112,18 @@ type Expect struct {
 	URL string
 	// Within is how long to wait. Zero means Options.Timeout.
 	Within time.Duration
+
+	// Scene, Stat and Sound each stand alone, with no field besides Within.
+
+	// Scene is the scene that the game has to report.
+	Scene string
+	// Stat names a number that the game reports, as in "player.hp". It has to
+	// meet each of Min, Max and Equals that is set.
+	Stat             string
+	Min, Max, Equals *float64
+	// Sound has to have started since the last input began. It is the sound's
+	// name, or whole words of it, as "roar" is of "sfx/roar.ogg".
+	Sound string
 }
 
 // ExpectCleanConsole expects that the game has not thrown, logged an error or
@@ -137,93 +155,21 @@ type Look struct {
 	Strong bool
 }
 
-// Validate implements [Step].
-func (s Click) Validate() error { return s.validate() }
-
-// Validate implements [Step].
-func (s ClickAt) Validate() error {
-	return need(s.X >= 0 && s.Y >= 0, "a point counts pixels from the top left, so it cannot be negative")
-}
-
-// Validate implements [Step].
-func (s Fill) Validate() error { return s.validate() }
-
-// Validate implements [Step].
-func (s Type) Validate() error { return need(s.Text != "", "it needs the text to type") }
-
-// Validate implements [Step].
-func (s Tap) Validate() error { return need(len(s.Inputs) > 0, "it needs a key or an action") }
-
-// Validate implements [Step].
-func (s Hold) Validate() error {
-	return errors.Join(Tap{Inputs: s.Inputs}.Validate(), validDuration(s.For))
-}
-
-// Validate implements [Step].
-func (s Wait) Validate() error { return validDuration(s.For) }
-
-// Validate implements [Step].
-func (s Goto) Validate() error { return need(s.URL != "", "it needs a URL, such as /") }
-
-// Validate implements [Step].
-func (s Enter) Validate() error { return need(s.State != "", "it needs the id of a state") }
-
-// Validate implements [Step].
-func (s Repeat) Validate() error {
-	switch {
-	case s.Max < 1 || s.Max > maxRounds:
-		return fmt.Errorf("it needs max, a number of rounds from 1 to %d", maxRounds)
-	case len(s.Steps) == 0:
-		return errors.New("it needs steps to repeat")
-	case s.Until == nil:
-		return errors.Join(need(!s.Chance, "chance needs an until"), validateSteps(s.Steps))
-	case s.Until.Describe != "":
-		return errors.New("until cannot use describe, which would call a model at every look: use text or a test id")
-	}
-	return errors.Join(validateSteps(s.Steps), s.Until.Validate())
-}
-
-// Validate implements [Step].
-func (s Expect) Validate() error {
-	switch {
-	case s.State < Visible || s.State > Disabled:
-		return errors.New("its state is none of Visible, Absent, Enabled and Disabled")
-	case s.Locator == Locator{} && s.URL != "":
-		return errors.Join(need(s.State == Visible && s.Value == nil, "it needs an element to go with the state or the value"), validDuration(s.Within))
-	case s.Describe != "" && s.State == Absent:
-		return errors.New("describe picks among the elements that are there, so it cannot show that one is absent: use a look")
-	}
-	return errors.Join(s.validate(), validDuration(s.Within))
-}
-
-// Validate implements [Step].
-func (ExpectCleanConsole) Validate() error { return nil }
-
-// Validate implements [Step].
-func (s ExpectRequests) Validate() error {
-	return need(s.URL != "" || s.Method != "" || s.Contains != "" || len(s.Query)+len(s.Header)+len(s.JSON) > 0,
-		"it needs a url to match, or a value to carry")
-}
-
-// Validate implements [Step].
-func (s Look) Validate() error {
-	return errors.Join(
-		need(strings.TrimSpace(s.Rubric) != "", "it needs a rubric"),
-		need(s.Min >= 0 && s.Min <= 5, "min is a score from 1 to 5"))
-}
-
-// flatten returns the steps with all that their repeats hold, untils included.
+// flatten returns the steps with their untils, and each repeat replaced by what it holds.
 func flatten(steps []Step) []Step {
 	var all []Step
 	for _, s := range steps {
-		repeat, ok := s.(Repeat)
-		if !ok {
+		var outcome *Expect
+		switch s := s.(type) {
+		case Repeat:
+			all, outcome = append(all, flatten(s.Steps)...), s.Until
+		case Hold:
+			all, outcome = append(all, s), s.Until
+		default:
 			all = append(all, s)
-			continue
 		}
-		all = append(all, flatten(repeat.Steps)...)
-		if repeat.Until != nil {
-			all = append(all, *repeat.Until)
+		if outcome != nil {
+			all = append(all, *outcome)
 		}
 	}
 	return all
@@ -232,7 +178,7 @@ func flatten(steps []Step) []Step {
 // isInput reports whether a step that is not a repeat gives the game an input.
 func isInput(s Step) bool {
 	switch s.(type) {
-	case Expect, ExpectCleanConsole, ExpectRequests, Look, Wait:
+	case Expect, ExpectCleanConsole, ExpectRequests, Look, Picture, Wait:
 		return false
 	}
 	return true
@@ -242,7 +188,7 @@ func isInput(s Step) bool {
 // game. A look that passes with the lowest score does not.
 func isExpectation(s Step) bool {
 	switch s := s.(type) {
-	case Expect, ExpectCleanConsole, ExpectRequests:
+	case Expect, ExpectCleanConsole, ExpectRequests, Picture, Route:
 		return true
 	case Look:
 		return s.Min != 1
@@ -250,25 +196,8 @@ func isExpectation(s Step) bool {
 	return false
 }
 
-func need(ok bool, problem string) error {
-	if ok {
-		return nil
-	}
-	return errors.New(problem)
-}
-
-func validDuration(d time.Duration) error {
-	return need(d >= 0 && d <= maxDuration, "a time has to be between 0 and 1h")
-}
-
-func validateSteps(steps []Step) error {
-	for i, s := range steps {
-		if s == nil {
-			return fmt.Errorf("step %d is nil", i+1)
-		}
-		if err := s.Validate(); err != nil {
-			return fmt.Errorf("step %d (%s): %w", i+1, s, err)
-		}
-	}
-	return nil
+// is reports whether the step is of the type S.
+func is[S Step](s Step) bool {
+	_, ok := s.(S)
+	return ok
 }

@@ -1,24 +1,22 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check/internal/blame"
-	"github.com/playwitness/playwitness/tester/check/internal/find"
 	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
-// sumUp adds to the report what holds for the run as a whole.
-func (g *gate) sumUp(checks []Check) {
+// sumUpVisit adds to the report what holds for a visit as a whole.
+func (g *gate) sumUpVisit(v visit) {
 	r, report, mask := g.runner, &g.report, g.secrets.Mask
-	if why := g.unearned(checks); why != "" && len(report.Findings) == 0 {
-		g.add("", blame.Test("%s", why))
+	report.Errors = append(report.Errors, list.Map(r.Doubts.Errors(), mask)...)
+	for _, h := range r.Screen.Elements.Missing {
+		report.MissingHooks = append(report.MissingHooks, MissingHook{Element: mask(h.Element), Add: mask(h.Add)})
 	}
-	report.Errors = list.Map(r.Doubts.Errors(), mask)
-	report.MissingHooks = list.Map(r.Screen.Elements.Missing, func(h find.MissingHook) MissingHook {
-		return MissingHook{Element: mask(h.Element), Add: mask(h.Add)}
-	})
 	if r.Caps.RealTime {
 		report.StandIns = append(report.StandIns, "keeps real time: the whole game, whose clock is not stepped")
 	}
@@ -32,35 +30,46 @@ func (g *gate) sumUp(checks []Check) {
 	if len(r.Log.Full()) > 0 {
 		report.Warnings = append(report.Warnings, "More happened than is listed. The report has some errors and stand-ins of each kind.")
 	}
-	if len(report.Findings) == 0 && !slices.ContainsFunc(expectations(checks), func(s Step) bool { return s != Step(ExpectCleanConsole{}) }) {
+	g.unearned = cmp.Or(g.unearned, r.unearned(v))
+}
+
+// unearned says why a visit in which nothing failed still shows nothing, if it does not.
+func (r *runner) unearned(v visit) string {
+	if r.Doubts.Overflowed() {
+		return blame.TooManyErrors
+	}
+	if len(expectations(v.checks)) == 0 || !onlyAbsences(v.checks) || !r.Doubts.HadInput() || r.Screen.Changed {
+		return ""
+	}
+	subject := "the checklist"
+	if v.opener.Fresh {
+		subject = plain.Quote(v.checks[0].Name)
+	}
+	return subject + " expects only that things are absent, and the screen never changed, so a game that does not run would pass too. " +
+		"Add an expect for what the steps should bring about"
+}
+
+// sumUp adds to the report what holds for the run as a whole.
+func (g *gate) sumUp(checks []Check) {
+	report, expected := &g.report, expectations(checks)
+	switch {
+	case len(report.Findings) > 0:
+	case g.unearned != "":
+		g.add("", blame.Test("%s", g.unearned))
+	case len(expected) == 0:
+		g.add("", blame.Test("the checklist expects nothing, so it showed only that the game did not crash. "+
+			"Add an expect for what the steps should bring about or, if that is all you ask, expect: {console: clean}"))
+	case len(list.Filter(expected, is[ExpectCleanConsole])) == len(expected):
 		report.Warnings = append(report.Warnings, "The checklist expects only a clean console, so it showed only that the game did not crash or log an error.")
 	}
-	caller := &r.Judges.Caller
-	report.Warnings = list.Distinct(append(report.Warnings, list.Map(caller.Warnings(), mask)...))
-	report.Usage = Usage{Models: caller.Models(), Calls: caller.Calls(), Tokens: caller.Usage()}
-}
-
-// unearned says why a run in which nothing failed is still no pass, if it is not.
-func (g *gate) unearned(checks []Check) string {
-	switch r := g.runner; {
-	case r.Doubts.Overflowed():
-		return blame.TooManyErrors
-	case len(expectations(checks)) == 0:
-		return "the checklist expects nothing, so it showed only that the game did not crash. " +
-			"Add an expect for what the steps should bring about or, if that is all you ask, expect: {console: clean}"
-	case onlyAbsences(checks) && r.Doubts.HadInput() && !r.Screen.Changed:
-		return "the checklist expects only that things are absent, and the screen never changed, so a game that does not run would pass too. " +
-			"Add an expect for what the steps should bring about"
+	if g.opts.Accept && !slices.ContainsFunc(expected, is[Picture]) {
+		report.Warnings = append(report.Warnings, "There was nothing to accept, because no check has a picture step.")
 	}
-	return ""
-}
-
-// onlyAbsences reports whether the checks expect nothing to be there.
-func onlyAbsences(checks []Check) bool {
-	return !slices.ContainsFunc(expectations(checks), func(s Step) bool {
-		expect, ok := s.(Expect)
-		return !ok || expect.State != Absent || expect.URL != ""
-	})
+	caller := &g.driving.Judges.Caller
+	report.Warnings = list.Distinct(append(report.Warnings, list.Map(caller.Warnings(), g.secrets.Mask)...))
+	report.Errors, report.StandIns, report.MissingHooks = list.Distinct(report.Errors), list.Distinct(report.StandIns), list.Distinct(report.MissingHooks)
+	report.Accepted = g.album.accepted
+	report.Usage = Usage{Models: caller.Models(), Calls: caller.Calls(), Tokens: caller.Usage()}
 }
 
 func allSteps(checks []Check) []Step {
@@ -69,4 +78,12 @@ func allSteps(checks []Check) []Step {
 
 func expectations(checks []Check) []Step {
 	return list.Filter(flatten(allSteps(checks)), isExpectation)
+}
+
+// onlyAbsences reports whether the checks expect nothing to be there.
+func onlyAbsences(checks []Check) bool {
+	return !slices.ContainsFunc(expectations(checks), func(s Step) bool {
+		expect, ok := s.(Expect)
+		return !ok || expect.State != Absent || expect.URL != ""
+	})
 }

@@ -162,6 +162,11 @@ func convert(text string, t reflect.Type) (value any, takes string) {
 	case t == reflect.TypeFor[Bytes]():
 		value, ok = parseBytes(word)
 		takes = "a size with its unit, which is MB or GB, such as 512MB or 6GB"
+	case t == reflect.TypeFor[share]():
+		value, ok = parseShare(word)
+		takes = "a percentage with its sign, such as 0.1%"
+	case t == reflect.TypeFor[statValue]() && (word == "true" || word == "false"):
+		value = map[string]float64{"true": 1}[word]
 	case t.Kind() == reflect.Bool:
 		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, word)
 		value, ok, takes = i%2 == 1, i >= 0, "true or false"
@@ -178,6 +183,19 @@ func convert(text string, t reflect.Type) (value any, takes string) {
 		return value, ""
 	}
 	return nil, takes
+}
+
+// statValue is a number that may be written as true or false, which a game reports as 1 and 0.
+type statValue float64
+
+// share is a part of a whole, from 0 to 1, which the file gives as a percentage.
+type share float64
+
+// parseShare needs the sign, since 0.1 alone could mean a tenth or a thousandth.
+func parseShare(word string) (share, bool) {
+	number, signed := strings.CutSuffix(word, "%")
+	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	return share(n / 100), err == nil && n >= 0 && (signed || n == 0)
 }
 
 var sizeWithUnit = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) *([mg])(?:i?b)?$`)

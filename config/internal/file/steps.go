@@ -2,7 +2,7 @@ package file
 
 import (
 	"cmp"
-	"fmt"
+	"image"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,31 +11,6 @@ import (
 
 	"github.com/playwitness/playwitness/tester/check"
 )
-
-func (d *decoder) checks(n *node) ([]check.Check, error) {
-	if n.kind != list {
-		return nil, d.errorf(n, "checks takes a list, each starting with - name:")
-	}
-	checks := make([]check.Check, len(n.items))
-	for i, item := range n.items {
-		var c struct {
-			Name  string
-			Steps *node
-		}
-		if err := d.decode(item, &c); err != nil {
-			return nil, err
-		}
-		steps, err := d.steps(c.Steps)
-		if err != nil {
-			return nil, err
-		}
-		if len(steps) == 0 {
-			return nil, d.errorf(item, "this check has no steps: add some, or remove it")
-		}
-		checks[i] = check.Check{Name: cmp.Or(c.Name, fmt.Sprintf("check %d", i+1)), Steps: steps}
-	}
-	return checks, nil
-}
 
 // steps reads a list of steps. A list in it, as from an alias, is spliced in.
 func (d *decoder) steps(n *node) ([]check.Step, error) {
@@ -61,6 +36,11 @@ func (d *decoder) step(n *node) (check.Step, error) {
 	readers := map[string]func(*node) (check.Step, error){
 		"click": d.click, "fill": d.fill, "type": d.typeText, "tap": d.tap, "hold": d.hold, "wait": d.wait,
 		"goto": d.goTo, "enter": d.enter, "repeat": d.repeat, "expect": d.expect, "look": d.look,
+		"picture": d.picture, "route": d.route, "doubleclick": d.doubleClick, "press": d.press, "scroll": d.scroll, "drag": d.drag,
+		"resize": d.resize, "reload": d.bare(check.Reload{}), "blur": d.bare(check.Blur{}), "focus": d.bare(check.Focus{}),
+	}
+	if word := fold(n.text); word == "reload" || word == "blur" || word == "focus" {
+		return readers[word](&node{kind: scalar, line: n.line, text: "true"})
 	}
 	if len(n.entries) == 0 {
 		return nil, d.errorf(n, "a step is a word, a colon and its value, as in wait: 3s or click: {text: Play}")
@@ -111,20 +91,6 @@ func (d *decoder) decodeShort(n *node, key string, into any) error {
 	return d.decode(n, into)
 }
 
-func (d *decoder) click(n *node) (check.Step, error) {
-	var s struct {
-		check.Locator
-		X, Y *int
-	}
-	if err := d.decodeShort(n, "text", &s); err != nil || s.X == nil && s.Y == nil {
-		return check.Click{Locator: s.Locator}, err
-	}
-	if s.X == nil || s.Y == nil || s.Locator != (check.Locator{}) {
-		return nil, d.errorf(n, "a click at a point takes x and y, and nothing else")
-	}
-	return check.ClickAt{X: *s.X, Y: *s.Y}, nil
-}
-
 func (d *decoder) fill(n *node) (check.Step, error) {
 	var s struct {
 		check.Locator
@@ -153,12 +119,19 @@ func (d *decoder) tap(n *node) (check.Step, error) {
 	return check.Tap{Inputs: splitNames(s.Keys)}, err
 }
 
-var holdFor = regexp.MustCompile(`(?i)^(.+?)\s+for\s+(.+)$`)
+var (
+	holdFor   = regexp.MustCompile(`(?i)^(.+?)\s+for\s+(.+)$`)
+	holdUntil = regexp.MustCompile(`(?i)\suntil\s`)
+)
 
 func (d *decoder) hold(n *node) (check.Step, error) {
 	var s struct {
-		Keys []string      `yaml:"key|keys|action|actions|name|names"`
-		For  time.Duration `yaml:"for|duration"`
+		Keys  []string      `yaml:"key|keys|action|actions|name|names"`
+		For   time.Duration `yaml:"for|duration"`
+		Until *node
+	}
+	if holdUntil.MatchString(n.text) {
+		return nil, d.errorf(n, "a hold with an until takes keys, as in {key: right, until: {text: Boss}, for: 10s}")
 	}
 	if m := holdFor.FindStringSubmatch(n.text); m != nil {
 		if err := d.decodeShort(&node{kind: scalar, line: n.line, text: m[2]}, "for", &s); err != nil {
@@ -166,8 +139,11 @@ func (d *decoder) hold(n *node) (check.Step, error) {
 		}
 		n = &node{kind: scalar, line: n.line, text: m[1]}
 	}
-	err := d.decodeShort(n, "key", &s)
-	return check.Hold{Inputs: splitNames(s.Keys), For: s.For}, err
+	if err := d.decodeShort(n, "key", &s); err != nil {
+		return nil, err
+	}
+	until, err := d.until(s.Until)
+	return check.Hold{Inputs: splitNames(s.Keys), For: s.For, Until: until}, err
 }
 
 // splitNames splits at commas. A comma on its own is the key.
@@ -225,34 +201,44 @@ func (d *decoder) repeat(n *node) (check.Step, error) {
 		return nil, err
 	}
 	steps, err := d.steps(s.Steps)
-	repeat := check.Repeat{Max: s.Max, Steps: steps, Chance: s.Chance}
-	if err != nil || s.Until == nil {
-		return repeat, err
+	if err != nil {
+		return nil, err
 	}
-	step, err := d.expect(cmp.Or(s.Until.get("expect"), s.Until))
+	until, err := d.until(s.Until)
+	return check.Repeat{Max: s.Max, Steps: steps, Until: until, Chance: s.Chance}, err
+}
+
+// until reads the until of a repeat or a hold, if there is one.
+func (d *decoder) until(n *node) (*check.Expect, error) {
+	if n == nil {
+		return nil, nil
+	}
+	step, err := d.expect(cmp.Or(n.get("expect"), n))
 	if err != nil {
 		return nil, err
 	}
 	until, ok := step.(check.Expect)
 	if !ok {
-		return nil, d.errorf(s.Until, "until takes text or an element: expect the console or the requests in a step after the repeat")
+		return nil, d.errorf(n, "until takes text, an element, a scene, a stat or a sound: expect the console or the requests in a step after this one")
 	}
-	repeat.Until = &until
-	return repeat, nil
+	return &until, nil
 }
 
 // expectation is what expect: and until: take.
 type expectation struct {
 	check.Locator
-	Element           *check.Locator
-	Visible           *bool
-	Absent            *bool `yaml:"absent|hidden"`
-	Enabled, Disabled *bool
-	Value             *string       `yaml:"value|checked"`
-	Within            time.Duration `yaml:"within|timeout"`
-	URL               string
-	Console           *node
-	Requests          *node `yaml:"requests|request"`
+	Element            *check.Locator
+	Visible            *bool
+	Absent             *bool `yaml:"absent|hidden"`
+	Enabled, Disabled  *bool
+	Value              *string       `yaml:"value|checked"`
+	Within             time.Duration `yaml:"within|timeout"`
+	URL                string
+	Scene, Stat, Sound string
+	Min, Max           *float64
+	Equals             *statValue
+	Console            *node
+	Requests           *node `yaml:"requests|request"`
 }
 
 func (d *decoder) expect(n *node) (check.Step, error) {
@@ -277,7 +263,10 @@ func (d *decoder) expect(n *node) (check.Step, error) {
 	if len(states) > 1 {
 		return nil, d.errorf(n, "an element is one of absent, enabled and disabled: keep one")
 	}
-	return check.Expect{Locator: s.Locator, State: cmp.Or(states...), Value: s.Value, URL: s.URL, Within: s.Within}, nil
+	return check.Expect{
+		Locator: s.Locator, State: cmp.Or(states...), Value: s.Value, URL: s.URL, Within: s.Within,
+		Scene: s.Scene, Stat: s.Stat, Sound: s.Sound, Min: s.Min, Max: s.Max, Equals: (*float64)(s.Equals),
+	}, nil
 }
 
 // states returns the states that are asked for, besides being visible.
@@ -308,6 +297,26 @@ func (d *decoder) requests(n *node) (check.Step, error) {
 	}
 	err := d.decodeShort(n, "url", &s)
 	return check.ExpectRequests(s), err
+}
+
+func (d *decoder) route(n *node) (check.Step, error) {
+	var s check.Route
+	err := d.decodeShort(n, "name", &s)
+	return s, err
+}
+
+func (d *decoder) picture(n *node) (check.Step, error) {
+	var s struct {
+		Name      string
+		Masks     []struct{ X, Y, Width, Height int } `yaml:"mask|masks"`
+		Tolerance share
+	}
+	err := d.decodeShort(n, "name", &s)
+	step := check.Picture{Name: s.Name, Tolerance: float64(s.Tolerance)}
+	for _, m := range s.Masks {
+		step.Masks = append(step.Masks, image.Rect(m.X, m.Y, m.X+m.Width, m.Y+m.Height))
+	}
+	return step, err
 }
 
 func (d *decoder) look(n *node) (check.Step, error) {

@@ -16,7 +16,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var junit string
-	var seed int64
+	var chosen workspace.CheckOptions
 	cmd := &cobra.Command{
 		Use:   "check [GAME]",
 		Short: "Run the checklist, and say whether the build may ship",
@@ -24,7 +24,8 @@ func (a *app) checkCommand() *cobra.Command {
 The verdict is written to .test-report.json in the project.
 
 Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which says nothing about the game.`,
-		Example: `  playwitness check --var theme=egypt --junit results.xml`,
+		Example: `  playwitness check --var theme=egypt --junit results.xml
+  playwitness check --only "the boss" --accept`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			return a.withdrawPass(cmd, cobra.MaximumNArgs(1)(cmd, args))
 		},
@@ -35,13 +36,15 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 			}
 			// A JUnit file that cannot be written is reported with the real results.
 			_ = writeJUnit(junit, check.NotRun(nil, check.CauseTest, ""))
-			report, err := workspace.Check(cmd.Context(), where, seed)
+			report, err := workspace.Check(cmd.Context(), where, chosen)
 			return a.checkResult(report, errors.Join(err, writeJUnit(junit, report)))
 		},
 	}
 	cmd.SetFlagErrorFunc(a.withdrawPass)
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this `file` as JUnit XML")
-	cmd.Flags().Int64Var(&seed, "seed", 0, "seed of the game's random numbers")
+	cmd.Flags().Int64Var(&chosen.Seed, "seed", 0, "seed of the game's random numbers")
+	cmd.Flags().StringArrayVar(&chosen.Only, "only", nil, "run only the check of this `name`; may be repeated")
+	cmd.Flags().BoolVar(&chosen.Accept, "accept", false, "write the pictures that picture steps are held to, under playwitness/pictures")
 	cmd.Flags().BoolVar(&a.where.RealAutoplay, "real-autoplay", false, "refuse sound before the first input, as a player's browser does")
 	a.modelFlags(cmd)
 	a.gameFlags(cmd)
@@ -91,7 +94,7 @@ func (a *app) withdrawPass(cmd *cobra.Command, mistake error) error {
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	lenient.Flags().StringVar(&where.Project, "project", "", "")
 	junit := lenient.Flags().String("junit", "", "")
-	for _, name := range []string{"json", "offline", "realtime", "real-autoplay"} {
+	for _, name := range []string{"json", "offline", "realtime", "real-autoplay", "accept", "gamepad"} {
 		lenient.Flags().Bool(name, false, "")
 	}
 	// A misspelt flag would take the game for its value.

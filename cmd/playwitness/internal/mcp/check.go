@@ -15,6 +15,8 @@ type checkArgs struct {
 	Config string            `json:"config,omitempty" jsonschema:"the file with the checks; by default playwitness.yaml in the project"`
 	Vars   map[string]string `json:"vars,omitempty" jsonschema:"values for the variables in that file"`
 	Seed   int64             `json:"seed,omitempty" jsonschema:"seed of the game's random numbers"`
+	Only   []string          `json:"only,omitempty" jsonschema:"names of the checks to run; by default all of them"`
+	Accept bool              `json:"accept,omitempty" jsonschema:"write the screen as the picture that each picture step is held to from now on; set it only if the user has said that the change is meant"`
 }
 
 func (s *server) addCheckTool() {
@@ -32,7 +34,7 @@ func (s *server) check(ctx context.Context, req *sdk.CallToolRequest, args check
 		for name, value := range args.Vars {
 			where.Vars = vars.With(where.Vars, name, value)
 		}
-		report, err := workspace.Check(ctx, where, args.Seed)
+		report, err := workspace.Check(ctx, where, workspace.CheckOptions{Seed: args.Seed, Only: args.Only, Accept: args.Accept})
 		result := text(report.Text())
 		result.IsError = workspace.IsWrongCall(err)
 		return result, nil

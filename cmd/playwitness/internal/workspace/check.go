@@ -17,10 +17,17 @@ import (
 	"github.com/playwitness/playwitness/tester/check"
 )
 
+// CheckOptions are what a caller chooses for one run of the checks. They are as in [check.Options].
+type CheckOptions struct {
+	Seed   int64
+	Only   []string
+	Accept bool
+}
+
 // Check runs the config's checks. Whatever goes wrong, it returns a report and
 // leaves it in the project, so that an earlier pass does not stand. An error
 // says why the checks could not be run, which the report says too.
-func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error) {
+func Check(ctx context.Context, opts Options, chosen CheckOptions) (*check.Report, error) {
 	project, err := FindProject(opts)
 	if err == nil {
 		err = check.NotRun(nil, check.CauseTest, "").Save(project)
@@ -44,7 +51,7 @@ func Check(ctx context.Context, opts Options, seed int64) (*check.Report, error)
 		return report, errors.Join(err, report.Save(project))
 	}
 	defer w.Leave(game)
-	return check.Run(ctx, game, checks, w.checkOptions(game, seed))
+	return check.Run(ctx, game, checks, w.checkOptions(game, chosen))
 }
 
 func (w *Workspace) checks() ([]check.Check, error) {
@@ -66,7 +73,7 @@ func launchCause(err error) check.Cause {
 	return check.CauseTest
 }
 
-func (w *Workspace) checkOptions(game *config.Game, seed int64) check.Options {
+func (w *Workspace) checkOptions(game *config.Game, chosen CheckOptions) check.Options {
 	model := w.ModelOptions()
 	cheap, strong := w.Config.Model.CheapJudge, w.Config.Model.StrongJudge
 	// The config's judges belong to the config's backend.
@@ -74,7 +81,9 @@ func (w *Workspace) checkOptions(game *config.Game, seed int64) check.Options {
 		cheap, strong = "", ""
 	}
 	opts := game.CheckOptions()
-	opts.Seed, opts.MaxCalls, opts.MaxTokens = seed, model.MaxCalls, model.MaxTokens
+	opts.Seed, opts.Only, opts.Accept = chosen.Seed, chosen.Only, chosen.Accept
+	opts.MaxCalls, opts.MaxTokens = model.MaxCalls, model.MaxTokens
+	opts.Routes.Progress = w.Options.Progress
 	opts.Judge = &lazyModel{w: w, name: cheap}
 	if cmp.Or(strong, model.Name) != cmp.Or(cheap, model.Name) {
 		opts.StrongJudge = &lazyModel{w: w, name: strong}

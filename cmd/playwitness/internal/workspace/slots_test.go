@@ -44,7 +44,7 @@ func checkSlots(tb testing.TB, vars map[string]string) *check.Report {
 		Project: project,
 		Vars:    vars,
 		Model:   workspace.ModelOptions{Backend: "openai", Name: "judge", BaseURL: mockapi.Serve(tb, judge).URL + "/v1"},
-	}, 0)
+	}, workspace.CheckOptions{})
 	require.NoError(tb, err)
 	for _, f := range report.Findings {
 		assert.FileExists(tb, filepath.Join(project, f.Picture), f.Text)

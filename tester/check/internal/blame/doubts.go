@@ -185,3 +185,15 @@ func (d *Doubts) failedRequest() string {
 	}
 	return ". Before that, the game had " + describe(failed[len(failed)-1])
 }
+
+// Astray says why the game may not be where the checklist means it to be. It is
+// empty if there is no such reason.
+func (d *Doubts) Astray() string {
+	if broken := d.log.Incidents(breaksGame); len(broken) > 0 {
+		return "Before that, the game had " + describe(broken[0])
+	}
+	if d.FirstFailed != "" {
+		return fmt.Sprintf("Before that, %q failed", d.FirstFailed)
+	}
+	return cmp.Or(d.Unlucky, d.outsideCause(), d.unanswered())
+}

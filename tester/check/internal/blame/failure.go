@@ -19,8 +19,9 @@ type Failure struct {
 	Text  string
 	// Step says which step failed.
 	Step string
-	// Picture is the path of a picture that shows it.
-	Picture string
+	// Picture is the path of a picture that shows it, and Expected that of the
+	// picture which it should have been.
+	Picture, Expected string
 	// Harmless is set if the next step can still run, because the game is where it should be.
 	Harmless bool
 	// Completed is set if the step gave all its inputs, and only its until failed.

@@ -55,6 +55,9 @@ type Driver struct {
 	Doubts   *blame.Doubts
 
 	game adapter.Game
+	// clicks makes a double click of two quick clicks, and held follows the window's size.
+	clicks adapter.Clicks
+	held   adapter.Held
 	// paced is set once part of the game is known to keep real time.
 	paced bool
 	// online is set once the game has spoken to a server.
@@ -82,7 +85,13 @@ func New(game adapter.Game, opts Options) *Driver {
 
 // Step takes one step of the adapter's, and then waits for the answers to the
 // game's requests without letting game time pass.
+// A click that comes quickly after another on the same spot is a double click.
 func (d *Driver) Step(ctx context.Context, s adapter.Step) error {
+	return d.Replay(ctx, d.clicks.Pair(d.Caps, s))
+}
+
+// Replay is [Driver.Step] for a step from a tape, which is played as it is.
+func (d *Driver) Replay(ctx context.Context, s adapter.Step) error {
 	if err := d.observe(ctx, s); err != nil {
 		return err
 	}
@@ -122,6 +131,7 @@ func (d *Driver) observe(ctx context.Context, s adapter.Step) error {
 	if len(obs.Undelivered) > 0 {
 		return blame.Test("the input did not reach the game: %s", obs.Undelivered[0].Reason)
 	}
+	d.held.Track(s.Inputs...)
 	return d.rejection()
 }
 
@@ -154,7 +164,7 @@ func (d *Driver) notify() {
 
 // Input takes the steps of one gesture.
 func (d *Driver) Input(ctx context.Context, steps ...adapter.Step) error {
-	d.beginInput()
+	d.BeginInput()
 	for _, s := range steps {
 		if err := d.Step(ctx, s); err != nil {
 			return err
@@ -163,8 +173,8 @@ func (d *Driver) Input(ctx context.Context, steps ...adapter.Step) error {
 	return nil
 }
 
-// beginInput is called just before the game gets an input.
-func (d *Driver) beginInput() {
+// BeginInput is called just before the game gets an input.
+func (d *Driver) BeginInput() {
 	d.Screen.BeginInput()
 	d.notify()
 	if d.beforeInputs == nil {
@@ -172,6 +182,22 @@ func (d *Driver) beginInput() {
 		d.Doubts.BeginInputs()
 	}
 }
+
+// Send gives the game an input that has no release, and lets it react.
+func (d *Driver) Send(ctx context.Context, in adapter.Input) error {
+	if in.Kind == adapter.InputReload && d.beforeInputs == nil {
+		// Whatever the game shows after a reload, it has put there anew.
+		defer func() { d.beforeInputs = &screen.Reading{} }()
+	}
+	return d.Input(ctx, adapter.Step{Inputs: []adapter.Input{in}, Ticks: d.Caps.Ticks(PollTime)})
+}
+
+// Viewport returns the size of the game's window now.
+func (d *Driver) Viewport() adapter.Size { return d.held.Viewport(d.Caps) }
+
+// Repeats reports whether the same steps give the same pictures again, as far as
+// the run has shown. They do not if part of the game keeps real time.
+func (d *Driver) Repeats() bool { return !d.paced && !d.Caps.RealTime }
 
 // Confirm is told of an expectation that holds. If that was false before the latest
 // inputs, they had their effect, so any guesses among them were right. Confirm

@@ -6,6 +6,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/check/internal/find"
+	"github.com/playwitness/playwitness/tester/check/internal/list"
 	"github.com/playwitness/playwitness/tester/check/internal/screen"
 )
 
@@ -34,7 +35,7 @@ func (d *Driver) Point(ctx context.Context, l find.Locator, use screen.Purpose, 
 // follow finds the element again before each part of the gesture, so that it does
 // not miss one that is moving. It gives up if the element goes before the press.
 func (d *Driver) follow(ctx context.Context, e adapter.Element, gesture Gesture, found func() []adapter.Element) (pressed bool, err error) {
-	d.beginInput()
+	d.BeginInput()
 	for i := range gesture(e.X, e.Y) {
 		if now := found(); len(now) == 1 && now[0].Reachable && !now[0].Disabled {
 			e = now[0]
@@ -48,4 +49,13 @@ func (d *Driver) follow(ctx context.Context, e adapter.Element, gesture Gesture,
 		}
 	}
 	return true, nil
+}
+
+// ForgetClick keeps the next click from making a double click with the last.
+func (d *Driver) ForgetClick() { d.clicks = adapter.Clicks{} }
+
+// LetGo releases whatever is held, apart from the window's focus, and lets a tick pass.
+func (d *Driver) LetGo(ctx context.Context) error {
+	presses := list.Filter(d.held.Presses(), func(in adapter.Input) bool { return in.Kind != adapter.InputBlur })
+	return d.Step(ctx, adapter.Step{Inputs: adapter.Release(presses), Ticks: 1})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/playwitness/playwitness/tester/check/internal/list"
 )
 
-// maxDialogs bounds the dialogs that are remembered after one input.
-const maxDialogs = 10_000
+// maxRaised bounds the different dialogs, and the sounds, that are remembered after one input.
+const maxRaised = 10_000
 
 // Screen is what a game shows now, with what is remembered of earlier readings.
 // The zero value is a game that has not been read yet.
@@ -41,6 +41,10 @@ type Reading struct {
 	// Text has one entry for each separate piece of text.
 	Text []string
 
+	// world has the scene and the stats, if they are read.
+	world adapter.World
+	// sounds holds the names of the sounds that have started since the last input.
+	sounds []string
 	// dialogs holds the words of the dialogs, such as an alert, since the last input.
 	dialogs []string
 	// truncated are the senses that had more to report than the adapter could read.
@@ -51,25 +55,42 @@ type Reading struct {
 func (s *Screen) Read(obs adapter.Observation) {
 	s.Changed = s.Changed || s.Readings > 0 && !slices.Equal(s.Text, obs.Text)
 	s.Readings++
-	s.Text, s.truncated = obs.Text, obs.Truncated
+	// A sound that the adapter dropped stays missing until the next input.
+	s.Text, s.world, s.truncated = obs.Text, obs.World, obs.Truncated|s.truncated&adapter.SenseSounds
 	if obs.Page != nil {
 		s.Page = *obs.Page
 		s.Elements.Add(s.Page)
 	}
 	for _, in := range obs.Incidents {
-		if in.Kind == adapter.IncidentDialog && len(s.dialogs) < maxDialogs && !slices.Contains(s.dialogs, in.Text) {
-			s.dialogs = append(s.dialogs, in.Text)
+		if in.Kind == adapter.IncidentDialog {
+			s.dialogs = remember(s.dialogs, in.Text)
 		}
 	}
-	if len(s.dialogs) == maxDialogs {
+	for _, sound := range obs.Sounds {
+		s.sounds = remember(s.sounds, sound.Name)
+	}
+	if len(s.dialogs) == maxRaised {
 		s.truncated |= adapter.SenseText
+	}
+	if len(s.sounds) == maxRaised {
+		s.truncated |= adapter.SenseSounds
 	}
 	s.shown = s.shown || len(s.Text)+len(s.Page.Elements) > 0
 	s.legible = s.legible || s.readsText()
 }
 
+func remember(raised []string, text string) []string {
+	if len(raised) == maxRaised || slices.Contains(raised, text) {
+		return raised
+	}
+	return append(raised, text)
+}
+
 // BeginInput forgets what the last input raised, since the game is about to get another.
-func (s *Screen) BeginInput() { s.dialogs = nil }
+func (s *Screen) BeginInput() {
+	s.dialogs, s.sounds = nil, nil
+	s.truncated &^= adapter.SenseSounds
+}
 
 // AddTyped notes values that a step put into fields. They do not count as the game's text.
 func (s *Screen) AddTyped(values ...string) { s.typed = append(s.typed, values...) }

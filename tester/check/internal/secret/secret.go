@@ -56,6 +56,10 @@ func (s *Set) AddWritten(text string, values map[string]string) {
 	}
 }
 
+// AddFromSetup adds a text that the setup typed. How it was written is not known
+// here, so a tape gets none of it.
+func (s *Set) AddFromSetup(text string) { s.written[text] = "[setup]" }
+
 // AddPassword adds a text that went into a password field.
 func (s *Set) AddPassword(password string) { s.masks[password] = passwordMask }
 
@@ -83,15 +87,41 @@ func (s *Set) MaskTape(tape adapter.Tape) adapter.Tape {
 	for name, digest := range tape.Files {
 		files[s.Mask(name)] = digest
 	}
-	tape.Game, tape.Files = s.Mask(tape.Game), files
+	tape.Game, tape.Files, tape.Open.Storage = s.Mask(tape.Game), files, s.maskStorage(tape.Open.Storage)
 	tape.Steps = list.Map(tape.Steps, func(step adapter.Step) adapter.Step {
 		step.Inputs = list.Map(step.Inputs, func(in adapter.Input) adapter.Input {
-			if in.Text != "" {
-				in.Text = cmp.Or(s.masks[in.Text], s.Mask(cmp.Or(s.written[in.Text], in.Text)))
-			}
+			in.Text = s.maskValue(in.Text)
 			return in
 		})
 		return step
 	})
 	return tape
+}
+
+// maskValue returns what a tape gets for a text that was typed or stored.
+func (s *Set) maskValue(text string) string {
+	if text == "" {
+		return ""
+	}
+	return cmp.Or(s.masks[text], s.Mask(cmp.Or(s.written[text], text)))
+}
+
+// maskStorage also hides what a server may have left to keep a player signed in.
+func (s *Set) maskStorage(stored adapter.Storage) adapter.Storage {
+	stored.Local = maps.Clone(stored.Local)
+	for name, value := range stored.Local {
+		stored.Local[name] = s.maskValue(value)
+		if secretName.MatchString(name) {
+			stored.Local[name] = "[secret]"
+		}
+	}
+	stored.Cookies = list.Map(stored.Cookies, func(cookie string) string {
+		name, _, _ := strings.Cut(cookie, "=")
+		return name + "=[secret]"
+	})
+	// Only the adapter can read a database, so one that holds a secret is left out whole.
+	if databases := string(stored.Databases); s.Mask(databases) != databases {
+		stored.Databases = nil
+	}
+	return stored
 }
