@@ -88,6 +88,7 @@ func (r *run) startGame(ctx context.Context) error {
 
 const afterSetup = "where the setup steps end"
 
+// sitDown makes live the run that the tester plays, if it can be played by sight.
 func (r *run) sitDown(live *kept.Run) error {
 	r.live, r.offer = live, turn.Offer{Capabilities: live.Capabilities(), Grid: r.opts.Grid}
 	r.note.Placement.Offered = len(r.offer.States)

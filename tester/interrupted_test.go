@@ -67,6 +67,16 @@ func TestAnArrivalWhosePictureFailedCitesNoOtherAndKeepsItsCaveat(t *testing.T) 
 	}
 }
 
+func TestAnArrivalByPlacementKeepsItsCaveatIfTheTurnThenFails(t *testing.T) {
+	r := newRig(t)
+	game := &blinking{GameAdapter: r.game}
+	r.on("summit", func(int, adapter.Input, *adapter.Observation) error { game.nth = 1; return nil })
+	model := &backendtest.Model{Script: turns("ENTER: summit\nTHEN WAIT")}
+	rep, err := tester.New(game, model, r.sessions, tester.Options{Until: "scene:summit"}).Run(t.Context())
+	require.ErrorContains(t, err, "blinked")
+	assert.Regexp(t, `Reached\.\W*`+regexp.QuoteMeta(honesty.PlacedCaveat), rep.Text())
+}
+
 func TestARewindThatNeverGotBackIsNotSaidToHaveBeenPlayed(t *testing.T) {
 	r := newRig(t)
 	r.game.OnStep = func(_ context.Context, run int, _ adapter.Step, _ *adapter.Observation) error {

@@ -129,7 +129,8 @@ func (r *run) beforeAndAfter(ctx context.Context) store.Replay {
 	}
 	result := r.compareWith(ctx, previous, "compare/")
 	if result.Identical() && baseline != nil && baseline != previous && r.note.Player != backend.PlayerScout {
-		if older := r.compareWith(ctx, baseline, "compare/"); older.Identical() && older.Outlived == "" {
+		older := r.compareWith(ctx, baseline, "compare/")
+		if older.Identical() && older.Outlived == "" {
 			result.IdenticalSince = older.Session
 		} else if older.Available {
 			return older

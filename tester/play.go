@@ -38,7 +38,12 @@ func (r *run) takeTurns(ctx context.Context) error {
 	if err := r.look(ctx); err != nil {
 		return err
 	}
-	for silent := 0; !r.outOfTurns(); {
+	silent := 0
+	for {
+		if ending, limit := r.ending(); ending != "" {
+			r.note.Stopped, r.note.Limit = ending, limit
+			return nil
+		}
 		reply, err := r.askTurn(ctx)
 		if err != nil {
 			return err
@@ -55,20 +60,17 @@ func (r *run) takeTurns(ctx context.Context) error {
 			return model.Error{Err: fmt.Errorf("the model gave no answer to %d turns in a row", maxSilentTurns)}
 		}
 	}
-	return nil
 }
 
-// outOfTurns reports whether play must end before another turn, and notes why.
-func (r *run) outOfTurns() bool {
+// ending says why play must end before another turn. It is empty if play goes on.
+func (r *run) ending() (store.Ending, store.Limit) {
 	switch limit := r.turnLimit(); {
 	case r.stopped.Err() != nil:
-		r.note.Stopped = store.EndedUser
+		return store.EndedUser, ""
 	case limit != "":
-		r.note.Stopped, r.note.Limit = store.EndedBudget, limit
-	default:
-		return false
+		return store.EndedBudget, limit
 	}
-	return true
+	return "", ""
 }
 
 func (r *run) askTurn(ctx context.Context) (string, error) {
@@ -127,7 +129,8 @@ func (r *run) takeTurn(ctx context.Context, reply string) (over bool, err error)
 	return t.Done || outcome.Stopped, nil
 }
 
-// perform plays a turn, and returns it less whatever was not played.
+// perform rewinds if the turn asks for it, plays its parts, and returns the turn
+// without whatever was not played.
 func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outcome, error) {
 	defer r.timeGame()()
 	if t.Rewind > 0 {
@@ -150,8 +153,10 @@ func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outco
 	}
 	t = t.Arrived(outcome.Lost)
 	r.noteUses(t, from)
+	// A placement counts unless the turn failed with nothing to show for it.
+	hasResult := err == nil || len(outcome.Highlights) > 0 || outcome.Arrived
 	for _, a := range t.Actions() {
-		if a.Verb == turn.Enter && (err == nil || len(outcome.Highlights) > 0) {
+		if a.Verb == turn.Enter && hasResult {
 			r.news.Placed = r.place(r.stateLabel(a.Text))
 		}
 	}

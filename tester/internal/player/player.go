@@ -186,7 +186,8 @@ func (p *Player) stepsOf(part turn.Part, first bool) []adapter.Step {
 // watch looks, after a step, for whatever ends the part or is worth a picture.
 func (perf *performance) watch(ctx context.Context, obs adapter.Observation, wait *watcher, intoPart time.Duration) error {
 	perf.Arrived, perf.Stopped = perf.Goal.observe(obs), perf.stopped()
-	if err := wait.observe(ctx, obs, intoPart); err != nil || perf.reel == nil {
+	err := wait.observe(ctx, obs, intoPart)
+	if err != nil || perf.reel == nil {
 		return err
 	}
 	return perf.reel.sample(ctx, perf.length(perf.ticks))

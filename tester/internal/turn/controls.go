@@ -95,7 +95,8 @@ func (o Offer) chord(name string) (chord []Control, why string) {
 		return []Control{c}, why
 	}
 	for _, part := range parts {
-		if c, why = o.Control(strings.TrimSpace(part[1])); why != "" {
+		c, why = o.Control(strings.TrimSpace(part[1]))
+		if why != "" {
 			return nil, why
 		}
 		chord = append(chord, c)

@@ -4,6 +4,11 @@
 // A [Turn] is a list of parts that are played one after the other. A [Part]
 // holds some controls down for a while, and may have actions that happen
 // meanwhile. An [Action] is a tap, a click or the like, done once or repeatedly.
+//
+// To add a verb, give it a [Verb], list it in withColon, read what follows it in
+// reader.instruction, and name its input in Action.pressIn. If it takes more
+// than one input, add it to Action.steps. If it has arguments, add its words to
+// Action.once.
 package turn
 
 import (
@@ -245,8 +250,6 @@ func (a Action) once() string {
 		return "double-click " + a.At.String()
 	case Scroll:
 		return fmt.Sprintf("scroll %s by %d", a.At, a.By)
-	case Reload:
-		return "reload"
 	case Press:
 		return "press " + a.At.String()
 	case Move:
@@ -255,8 +258,10 @@ func (a Action) once() string {
 		return "drag " + a.At.String() + " to " + a.To.String()
 	case Type:
 		return fmt.Sprintf("type %q", a.Text)
+	case Enter:
+		return "enter " + a.Text
 	}
-	return "enter " + a.Text
+	return strings.ToLower(string(a.Verb))
 }
 
 func names(controls []Control) string {
