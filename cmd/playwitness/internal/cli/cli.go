@@ -114,6 +114,7 @@ Exit codes: 0 done, 1 the game failed, 2 wrong call, 3 the job could not be done
 		a.historyCommand(),
 		a.handoffCommand(),
 		a.replayCommand(), a.tapeCommand(),
+		a.routeCommand(),
 		a.sweepCommand(),
 		a.verifyCommand(),
 		a.mergeCommand(),

@@ -1,4 +1,5 @@
-// Package eval measures the sweep against games whose bugs are known.
+// Package eval measures the sweep against games whose bugs are known, and
+// routes against edits whose effect is known.
 package eval
 
 import (
@@ -53,6 +54,9 @@ type Result struct {
 	Recall    float64  `json:"recall"`
 	Precision float64  `json:"precision"`
 	Games     []Scores `json:"games"`
+	// Routes are set in place of Games if routes were measured. Passed then says
+	// that nine in ten harmless edits arrived, and no other did.
+	Routes []RouteScores `json:"routes,omitempty"`
 }
 
 // Scores are one game's.

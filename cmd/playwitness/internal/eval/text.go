@@ -14,6 +14,12 @@ func (r *Result) Text() string {
 	for _, g := range r.Games {
 		g.write(&b)
 	}
+	for _, scores := range r.Routes {
+		scores.write(&b)
+	}
+	if len(r.Routes) > 0 {
+		return b.String() + map[bool]string{true: "Passed.\n", false: "Not passed.\n"}[r.Passed]
+	}
 	if r.Unfinished {
 		return b.String() + "Not finished, so there is no overall recall or precision.\n"
 	}

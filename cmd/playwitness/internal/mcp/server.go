@@ -59,6 +59,7 @@ func Serve(ctx context.Context, transport sdk.Transport, opts Options) error {
 	s.addSweepTools()
 	s.addDungeonTools()
 	s.addCheckTool()
+	s.addRouteTools()
 
 	err := s.Run(ctx, transport)
 	cancel(errors.New("the MCP client went away"))

@@ -24,7 +24,7 @@ type verifyArgs struct {
 }
 
 type evalArgs struct {
-	Game  string `json:"game,omitempty" jsonschema:"dungeon, which takes seconds, or lantern, which takes minutes; by default both"`
+	Game  string `json:"game,omitempty" jsonschema:"dungeon, which takes seconds, or lantern, which takes minutes; by default both. Or platformer, which measures routes and takes an hour"`
 	Seeds int    `json:"seeds,omitempty" jsonschema:"how many seeds; by default each game's own number"`
 }
 

@@ -135,6 +135,10 @@ func (w *Workspace) Tape(ctx context.Context, moment string) (*adapter.Tape, err
 	if err != nil {
 		return nil, err
 	}
+	return w.tapeTo(ctx, to)
+}
+
+func (w *Workspace) tapeTo(ctx context.Context, to tester.Moment) (*adapter.Tape, error) {
 	if _, err := w.Report(ctx, to.Session); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
@@ -146,9 +147,12 @@ const maxEvalSeeds = 10_000
 // Eval measures the sweep on the named bundled game, or on all of them. Zero
 // seeds means each game's own number. A result may come beside an error.
 func (w *Workspace) Eval(ctx context.Context, game string, seeds int) (*eval.Result, error) {
+	if strings.EqualFold(game, eval.Platformer) {
+		return w.EvalRoutes(ctx, eval.RouteOptions{})
+	}
 	games, ok := eval.Games(web.Options{BrowserPath: w.Options.Getenv("CHROMIUM_PATH"), Progress: w.Options.Progress}, game)
 	if !ok {
-		return nil, WrongCall("there is no bundled game %q: choose dungeon or lantern", game)
+		return nil, WrongCall("there is no bundled game %q: choose dungeon, lantern or platformer", game)
 	}
 	if seeds < 0 || seeds > maxEvalSeeds {
 		return nil, WrongCall("an evaluation takes 1 to %d seeds, not %d", maxEvalSeeds, seeds)

@@ -20,6 +20,7 @@ import (
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
 	"github.com/playwitness/playwitness/tester/check"
+	"github.com/playwitness/playwitness/tester/route"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -148,9 +149,14 @@ func gameFolder(game string) string {
 
 // ProjectWithSessions returns the game's project, or the current folder's if
 // the game is a build that has never been played. It is empty if neither has sessions.
-func ProjectWithSessions(game string) string {
+func ProjectWithSessions(game string) string { return projectWith(testerFolder, game) }
+
+// ProjectWithRoutes is [ProjectWithSessions] for routes.
+func ProjectWithRoutes(game string) string { return projectWith(route.Folder, game) }
+
+func projectWith(folder, game string) string {
 	for _, from := range []string{game, ""} {
-		if dir, err := FindProject(Options{Game: from}); err == nil && has(dir, testerFolder) {
+		if dir, err := FindProject(Options{Game: from}); err == nil && has(dir, folder) {
 			return dir
 		}
 	}
@@ -158,7 +164,7 @@ func ProjectWithSessions(game string) string {
 }
 
 func isProject(dir string) bool {
-	marked := has(dir, config.FileName) || has(dir, testerFolder) || has(dir, "package.json") ||
+	marked := has(dir, config.FileName) || has(dir, testerFolder) || has(dir, route.Folder) || has(dir, "package.json") ||
 		len(disk.Misnamed(filepath.Join(dir, config.FileName))) > 0
 	return marked && filepath.Base(dir) != buildFolder
 }
@@ -187,6 +193,6 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 // no game at the path, as opposed to a job that could not be done.
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
-	refusals := []error{config.ErrInvalid, web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist}
+	refusals := []error{config.ErrInvalid, web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist, route.ErrOptions}
 	return wrong || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
 }
