@@ -44,7 +44,9 @@ type hopper struct {
 	remote   bool
 	renderer string
 
-	opens *atomic.Int64
+	// pauses makes the player of [hopper.play] stop after each jump.
+	pauses bool
+	opens  *atomic.Int64
 }
 
 type level struct {
@@ -290,6 +292,12 @@ func (h hopper) play(levels int, setup adapter.Setup) (*adapter.Tape, error) {
 			atEdge := slices.ContainsFunc(h.levels[level-1].platforms, func(p image.Rectangle) bool { return g.X > float64(p.Max.X-8) && g.X < float64(p.Max.X+3) })
 			if g.Grounded && atEdge {
 				step(caps.Tap(jump, 4)...)
+				for h.pauses && !g.Grounded && g.Fall < 2.4 {
+					step(adapter.Step{Ticks: 1})
+				}
+				if h.pauses {
+					step(adapter.Step{Ticks: 4}, adapter.Step{Inputs: adapter.Release(right), Ticks: 25}, adapter.Step{Inputs: right, Ticks: 1})
+				}
 			}
 			step(adapter.Step{Ticks: 1})
 		}

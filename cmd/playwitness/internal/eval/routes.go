@@ -114,8 +114,8 @@ func measureRoutes(ctx context.Context, shim bool, opts RouteOptions) (scores Ro
 	return scores, err
 }
 
-// KeepPlatformer keeps the platformer's walkthrough as a chain of routes, one for each level.
-func KeepPlatformer(ctx context.Context, game adapter.GameAdapter, opts route.Options) (routes []*route.Route, err error) {
+// keepPlatformer keeps the platformer's walkthrough as a chain of routes, one for each level.
+func keepPlatformer(ctx context.Context, game adapter.GameAdapter, opts route.Options) (routes []*route.Route, err error) {
 	tape := &adapter.Tape{Version: adapter.TapeVersion, Game: game.Traits().Location, Tick: time.Second / 60, Steps: slices.Concat(platformer.Walkthrough()...)}
 	after := ""
 	for i, until := range []string{"Level 2", "Level 3", "You win"} {
@@ -129,7 +129,7 @@ func KeepPlatformer(ctx context.Context, game adapter.GameAdapter, opts route.Op
 }
 
 func (s *RouteScores) keepAndRun(ctx context.Context, game adapter.GameAdapter, opts route.RunOptions) error {
-	routes, err := KeepPlatformer(ctx, game, opts.Options)
+	routes, err := keepPlatformer(ctx, game, opts.Options)
 	if err != nil {
 		return err
 	}

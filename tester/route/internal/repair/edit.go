@@ -30,6 +30,12 @@ func (s *Search) edit(ctx context.Context, niche *niche, m measure, repeats int)
 	vain := float64(max(niche.tries, s.stuck[m]/2) + repeats)
 	boldness := vain / (vain + 40)
 	edit := s.randomEdit(stall, boldness)
+	for knob, amount := range edit {
+		// A run that is late needs more time far oftener than less.
+		if amount*s.leaning(n) < 0 && abs(n.Progress.Lag) > 1 && s.random.Float64() < 0.4*(1-boldness) {
+			edit[knob] = -amount
+		}
+	}
 	for s.random.Float64() < 0.1+0.4*boldness {
 		edit = edit.Plus(s.randomEdit(stall, boldness))
 	}

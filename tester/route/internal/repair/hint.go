@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"slices"
@@ -14,8 +15,9 @@ import (
 // the edits that move each click to where its target is now.
 func (s *Search) aimHints(ctx context.Context, n *node, stall int) (hints []timeline.Variation, err error) {
 	const clicks, sameSpot = 2, 4
+	recent := s.startsBefore(stall+1, 3)
 	targets := slices.DeleteFunc(slices.Clone(s.follower.Targets), func(t trail.Target) bool {
-		return t.Event < 0 || t.Event >= len(s.score.Events) || s.score.Events[t.Event].Tick > stall
+		return t.Event < 0 || t.Event >= len(s.score.Events) || !slices.Contains(recent, s.score.FirstBeat(s.score.Events[t.Event].Tick))
 	})
 	for _, target := range slices.Backward(targets[max(0, len(targets)-clicks):]) {
 		tick := n.Tape.At(s.score.Events[target.Event].Tick)
@@ -55,7 +57,55 @@ func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
 			hints = append(hints, wait)
 		}
 	}
+	if len(n.Variation) == 0 {
+		hints = append(hints, s.paceLadder(n)...)
+	}
+	return append(hints, s.stretchHints(n, stall)...)
+}
+
+// paceLadder tries a few paces for the whole route. A changed speed is common, and
+// is hard to read from a trial in which the player often stands still.
+func (s *Search) paceLadder(n *node) (hints []timeline.Variation) {
+	first := -1
+	for event, role := range slices.Backward(s.score.Roles) {
+		if s.score.Events[event].Input.IsPress() && !role.Brief {
+			first = s.score.FirstBeat(s.score.Events[event].Tick)
+		}
+	}
+	if first < 0 || !slices.ContainsFunc(s.lags(n), func(l lag) bool { return abs(l.late) > 2 }) {
+		return nil
+	}
+	for _, percent := range []int{8, 16} {
+		hints = append(hints, timeline.Variation{{Kind: timeline.Pace, Event: first}: percent * s.leaning(n)})
+	}
 	return hints
+}
+
+// stretchHints hold on for longer if the last thing before a stall was to let go
+// of a long press. The player may simply have stopped short.
+func (s *Search) stretchHints(n *node, stall int) (hints []timeline.Variation) {
+	for event := s.score.Index(stall) - 1; event >= 0; event-- {
+		if role := s.score.Roles[event]; role.Release && !role.Brief {
+			for _, d := range []time.Duration{80 * time.Millisecond, 200 * time.Millisecond} {
+				wait := timeline.Knob{Kind: timeline.Wait, Event: s.score.FirstBeat(s.score.Events[event].Tick)}
+				hints = append(hints, timeline.Variation{wait: s.leaning(n) * s.score.Ticks(d)})
+			}
+			break
+		}
+	}
+	return hints
+}
+
+// leaning is -1 if a trial was mostly early at its last waypoints, and otherwise 1.
+func (s *Search) leaning(n *node) int {
+	all, sum := s.lags(n), 0
+	for _, l := range all[max(0, len(all)-8):] {
+		sum += cmp.Compare(l.late, 0)
+	}
+	if sum < 0 {
+		return -1
+	}
+	return 1
 }
 
 func (s *Search) paceHints(n *node, lags lags, beat, drift int) []timeline.Variation {
