@@ -13,7 +13,7 @@ import (
 // goal says whether the session arrived. Only the tool's measurement counts.
 func (r *Report) goal() []doc.Block {
 	g := r.Goal
-	result := doc.Say("Not measured: %s. The tester's word is not taken for it.", g.Reason)
+	result := doc.Say("Not measured: %s. The tester's word is not taken for it, but what it saw is below.", g.Reason)
 	switch {
 	case g.Reached:
 		result = doc.Say("Reached.")

@@ -37,7 +37,8 @@ type reel struct {
 	gap  time.Duration
 	last *image.RGBA
 	at   time.Duration
-	best []Highlight
+	// taken are the samples at which the screen had changed, in order.
+	taken []Highlight
 }
 
 func newReel(ctx context.Context, run *kept.Run, t turn.Turn) (*reel, error) {
@@ -67,19 +68,25 @@ func (r *reel) sample(ctx context.Context, now time.Duration) error {
 		return err
 	}
 	if change := picture.Distance(r.last, img); change > 0 {
-		r.best = append(r.best, Highlight{Moment: moment, At: now, steps: r.run.Steps(), change: change})
-		slices.SortStableFunc(r.best, func(a, b Highlight) int { return cmp.Compare(b.change, a.change) })
-		// One is spare, in case the turn ends at one of them.
-		r.best = r.best[:min(len(r.best), maxHighlights+1)]
+		r.taken = append(r.taken, Highlight{Moment: moment, At: now, steps: r.run.Steps(), change: change})
 	}
 	r.last, r.at = img, now
 	return nil
 }
 
-// before returns the best moments before the turn's last step, in order.
+// before returns the moments at which the screen changed most before the turn's
+// last step, in order. They keep some way apart, since a scrolling game changes
+// by about as much all the time, and three pictures of one second show little.
 func (r *reel) before(end int) []Highlight {
-	best := slices.DeleteFunc(r.best, func(h Highlight) bool { return h.steps >= end })
-	best = best[:min(len(best), maxHighlights)]
+	candidates := slices.DeleteFunc(r.taken, func(h Highlight) bool { return h.steps >= end })
+	slices.SortStableFunc(candidates, func(a, b Highlight) int { return cmp.Compare(b.change, a.change) })
+	var best []Highlight
+	for _, h := range candidates {
+		crowded := slices.ContainsFunc(best, func(other Highlight) bool { return (h.At - other.At).Abs() < r.at/(maxHighlights+2) })
+		if !crowded && len(best) < maxHighlights {
+			best = append(best, h)
+		}
+	}
 	slices.SortFunc(best, func(a, b Highlight) int { return cmp.Compare(a.steps, b.steps) })
 	return best
 }

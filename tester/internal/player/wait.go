@@ -29,6 +29,8 @@ type Wait struct {
 	// Met is set if what it waited for came. Otherwise its time ran out.
 	Met   bool
 	After time.Duration
+	// StillAfter is when a picture that became still last changed.
+	StillAfter time.Duration
 	// NoText is set if it waited for text, and the game showed none that can be read.
 	NoText bool
 }
@@ -41,6 +43,8 @@ func (w Wait) String() string {
 		turn.UntilStill:  "a still picture",
 	}[w.Until.Kind]
 	switch {
+	case w.Met && w.Until.Kind == turn.UntilStill:
+		return fmt.Sprintf("Waiting for %s took %s. Nothing moved after the first %s of that.", what, w.After, w.StillAfter)
 	case w.Met:
 		return fmt.Sprintf("Waiting for %s took %s.", what, w.After)
 	case w.NoText:
@@ -97,6 +101,7 @@ func (w *watcher) observe(ctx context.Context, obs adapter.Observation, now time
 		w.reference, w.since = img, now
 	default:
 		w.Met = now-w.since >= stillFor
+		w.StillAfter = w.since
 	}
 	return nil
 }

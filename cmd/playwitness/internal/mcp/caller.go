@@ -49,7 +49,7 @@ func (j *job) answer(number int, reply string) (fresh bool, err error) {
 	case number < j.number || j.prompt == nil:
 		return false, nil
 	}
-	j.prompt = nil
+	j.prompt, j.status = nil, fmt.Sprintf("Your reply to prompt %d was taken, and is being played.", number)
 	j.replies <- reply
 	return true, nil
 }
