@@ -75,10 +75,11 @@ type Options struct {
 var ErrChecklist = errors.New("the checklist is wrong")
 
 // Run opens the game and runs the checks in order. Each goes on from where the
-// last one ended, unless it is fresh. Run always returns a report.
-// A failed check is no error: the error is set if the
-// checklist is wrong, the context ended, or something could not be opened,
-// saved or closed, and the report is then never a pass.
+// last one ended, unless it is fresh.
+//
+// Run always returns a report. A failed check is no error: the error is set if the
+// checklist is wrong, the context ended, or something could not be opened, saved
+// or closed, and the report is then never a pass.
 func Run(ctx context.Context, game adapter.GameAdapter, checks []Check, opts Options) (*Report, error) {
 	// Whatever happens from here on, an earlier pass is gone.
 	report := NotRun(checks, CauseTest, "")

@@ -41,14 +41,21 @@ type way struct {
 	// arrival holds at the tape's end. It is the zero value for a milestone, and for
 	// a route whose arrival is known only by its picture.
 	arrival until.Condition
-	// notes say how it differs from a route that was played just as it is kept.
-	notes []string
+	// repaired names the routes of its chain that had to be repaired.
+	repaired []string
+	// placed is the route's [route.Route.Placed].
+	placed []string
 }
 
 // run plays the tape that [gate.opening] has found.
 func (s Route) run(ctx context.Context, r *runner) error {
-	for _, note := range r.way.notes {
-		r.notef("%s", note)
+	if len(r.way.placed) > 0 {
+		r.notef("The route rests on a placement, so not all of it was played: %s.", plain.List(r.way.placed))
+	}
+	for _, name := range r.way.repaired {
+		r.notef("The route %s no longer arrives as it was kept, and was repaired for this run.", name)
+		// A repair only has to arrive. It may get there later, or with a life less.
+		r.Doubts.Unlucky = fmt.Sprintf("That may be due to the repair of the route, so it says nothing about the game: keep a repair with playwitness route run %s --accept, and check again", name)
 	}
 	r.BeginInput()
 	for i, step := range r.way.Steps {
@@ -112,9 +119,7 @@ func (g *gate) opening(ctx context.Context, v visit) (open adapter.OpenOptions, 
 func (g *gate) findWay(ctx context.Context, name, place string) (w way, err error) {
 	opts := g.opts.Routes
 	opts.Project, opts.Ignore = cmp.Or(opts.Project, g.opts.Project), slices.Concat(opts.Ignore, g.opts.Ignore)
-	opts.OnRepair = func(repaired string) {
-		w.notes = append(w.notes, fmt.Sprintf("The route %s no longer arrives as it was kept, and was repaired for this run. To keep a repair: playwitness route run %[1]s --accept", repaired))
-	}
+	opts.OnRepair = func(repaired string) { w.repaired = append(w.repaired, repaired) }
 	w.Tape, err = route.Way(ctx, g.game, name, opts)
 	if err == nil {
 		err = w.describe(opts.Project, name)
@@ -134,9 +139,7 @@ func (w *way) describe(project, to string) error {
 		return err
 	}
 	r := routes[i]
-	if len(r.Placed) > 0 {
-		w.notes = append(w.notes, fmt.Sprintf("The route %s rests on a placement, so not all of it was played: %s.", r.Name, plain.List(r.Placed)))
-	}
+	w.placed = r.Placed
 	if r.Until != "" && !toMilestone {
 		w.arrival, err = until.Parse(r.Until)
 	}

@@ -90,6 +90,7 @@ func TestARepairIsInTheReport(t *testing.T) {
 	report := runOn(t, doorAt(25), opts, list...)
 	assert.Equal(t, check.Pass, report.Verdict, report.Text())
 	assert.Contains(t, report.Text(), "was repaired for this run")
+	assert.Equal(t, check.CauseTest, runOn(t, doorAt(25), opts, append(list, see("Done"))...).Cause, "the repair may be why")
 	assert.Equal(t, stored, read(t, opts.Project, "playwitness/routes/door.json"))
 }
 
@@ -115,4 +116,5 @@ func TestStorageFromARoute(t *testing.T) {
 	assert.Equal(t, []check.Result{passed, passed, failed}, results(report), report.Text())
 	assert.Equal(t, check.CauseTest, report.Cause)
 	assert.Contains(t, report.Text(), "storage_from walk: the route left nothing in storage")
+	assert.Empty(t, report.Checks[2].Notes)
 }

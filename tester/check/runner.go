@@ -26,7 +26,9 @@ type runner struct {
 	// an expectation that cannot fail is a mistake.
 	inSetup bool
 
-	// album, folder, opened and way are set only for a checklist.
+	// The next four are set only for a checklist.
+
+	// album is shared by all its picture steps.
 	album *album
 	// folder keeps the game's tape and pictures, and opened is how it was opened.
 	folder *kept.Folder

@@ -45,10 +45,7 @@ func (g *gate) runChecks(ctx context.Context, v visit, atStart blame.Thrown) {
 	for i, c := range v.checks {
 		result := g.check(ctx, c, v.lacks[i])
 		if i == 0 && v.opener.Fresh {
-			g.addThrown(result.Name, atStart)
-			if len(g.report.Findings) > g.findingsBefore {
-				result.Result = Failed
-			}
+			g.blameStart(&result, atStart)
 		}
 		g.report.Checks = append(g.report.Checks, result)
 		if g.opts.OnCheck != nil {
@@ -56,6 +53,18 @@ func (g *gate) runChecks(ctx context.Context, v visit, atStart blame.Thrown) {
 		}
 	}
 	g.addThrown("", atStart)
+}
+
+// blameStart fails the check that asked for a new start, if anything went wrong in that.
+func (g *gate) blameStart(result *CheckResult, atStart blame.Thrown) {
+	g.addThrown(result.Name, atStart)
+	if len(g.report.Findings) == g.findingsBefore {
+		return
+	}
+	if result.Result == Skipped {
+		result.Notes = nil // the finding says why its steps did not run
+	}
+	result.Result = Failed
 }
 
 // open opens the game as the visit asks, and gives it a runner.
@@ -87,7 +96,7 @@ func (g *gate) open(ctx context.Context, v visit) (*kept.Run, error) {
 func (g *gate) notOpened(owner string, err error) error {
 	f := blame.From(err)
 	g.add(owner, f)
-	g.halted = "the game did not start"
+	g.halted = notStarted(owner)
 	g.checkServer(owner)
 	if g.serverGone || f.Games || f.Err == nil || errors.Is(err, errors.ErrUnsupported) {
 		return nil
@@ -96,13 +105,21 @@ func (g *gate) notOpened(owner string, err error) error {
 	return err
 }
 
+// notStarted says why the checks of a visit cannot run, after its start has failed.
+func notStarted(owner string) string {
+	if owner == "" {
+		return "the game did not start"
+	}
+	return fmt.Sprintf("the game did not get to where %q starts", owner)
+}
+
 // start reads the game as it has booted, and returns the errors that it threw.
 func (g *gate) start(ctx context.Context, owner string) blame.Thrown {
 	r := g.runner
 	r.result.Name = owner
 	if err := r.Step(ctx, adapter.Step{}); err != nil {
 		g.add(owner, r.Doubts.Excuse(blame.From(err)))
-		g.halted = "the game did not start"
+		g.halted = notStarted(owner)
 		return blame.Thrown{}
 	}
 	return r.Doubts.Thrown("as the game started", g.picture(ctx))
