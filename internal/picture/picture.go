@@ -3,7 +3,10 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/draw"
 	"image/png"
@@ -12,14 +15,49 @@ import (
 // maxPixels refuses a picture that would exhaust memory when decoded.
 const maxPixels = 8192 * 8192
 
-// Decode returns the pixels of a PNG.
-func Decode(data []byte) (*image.RGBA, error) {
+// sizeOf returns the size in a PNG's header, if that is within the limit.
+func sizeOf(data []byte) (image.Point, error) {
 	config, err := png.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("decode picture: %w", err)
+		return image.Point{}, fmt.Errorf("decode picture: %w", err)
 	}
 	if config.Width*config.Height > maxPixels {
-		return nil, fmt.Errorf("the picture is %dx%d, above the limit of 8192x8192", config.Width, config.Height)
+		return image.Point{}, fmt.Errorf("the picture is %dx%d, above the limit of 8192x8192", config.Width, config.Height)
+	}
+	return image.Pt(config.Width, config.Height), nil
+}
+
+// Check returns the size of a PNG, or an error if it has been cut or damaged.
+// It goes by the file's checksums, which costs next to nothing beside decoding it.
+func Check(data []byte) (image.Point, error) {
+	size, err := sizeOf(data)
+	if err != nil {
+		return size, err
+	}
+	// After a signature of 8 bytes come chunks. Each has a length, a name, that
+	// many bytes, and a checksum of the name and those bytes.
+	const signature, word = 8, 4
+	for rest := data[signature:]; len(rest) >= 3*word; {
+		length := int64(binary.BigEndian.Uint32(rest))
+		if length > int64(len(rest)-3*word) {
+			break
+		}
+		chunk, after := rest[word:2*word+length], rest[2*word+length:]
+		if crc32.ChecksumIEEE(chunk) != binary.BigEndian.Uint32(after) {
+			return size, errors.New("the picture is damaged: a checksum is wrong")
+		}
+		if string(chunk) == "IEND" {
+			return size, nil
+		}
+		rest = after[word:]
+	}
+	return size, errors.New("the picture is cut short")
+}
+
+// Decode returns the pixels of a PNG.
+func Decode(data []byte) (*image.RGBA, error) {
+	if _, err := sizeOf(data); err != nil {
+		return nil, err
 	}
 	img, err := png.Decode(bytes.NewReader(data))
 	if err != nil {

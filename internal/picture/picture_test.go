@@ -76,3 +76,19 @@ func crop(img *image.RGBA, r image.Rectangle) *image.RGBA {
 	draw.Draw(part, part.Rect, img, r.Min, draw.Src)
 	return part
 }
+
+func TestCheckRefusesEveryCutAndEveryChangedByte(t *testing.T) {
+	whole := grey(t, 40, image.Pt(3, 4))
+	size, err := Check(whole)
+	require.NoError(t, err)
+	assert.Equal(t, image.Pt(40, 50), size)
+
+	for i := range whole {
+		_, err := Check(whole[:i])
+		require.Error(t, err, "cut to %d bytes", i)
+		changed := bytes.Clone(whole)
+		changed[i] ^= 0x80
+		_, err = Check(changed)
+		require.Error(t, err, "byte %d changed", i)
+	}
+}

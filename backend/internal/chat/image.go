@@ -24,29 +24,36 @@ type Image struct {
 // URL returns the image as a data URL.
 func (i *Image) URL() string { return "data:" + i.MediaType + ";base64," + i.Base64 }
 
+func newImage(mediaType string, data []byte) *Image {
+	return &Image{MediaType: mediaType, Base64: base64.StdEncoding.EncodeToString(data)}
+}
+
 // prepare returns a picture within the limits, and the text that precedes it.
-// It decodes every picture, because the CLIs drop a corrupt one and carry on.
+// It checks every picture, because the CLIs drop a corrupt one and carry on.
 func prepare(p backend.Picture) (img *Image, caption string, err error) {
-	pixels, err := picture.Decode(p.PNG)
+	size, err := picture.Check(p.PNG)
 	if err != nil {
 		return nil, "", err
 	}
 	caption = p.Label
-	size := pixels.Rect.Size()
 	oversize := max(size.X, size.Y) > maxSide
+	if !oversize && len(p.PNG) <= maxPNG {
+		return newImage("image/png", p.PNG), caption, nil
+	}
+	pixels, err := picture.Decode(p.PNG)
+	if err != nil {
+		return nil, "", err
+	}
 	if oversize {
 		pixels = picture.ScaleTo(pixels, maxSide)
 		caption += picture.ScaleNote(size, pixels.Rect.Size())
 	}
-	mediaType, data := "image/png", p.PNG
-	if oversize || len(data) > maxPNG {
-		lossy, err := picture.JPEG(pixels, maxPNG)
-		if err != nil {
-			return nil, "", err
-		}
-		if oversize || len(lossy) < len(data) {
-			mediaType, data = "image/jpeg", lossy
-		}
+	lossy, err := picture.JPEG(pixels, maxPNG)
+	if err != nil {
+		return nil, "", err
 	}
-	return &Image{MediaType: mediaType, Base64: base64.StdEncoding.EncodeToString(data)}, caption, nil
+	if !oversize && len(lossy) >= len(p.PNG) {
+		return newImage("image/png", p.PNG), caption, nil
+	}
+	return newImage("image/jpeg", lossy), caption, nil
 }
