@@ -66,7 +66,7 @@ func (r *run) measure(ctx context.Context) {
 
 func (r *run) whyNotReplay() error {
 	switch {
-	case r.stopped.Err() != nil:
+	case r.wasStopped():
 		return errStopped
 	case r.opts.MeasureFor < 0:
 		return errSwitchedOff
@@ -83,7 +83,7 @@ func (r *run) reason(ctx context.Context, err error) error {
 		return err
 	case ctx.Err() == nil:
 		return fmt.Errorf("a replay after play failed (%w)", err)
-	case r.stopped.Err() != nil:
+	case r.wasStopped():
 		return errStopped
 	}
 	return context.Cause(ctx)

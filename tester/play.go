@@ -20,10 +20,10 @@ const maxSilentTurns = 3
 // play opens the game and takes turns until one of the endings.
 func (r *run) play(ctx context.Context) error {
 	if err := r.openGame(ctx); err != nil {
-		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.stopped.Err() != nil {
+		if errors.Is(err, context.Canceled) && ctx.Err() == nil && r.wasStopped() {
 			r.note.Stopped = store.EndedUser
 			r.skipMeasuring(errStopped)
-			return nil //nolint:nilerr // Stop is no failure
+			return nil // Stop is no failure
 		}
 		return err
 	}
@@ -65,7 +65,7 @@ func (r *run) takeTurns(ctx context.Context) error {
 // ending says why play must end before another turn. It is empty if play goes on.
 func (r *run) ending() (store.Ending, store.Limit) {
 	switch limit := r.turnLimit(); {
-	case r.stopped.Err() != nil:
+	case r.wasStopped():
 		return store.EndedUser, ""
 	case limit != "":
 		return store.EndedBudget, limit
@@ -105,7 +105,7 @@ func (r *run) takeTurn(ctx context.Context, reply string) (over bool, err error)
 		r.note.Stopped = store.EndedDone
 		r.noteTurn(t, player.Outcome{})
 		return true, nil
-	case r.stopped.Err() != nil:
+	case r.wasStopped():
 		r.note.Stopped = store.EndedUser
 		r.journal.remark("Stop was pressed, so this was not played.")
 		r.noteTurn(turn.Turn{}, player.Outcome{})
@@ -145,7 +145,7 @@ func (r *run) perform(ctx context.Context, t turn.Turn) (turn.Turn, player.Outco
 		}
 	}
 	from := r.live.Steps()
-	outcome, err := r.player.Play(ctx, t, func() bool { return r.stopped.Err() != nil })
+	outcome, err := r.player.Play(ctx, t, r.wasStopped)
 	t.Parts = t.Parts[:outcome.Parts]
 	if outcome.Stopped {
 		t.Done = false

@@ -138,6 +138,8 @@ func New(game adapter.GameAdapter, model backend.ModelBackend, sessions store.Se
 // at any time.
 func (s *Session) Stop() { s.stop() }
 
+func (s *Session) wasStopped() bool { return s.stopped.Err() != nil }
+
 // Run plays the session, writes its note and returns its report.
 //
 // Once the session has begun, every ending writes a note and returns a report,
@@ -166,7 +168,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 // untilStopped returns a context that also ends on Stop.
 func (s *Session) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
-	if s.stopped.Err() != nil {
+	if s.wasStopped() {
 		cancel()
 	}
 	forget := context.AfterFunc(s.stopped, cancel)

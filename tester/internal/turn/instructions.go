@@ -35,7 +35,7 @@ var (
 	// instructionLine begins with a verb. What follows TYPE is typed whole, THEN included.
 	instructionLine = regexp.MustCompile(`(?m)^[^\pL\n]*(?:(?:` + withColon + `)` + emphasis + `:|(?:WAIT|RELOAD)\b).*`)
 	// typed is a TYPE and the rest of its line, which has to stay as it was written.
-	typed = regexp.MustCompile(`(?s)(?:\bTYPE|(?i:^[^\pL]*(?:then[^\pL]+)?type))` + emphasis + `:.*`)
+	typed = regexp.MustCompile(`(?s)(?:\bTYPE|^[^\pL]*(?:THEN[^\pL]+)?(?i:type))` + emphasis + `:.*`)
 	// verbInCapitals shows that a reply writes its instructions as it was asked to.
 	verbInCapitals = regexp.MustCompile(`\b(?:` + verbs + `)\b`)
 
@@ -118,7 +118,7 @@ func markThens(reply string) string {
 			return found
 		}
 		// Emphasis that opened before THEN still has to close at the end of the line.
-		before := found[:strings.Index(found, then)]
+		before, _, _ := strings.Cut(found, then)
 		opening := before[len(strings.TrimRight(before, "*_`")):]
 		if strings.Contains(strings.TrimSuffix(found, instruction), then+opening) {
 			opening = ""
@@ -175,7 +175,7 @@ func rankOf(s honesty.Statement, anyCapitals bool) rank {
 	case (verb == Press || verb == Scroll || verb == DoubleClick) && !startsWithPoint.MatchString(s.Text),
 		verb == Rewind && !inCapitals(s) && !pictureNumber.MatchString(s.Text):
 		return unreadable
-	case slices.Contains([]Verb{Press, Scroll, DoubleClick, Rewind}, verb) && !(inCapitals(s) && wellFormed(s)):
+	case slices.Contains([]Verb{Press, Scroll, DoubleClick, Rewind}, verb) && (!inCapitals(s) || !wellFormed(s)):
 		return lastResort
 	// Beside a marker in capitals, "Move: arrow keys" is a quotation.
 	case !inCapitals(s) && (s.Inline || anyCapitals && (verb == Move || verb == Type)):

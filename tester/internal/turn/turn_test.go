@@ -257,6 +257,10 @@ func TestWordsThatOnlyLookLikeInstructionsDisplaceNone(t *testing.T) {
 	}
 }
 
+func TestProseAboutTypingHidesNoInstruction(t *testing.T) {
+	assert.Equal(t, "right-click 3, 4", Read("Then type: your name. RIGHT CLICK: 3, 4", testOffer()).String())
+}
+
 func TestWhatIsTypedIsTypedAsWritten(t *testing.T) {
 	for _, text := range []string{"WAIT until change", "double click: here", `wait until "dawn"`, "\uE0000"} {
 		for _, before := range []string{"TYPE: ", "A form. TYPE: ", "TAP: Tab\nTHEN TYPE: "} {
