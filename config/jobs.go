@@ -14,7 +14,7 @@ func (g *Game) PlayOptions() tester.Options {
 	c, f := g.config, g.config.file
 	return tester.Options{
 		Setup: g.setup, Ignore: f.Ignore, Changes: filestore.Changes(c.project),
-		MeasureFor: f.MeasureFor, ReplayWrites: f.Allow.ServerWrites,
+		MeasureFor: f.MeasureFor, ReplayWrites: f.Allow.ServerWrites, Routes: g.RouteOptions(),
 		MaxCalls: c.Model.MaxCalls, MaxTokens: c.Model.MaxTokens, Grid: c.Model.Grid,
 	}
 }

@@ -19,6 +19,8 @@ type Measurements struct {
 	// Earlier are the replays of older sessions, in which an input did something
 	// that does nothing today.
 	Earlier []Replay `json:"earlier,omitempty"`
+	// Routes are the project's routes, played on this build.
+	Routes []Route `json:"routes,omitempty"`
 	// Effects are the twin runs: one for each input, and one more for its later uses.
 	Effects []Effect `json:"effects,omitempty"`
 }
@@ -37,6 +39,18 @@ type Goal struct {
 	Picture int `json:"picture,omitempty"`
 	// Rewinds counts those before arrival.
 	Rewinds int `json:"rewinds,omitempty"`
+}
+
+// Route is what became of one of the project's routes on a session's build.
+type Route struct {
+	Name string `json:"name"`
+	// Result is a route.Status, and Reason says why it is not "same".
+	Result string `json:"result"`
+	Reason string `json:"reason,omitempty"`
+	// Repair tells each change that made it arrive.
+	Repair []string `json:"repair,omitempty"`
+	// Pairs has the milestone that differs most, if any does. Its Picture is the milestone's number.
+	Pairs []Pair `json:"pairs,omitempty"`
 }
 
 // Rewind is one return to an earlier picture.

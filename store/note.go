@@ -113,6 +113,10 @@ type From struct {
 	Picture int `json:"picture"`
 	// Same is set if the earlier inputs led to that very picture again.
 	Same bool `json:"same"`
+	// Route is set, in place of Session and Picture, if the session began at a
+	// route's arrival or milestone. Repaired is set if its timing had to be changed.
+	Route    string `json:"route,omitempty"`
+	Repaired bool   `json:"repaired,omitempty"`
 }
 
 // Limit is a budget that can end play.

@@ -38,6 +38,9 @@ func (r *run) showPairs(ctx context.Context) (pictures []backend.Picture) {
 	for _, earlier := range r.note.Earlier {
 		lists = append(lists, ranked(earlier.Pairs))
 	}
+	for _, kept := range r.note.Routes {
+		lists = append(lists, ranked(kept.Pairs))
+	}
 	// Each replay shows its best pair before any shows its second.
 	var pairs []*store.Pair
 	for place := range pairsShown {

@@ -14,16 +14,19 @@ import (
 	"github.com/playwitness/playwitness/tester/internal/player"
 )
 
-// resumption is the moment of an earlier session from which play goes on.
+// resumption is the moment of an earlier session, or of a route, from which play goes on.
 type resumption struct {
-	Moment
-	// tape leads to the moment, and png is what it looked like.
+	from store.From
+	// tape leads to the moment, and png is what it looked like in a session.
 	tape *adapter.Tape
 	png  []byte
 }
 
-// resumption loads Options.From. It returns nil if there is none.
+// resumption loads Options.From or Options.FromRoute. It returns nil if there is neither.
 func (s *Session) resumption(ctx context.Context) (*resumption, error) {
+	if s.opts.FromRoute != "" {
+		return s.fromRoute(ctx)
+	}
 	from := s.opts.From
 	if from == (Moment{}) {
 		return nil, nil
@@ -40,13 +43,13 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	return &resumption{Moment: from, tape: way, png: png}, nil
+	return &resumption{from: store.From{Session: from.Session, Picture: from.Picture}, tape: way, png: png}, nil
 }
 
 // resumeGame replays the earlier tape. A placement on it counts if it happens again.
 func (r *run) resumeGame(ctx context.Context) error {
 	tape := r.resume.tape
-	r.note.From = &store.From{Session: r.resume.Session, Picture: r.resume.Picture}
+	r.note.From = &r.resume.from
 	var entered []string
 	live, err := kept.Replay(ctx, r.game, tape, adapter.ReplayOptions{OnStep: func(played int, obs adapter.Observation) error {
 		if played > 0 {
@@ -55,7 +58,7 @@ func (r *run) resumeGame(ctx context.Context) error {
 		return nil
 	}}, r.keeping())
 	if err != nil {
-		return fmt.Errorf("replay session %d: %w", r.resume.Session, err)
+		return fmt.Errorf("replay the way to where play starts: %w", err)
 	}
 	if err := r.sitDown(live); err != nil {
 		return err
@@ -83,6 +86,9 @@ func statesEntered(s adapter.Step, obs adapter.Observation) []string {
 
 // noteResumed notes whether the earlier tape led to where it led before.
 func (r *run) noteResumed(png []byte) error {
+	if r.resume.png == nil {
+		return nil // a route's arrival has been measured already
+	}
 	difference, err := picture.Compare(r.resume.png, png)
 	r.note.From.Same = err == nil && difference.Same()
 	return err

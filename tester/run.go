@@ -70,6 +70,7 @@ func (r *run) debrief(ctx context.Context, playErr error) error {
 	if playErr == nil {
 		r.measure(ctx)
 		r.compareFiles(ctx)
+		r.runRoutes(ctx)
 	}
 	if r.note.Player == backend.PlayerScout {
 		return ctx.Err() // it has no opinions, and nothing to remember

@@ -26,6 +26,7 @@ import (
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/internal/until"
 	"github.com/playwitness/playwitness/tester/report"
+	"github.com/playwitness/playwitness/tester/route"
 )
 
 const (
@@ -68,6 +69,12 @@ type Options struct {
 	// From starts play where an earlier session got to. That session's seed
 	// and setup then apply, and what it wrote to a server is written again.
 	From Moment
+	// FromRoute starts play at a route's arrival or at one of its milestones, as
+	// in "level-2" or "level-2:3". It takes the place of From.
+	FromRoute string
+	// Routes says where the project's routes are, and how to play them. With a
+	// Project in it, they are also played for the before-and-after.
+	Routes route.Options
 
 	// Grid is set for a model that gives points on a 0-1000 grid, not in pixels.
 	Grid bool
@@ -100,6 +107,8 @@ func (o Options) validate() error {
 		return fmt.Errorf("%w %d turns: give 1 to %d", ErrOptions, o.Turns, maxTurns)
 	case o.MaxCalls < 0 || o.MaxCalls > 0 && o.MaxCalls <= questions:
 		return fmt.Errorf("%w within %s: one turn and the four questions take %d", ErrOptions, plain.Count(o.MaxCalls, "call"), questions+1)
+	case o.FromRoute != "" && o.From != (Moment{}):
+		return fmt.Errorf("%w from both a session and a route: give one", ErrOptions)
 	case o.MaxTokens < 0:
 		return fmt.Errorf("%w within %d tokens: give a positive limit, or none", ErrOptions, o.MaxTokens)
 	case slices.ContainsFunc([]string{o.Change, o.Focus, o.Goal, o.Until}, func(s string) bool { return len([]rune(s)) > maxDescription }):

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/playwitness/playwitness/backend"
@@ -66,6 +67,9 @@ func (r *Report) headline() string {
 // unchangedSince returns the oldest session whose inputs showed no change of
 // any kind on this build, or zero.
 func (r *Report) unchangedSince() int {
+	if slices.ContainsFunc(r.Routes, func(route store.Route) bool { return len(route.Pairs) > 0 }) {
+		return 0
+	}
 	if c := r.Comparison; c.Identical() && c.Outlived == "" && len(c.Sounds) == 0 {
 		return cmp.Or(c.IdenticalSince, c.Session)
 	}
@@ -138,7 +142,15 @@ func (r *Report) worse() []doc.Block {
 
 func (r *Report) whereItPlayed() []doc.Block {
 	var lines []doc.Block
-	if from := r.From; from != nil {
+	switch from := r.From; {
+	case from == nil:
+	case from.Route != "":
+		began := doc.Say("It began where the route %s leads, by replaying its inputs.", from.Route)
+		if from.Repaired {
+			began.Caveat = "Their timing had to be changed to get there on this build."
+		}
+		lines = append(lines, began)
+	default:
 		began := doc.Say("It began where session %d was at its picture %d, by replaying those inputs.", from.Session, from.Picture)
 		if !from.Same {
 			began.Caveat = "They led to a different picture this time, so it may not be the same place."

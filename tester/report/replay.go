@@ -44,6 +44,13 @@ func (r *Report) beforeAndAfter() []doc.Block {
 	for _, earlier := range r.Earlier {
 		lines = append(lines, compared(earlier)...)
 	}
+	for _, route := range r.Routes {
+		l := doc.Line{Label: "The route " + route.Name, Text: strings.TrimSpace(route.Result + ". " + route.Reason), Details: route.Repair, Row: true}
+		if len(route.Pairs) > 0 {
+			l.Pair = pairOf(route.Pairs[0])
+		}
+		lines = append(lines, l)
+	}
 	return lines
 }
 

@@ -28,7 +28,7 @@ The first Ctrl-C stops play, and the tester is still asked what it saw. The seco
 				return workspace.WrongCall("--turns is %d: give at least 1", play.Turns)
 			}
 			if play.From != "" && cmd.Flags().Changed("seed") {
-				return workspace.WrongCall("--from replays the earlier session's seed: leave out --seed")
+				return workspace.WrongCall("--from replays the seed of that session or route: leave out --seed")
 			}
 			return a.play(cmd, args, play)
 		},
@@ -39,7 +39,7 @@ The first Ctrl-C stops play, and the tester is still asked what it saw. The seco
 	flags.StringVar(&play.Focus, "focus", "", "what the tester should look at")
 	flags.StringVar(&play.Goal, "goal", "", "what the tester should get to")
 	flags.StringVar(&play.Until, "until", "", "how arrival is measured: text on the screen, scene:NAME or stat:NAME>=N")
-	flags.StringVar(&play.From, "from", "", "start where an earlier session got to: `SESSION[:PICTURE]`")
+	flags.StringVar(&play.From, "from", "", "start where a session or a route got to: `SESSION[:PICTURE]` or ROUTE[:MILESTONE]")
 	flags.Int64Var(&play.Seed, "seed", 0, "seed of the game's random numbers")
 	flags.BoolVar(&a.where.Model.Grid, "grid", false, "the model gives points on a 0-1000 grid, not in pixels")
 	a.modelFlags(cmd)

@@ -21,7 +21,7 @@ type playArgs struct {
 	Focus  string `json:"focus,omitempty" jsonschema:"what to look at"`
 	Goal   string `json:"goal,omitempty" jsonschema:"what to get to"`
 	Until  string `json:"until,omitempty" jsonschema:"how arrival at the goal is measured: text on the screen, scene:NAME or stat:NAME>=N"`
-	From   string `json:"from,omitempty" jsonschema:"start where an earlier session got to: SESSION or SESSION:PICTURE"`
+	From   string `json:"from,omitempty" jsonschema:"start where a session or a route got to: SESSION[:PICTURE] or ROUTE[:MILESTONE]"`
 	Seed   int64  `json:"seed,omitempty" jsonschema:"the seed of the game's random numbers"`
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
@@ -24,7 +26,7 @@ type Play struct {
 	Turns         int
 	Change, Focus string
 	Goal, Until   string
-	// From is SESSION or SESSION:PICTURE.
+	// From is SESSION[:PICTURE] or ROUTE[:MILESTONE].
 	From string
 	Seed int64
 	// Player, if set, plays instead of the configured model.
@@ -34,6 +36,11 @@ type Play struct {
 
 // Session prepares a session. The caller runs it, and then closes the game.
 func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *config.Game, error) {
+	// A route's name starts with a letter, and a session's with a digit.
+	var fromRoute string
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(play.From)); unicode.IsLetter(first) {
+		fromRoute, play.From = strings.TrimSpace(play.From), ""
+	}
 	from, err := parseMoment(play.From)
 	if err != nil {
 		return nil, nil, err
@@ -53,7 +60,8 @@ func (w *Workspace) Session(ctx context.Context, play Play) (*tester.Session, *c
 	w.warnOfUnread(testerFolder + "/memory.md")
 	opts := game.PlayOptions()
 	opts.Turns, opts.Seed, opts.From, opts.Change, opts.Focus = play.Turns, play.Seed, from, play.Change, play.Focus
-	opts.Goal, opts.Until = play.Goal, play.Until
+	opts.Goal, opts.Until, opts.FromRoute = play.Goal, play.Until, fromRoute
+	opts.Routes.Progress = w.Options.Progress
 	opts.MaxCalls, opts.MaxTokens, opts.Grid = limits.MaxCalls, limits.MaxTokens, limits.Grid
 	opts.OnEvent = func(e tester.Event) {
 		if e.Kind == tester.EventPhase && e.Phase == tester.PhaseOpening {
