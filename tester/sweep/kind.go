@@ -28,6 +28,10 @@ const (
 	WastedResource Kind = "wasted-resource" // something is used up to no effect
 	SealedRegion   Kind = "sealed-region"   // no way leads to part of the map
 	DeadInput      Kind = "dead-input"      // a declared input does nothing
+	FrameRate      Kind = "frame-rate"      // the game's speed follows the screen's refresh rate
+	PointerDrift   Kind = "pointer-drift"   // after a resize, the same spot of the picture no longer responds
+	Leak           Kind = "leak"            // loops, timers, listeners or elements grow with each repeat of the same inputs
+	StuckInput     Kind = "stuck-input"     // a key that was let go in another window stays down
 )
 
 // Severity is how bad a finding is.

@@ -90,7 +90,7 @@ func resultsOf(shards []*Report) ([]*results, error) {
 			return nil, invalidf("shard %d of %d is given twice", part.Shard, part.Shards)
 		}
 		if part.Shards != parts[0].Shards || len(part.Plan.Bots) > 0 && !reflect.DeepEqual(part.Plan, parts[0].Plan) {
-			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots, count and config", parts[0].Shard, part.Shard)
+			return nil, invalidf("shards %d and %d are of different sweeps: give every shard the same seeds, steps, bots, conditions, start, count and config", parts[0].Shard, part.Shard)
 		}
 	}
 	return parts, nil
@@ -138,6 +138,10 @@ func (all *results) merge(part *results) {
 		all.untested(kind, why)
 	}
 	maps.Copy(all.Checks, part.Checks)
+	all.RouteRuns = max(all.RouteRuns, part.RouteRuns)
+	maps.Copy(all.Starts, part.Starts)
+	maps.Copy(all.SkippedRoutes, part.SkippedRoutes)
+	maps.Copy(all.Conditions, part.Conditions)
 	maps.Copy(all.Notes, part.Notes)
 	maps.Copy(all.Warnings, part.Warnings)
 	all.TimedOut = all.TimedOut || part.TimedOut

@@ -39,6 +39,9 @@ func (r *Report) document() doc.Document {
 	}
 	lead.Add(doc.Row("%s in %s, %d with replays, in %.1f s", plain.Count(r.Steps, "step"), plain.Count(r.Coverage.Runs, "run"), r.TotalSteps, r.WallSeconds))
 	lead.Field("Reached", r.Coverage.reached())
+	for _, name := range slices.Sorted(maps.Keys(r.Coverage.SkippedRoutes)) {
+		lead.Field("Skipped the starts of "+name, r.Coverage.SkippedRoutes[name])
+	}
 	lead.Field("Saved in", r.Dir)
 	d := doc.Document{
 		Title:   fmt.Sprintf("Sweep of %s: %s", cmp.Or(r.Name, r.Game), r.summary()),
@@ -69,6 +72,9 @@ func (r *Report) summary() string {
 		summary = "nothing found, but no bot won"
 	case r.Outcome == Clean:
 		summary = "nothing found"
+	}
+	if n := len(r.Coverage.SkippedRoutes); n > 0 {
+		summary += fmt.Sprintf(" (the starts of %s were skipped)", plain.Count(n, "route"))
 	}
 	if r.CutShort || r.Coverage.CutRuns > 0 {
 		summary += " (cut short by time)"
@@ -121,6 +127,7 @@ func findingsSection(title string, findings []Finding, withStatus bool) doc.Sect
 func (f Finding) section(title string) doc.Section {
 	s := doc.Section{Title: title}
 	s.Field("Where", f.Place)
+	s.Field("Condition", f.Condition)
 	s.Field("Caveat", f.Caveat)
 	s.Field("Steps", f.steps())
 	if f.Repro.Tries > 0 {
@@ -154,7 +161,12 @@ func (f Finding) section(title string) doc.Section {
 
 func (f Finding) steps() string {
 	start, words := "from the start", f.Repro.Words
-	if f.Placed {
+	switch {
+	case f.From != "" && f.Placed:
+		start = "after the route " + f.From + ", with the player placed"
+	case f.From != "":
+		start = "after the route " + f.From
+	case f.Placed:
 		start = "after the setup, which placed the player"
 	}
 	if len(words) == 0 {
@@ -217,20 +229,31 @@ func (r *Report) coverageSection() doc.Section {
 	if r.GameSeconds > 0 {
 		s.Field("Game time", fmt.Sprintf("%g s", r.GameSeconds))
 	}
+	s.Field("Started at the routes", strings.Join(c.Starts, ", "))
 	s.Field("Events", strings.Join(c.Events, ", "))
 	s.Field("Built-in profile", c.Profile)
 	s.Add(doc.Row("%d of %d oracles ran: %s", len(r.Ran), len(r.Ran)+len(r.Skipped), plain.List(r.Ran)))
-	// Checks that were skipped for one reason share a line.
+	addSkips(&s, "Skipped ", r.Skipped)
+	s.Field("Conditions tested", plain.List(c.Conditions))
+	var conditions []Skip
+	for _, name := range slices.Sorted(maps.Keys(c.SkippedConditions)) {
+		conditions = append(conditions, Skip{Kind(name), c.SkippedConditions[name]})
+	}
+	addSkips(&s, "Not tested under ", conditions)
+	return s
+}
+
+// addSkips adds a line for each reason, which names all that was skipped for it.
+func addSkips(s *doc.Section, intro string, skips []Skip) {
 	var reasons []string
 	checks := map[string][]Kind{}
-	for _, skip := range r.Skipped {
+	for _, skip := range skips {
 		if checks[skip.Reason] == nil {
 			reasons = append(reasons, skip.Reason)
 		}
 		checks[skip.Reason] = append(checks[skip.Reason], skip.Check)
 	}
 	for _, reason := range reasons {
-		s.Field("Skipped "+plain.List(checks[reason]), reason)
+		s.Field(intro+plain.List(checks[reason]), reason)
 	}
-	return s
 }

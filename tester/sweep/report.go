@@ -115,7 +115,11 @@ type Finding struct {
 	Bot         string `json:"bot,omitempty"`
 	Seed        int64  `json:"seed"`
 	FoundAtStep int    `json:"foundAtStep"`
-	// Placed is set if a setup came before the repro's steps.
+	// Condition names the condition without which the failure does not show, if any.
+	Condition string `json:"condition,omitempty"`
+	// From names the route that the repro's steps follow. Its tape holds that route too.
+	From string `json:"from,omitempty"`
+	// Placed is set if a setup, or a route that places the player, came before the repro's steps.
 	Placed bool  `json:"placed,omitempty"`
 	Repro  Repro `json:"repro"`
 
@@ -192,6 +196,13 @@ type Coverage struct {
 	Runs        int `json:"runs"`
 	PlannedRuns int `json:"plannedRuns"`
 	CutRuns     int `json:"cutRuns"`
+	// Starts are the routes and milestones at which bots started. SkippedRoutes
+	// gives the reason for each route that no bot could start from.
+	Starts        []string          `json:"starts,omitempty"`
+	SkippedRoutes map[string]string `json:"skippedRoutes,omitempty"`
+	// Conditions were tested. SkippedConditions gives the reason for each that was asked for and was not.
+	Conditions        []string          `json:"conditions,omitempty"`
+	SkippedConditions map[string]string `json:"skippedConditions,omitempty"`
 	// Profile names the built-in profile under the owner's.
 	Profile string   `json:"profile,omitempty"`
 	Scenes  []string `json:"scenes,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/runner"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
@@ -35,6 +36,13 @@ type results struct {
 	Checks runner.Set `json:"checks"`
 
 	Runs []runTotal `json:"runs"`
+	// RouteRuns counts the whole sweep's planned runs from routes. Starts and
+	// SkippedRoutes are those of [Coverage].
+	RouteRuns     int               `json:"routeRuns,omitempty"`
+	Starts        runner.Set        `json:"starts"`
+	SkippedRoutes map[string]string `json:"skippedRoutes"`
+	// Conditions holds why each condition was skipped, or nothing if it was tested.
+	Conditions map[string]string `json:"conditions"`
 	// ExtraSteps counts the steps of twins, shrinking and replays.
 	ExtraSteps int           `json:"extraSteps"`
 	Seconds    float64       `json:"seconds"`
@@ -72,6 +80,10 @@ type plan struct {
 	Benched  []string `json:"benched"`
 	Profile  string   `json:"profile"`
 	RealTime bool     `json:"realTime"`
+	// Conditions are those that were asked for.
+	Conditions []string `json:"conditions,omitempty"`
+	From       string   `json:"from,omitempty"`
+	NoRoutes   bool     `json:"noRoutes,omitempty"`
 	// Config is a hash of the owner's profile, ignore list and opt-ins.
 	Config string `json:"config"`
 }
@@ -99,6 +111,7 @@ func newResults() *results {
 	return &results{
 		Version: shardVersion, Tally: runner.NewTally(), Untested: map[Kind]string{},
 		Checks: runner.Set{}, Alive: runner.Set{}, Notes: runner.Set{}, Warnings: runner.Set{},
+		Starts: runner.Set{}, SkippedRoutes: map[string]string{}, Conditions: map[string]string{},
 	}
 }
 
@@ -205,7 +218,12 @@ func (all *results) checks(findings []Finding) (ran []Kind, skipped []Skip) {
 
 func (all *results) whySkipped(o oracle.Oracle) string {
 	needsResponse := o.Kind == oracle.SoftLock || o.Kind == oracle.DeadInput
+	c, proved := condition.Proving(o.Kind)
 	switch {
+	case proved && all.Untested[Kind(o.Kind)] != "":
+		return all.Untested[Kind(o.Kind)]
+	case proved && all.Conditions[c.Name] != "":
+		return all.Conditions[c.Name]
 	case !all.Tally.Able.Has(string(o.Kind)), needsResponse && !all.Responded:
 		return "it needs " + o.Needs
 	case !all.Tally.Exercised.Has(string(o.Kind)):
@@ -223,17 +241,40 @@ func (all *results) coverage() Coverage {
 	t := all.Tally
 	c := Coverage{
 		Bots: append([]string{}, all.Plan.Bots...), SkippedBots: all.Plan.Benched, Profile: all.Plan.Profile,
-		Seed: all.Plan.Seed, Runs: len(all.Runs), PlannedRuns: all.Plan.Seeds * len(all.Plan.Bots),
+		Seed: all.Plan.Seed, Runs: len(all.Runs), PlannedRuns: all.Plan.Seeds*len(all.Plan.Bots) + all.RouteRuns,
 		Scenes: firstNames(t.Scenes), Events: firstNames(t.Events), Endings: firstNames(t.Endings), NeverWon: t.Winnable && !t.Won,
 	}
 	c.Cells, c.OpenCells = t.CountCells()
+	c.Starts = all.Starts.Sorted()
+	if len(all.SkippedRoutes) > 0 {
+		c.SkippedRoutes = all.SkippedRoutes
+	}
+	c.Conditions, c.SkippedConditions = all.conditions()
 	for _, run := range all.Runs {
-		c.Seeds = run.Index/max(1, len(c.Bots)) + 1
+		if seed := run.Index / max(1, len(c.Bots)); seed < all.Plan.Seeds {
+			c.Seeds = seed + 1
+		}
 		if run.Cut {
 			c.CutRuns++
 		}
 	}
 	return c
+}
+
+// conditions sorts those that were asked for into the tested and the skipped.
+func (all *results) conditions() (tested []string, skipped map[string]string) {
+	for _, name := range all.Plan.Conditions {
+		why, begun := all.Conditions[name]
+		if begun && why == "" {
+			tested = append(tested, name)
+			continue
+		}
+		if skipped == nil {
+			skipped = map[string]string{}
+		}
+		skipped[name] = cmp.Or(why, "it is another shard's, or the sweep did not get that far")
+	}
+	return tested, skipped
 }
 
 func (all *results) standIns() (lines []string) {

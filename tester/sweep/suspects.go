@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
 	"github.com/playwitness/playwitness/tester/sweep/internal/runner"
@@ -197,8 +198,9 @@ func (s *sweeper) describe(r prove.Result) Finding {
 	f := Finding{
 		ID: r.Key().ID(), Kind: Kind(r.Kind), Subject: r.Subject, Place: r.Place,
 		Severity: Severity(r.Severity), Title: r.Title, Hint: r.Hint, Status: FirstSeen,
-		Bot: r.Bot, Seed: r.Base.Open.Seed, FoundAtStep: r.Step, Placed: r.Base.SetupSteps > 0, PNG: r.Seen.PNG,
-		Repro: Repro{Steps: world.CountSteps(r.Moves), Words: s.game.InWords(r.Moves), Reproduced: r.Reproduced, Tries: r.Tries},
+		Bot: r.Bot, Seed: r.Base.Open.Seed, FoundAtStep: r.Step, Placed: r.Base.SetupSteps > 0 || r.Placed, PNG: r.Seen.PNG,
+		From: r.From, Condition: r.Condition,
+		Repro: Repro{Steps: world.CountSteps(r.Moves), Words: s.inWords(r.Suspect), Reproduced: r.Reproduced, Tries: r.Tries},
 	}
 	f.CaveatKind, f.Caveat = caveatOf(r)
 	if r.CanvasOnly {
@@ -218,6 +220,18 @@ func (s *sweeper) describe(r prove.Result) Finding {
 		f.Caveat = "its tape could not be written: " + err.Error()
 	}
 	return f
+}
+
+// inWords describes a suspect's moves, with what its condition adds before or after them.
+func (s *sweeper) inWords(suspect prove.Suspect) []string {
+	words := s.game.InWords(suspect.Moves)
+	if c, proved := condition.Proving(suspect.Kind); proved {
+		return append(words, c.Proof.Then)
+	}
+	if suspect.On != nil {
+		return slices.Insert(words, 0, condition.Named(suspect.Condition).Setting)
+	}
+	return words
 }
 
 func caveatOf(r prove.Result) (CaveatKind, string) {

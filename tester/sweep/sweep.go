@@ -13,6 +13,7 @@ import (
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
@@ -49,6 +50,19 @@ type Options struct {
 	// Bots names those that play: reckless, hoarder, seek, cautious, wander,
 	// mash, explorer and idle. Empty means all that the game has the senses for.
 	Bots []string
+	// Conditions names those under which the game is tested too: refresh-rate,
+	// focus, hidden, reload, resize, restart, phone and gamepad, or all or none.
+	// Empty means all. One that does not apply to the game is listed as skipped.
+	Conditions []string
+	// From is a route of the Project, or a milestone as in "level-2:3", at which
+	// the bots start. That counts as played. If it is empty they start at boot, and
+	// further runs start at the routes' milestones and vary the routes, unless
+	// NoRoutes is set.
+	From     string
+	NoRoutes bool
+	// Against, if set, is an older build. The condition reload then also boots the
+	// game with what that build stored.
+	Against adapter.GameAdapter
 	// Workers is how many runs are open at once, if the game allows several.
 	// Zero means one more than the cores, up to 8. It does not change the result.
 	Workers int
@@ -127,6 +141,10 @@ func (o Options) validate(game adapter.Traits) error {
 		return invalidf("there is no shard %d of %d", o.Shard, o.Shards)
 	case o.RunTime < 0 || o.Workers < 0 || o.MaxCalls < 0 || o.MaxTokens < 0:
 		return invalidf("the run time, the workers and the model's limits cannot be negative")
+	case o.From != "" && o.Project == "":
+		return invalidf("the route %s cannot be found without a project folder", o.From)
+	case o.Against != nil && o.Against.Traits().Remote && !o.AllowRemote:
+		return invalidf("the older build is not on this machine: if it is yours, allow remote games")
 	case game.Remote && !o.AllowRemote:
 		return invalidf("%s is not on this machine, and bots press every button that they find: if it is yours, allow remote games", game.Location)
 	}
@@ -139,12 +157,17 @@ func (o Options) validate(game adapter.Traits) error {
 func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, error) {
 	game = guard.Adapter(game)
 	bots, err := bot.Pick(opts.Bots)
-	if err := cmp.Or(classify(ErrOptions, err), opts.validate(game.Traits())); err != nil {
+	conditions, conditionErr := condition.Pick(opts.Conditions)
+	if err := cmp.Or(classify(ErrOptions, cmp.Or(err, conditionErr)), opts.validate(game.Traits())); err != nil {
 		return nil, err
 	}
 	began := time.Now()
 	s := newSweeper(game, opts)
+	s.conditions = conditions
 	err = s.sweep(ctx, bots)
+	if errors.Is(err, ErrOptions) {
+		return nil, err
+	}
 	if err != nil {
 		s.results.Stopped = "the sweep was stopped early: " + world.Quote(err.Error())
 	}

@@ -78,7 +78,13 @@ func TestEveryCheckRunsOrIsSkippedWithItsReason(t *testing.T) {
 	t.Parallel()
 	r := swept(t, dungeonWith(), sweep.Options{Seeds: 1})
 	assert.Len(t, r.Ran, 16)
-	assert.Equal(t, []sweep.Skip{{Check: "blank-screen", Reason: "it needs pictures, and a game that can be replayed"}}, r.Skipped)
+	assert.Equal(t, []sweep.Skip{
+		{Check: "blank-screen", Reason: "it needs pictures, and a game that can be replayed"},
+		{Check: "frame-rate", Reason: "the game is turn-based"},
+		{Check: "pointer-drift", Reason: "the game's adapter does not offer it"},
+		{Check: "leak", Reason: "the game's adapter does not offer it"},
+		{Check: "stuck-input", Reason: "the game is turn-based"},
+	}, r.Skipped)
 	assert.Equal(t, 107, r.Coverage.OpenCells)
 	assert.Equal(t, r.Coverage.OpenCells, r.Coverage.Cells)
 

@@ -17,6 +17,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/prove"
 	"github.com/playwitness/playwitness/tester/sweep/internal/runner"
@@ -29,8 +30,13 @@ const sampledSeeds = 3
 // sweeper is one sweep. Its runs only note what they see. All replays come
 // afterwards and go by run order, so the timing of the runs decides nothing.
 type sweeper struct {
-	game *prove.Game
-	opts Options
+	adapter    adapter.GameAdapter
+	game       *prove.Game
+	opts       Options
+	conditions []condition.Condition
+	// from is where the bots start. Of the starts that routes give, midway is in
+	// the middle of the first route, and furthest is the latest arrival.
+	from, midway, furthest runner.Start
 	// profile is the owner's, laid over the built-in one.
 	profile Profile
 	// hangs is set once a run has met a hang, and slow once one has run out of time.
@@ -67,7 +73,7 @@ func newSweeper(game adapter.GameAdapter, opts Options) *sweeper {
 	if traits.Warning != "" {
 		r.Warnings.Add(traits.Warning)
 	}
-	return &sweeper{game: g, opts: opts, results: r, suspects: suspects{}}
+	return &sweeper{adapter: game, game: g, opts: opts, results: r, suspects: suspects{}}
 }
 
 func (s *sweeper) sweep(ctx context.Context, bots []bot.Spec) error {
@@ -75,8 +81,8 @@ func (s *sweeper) sweep(ctx context.Context, bots []bot.Spec) error {
 		return err
 	}
 	bots, err := s.survey(ctx, bots)
-	if err == nil {
-		err = s.playRuns(ctx, bots)
+	if err == nil && len(bots) > 0 {
+		err = s.playAll(ctx, bots)
 	}
 	if errors.Is(err, prove.ErrDown) {
 		s.results.Stopped, err = "the game went away and did not open again, so not every run was played", nil
@@ -94,6 +100,25 @@ func (s *sweeper) sweep(ctx context.Context, bots []bot.Spec) error {
 	}
 	s.consult(ctx)
 	return nil
+}
+
+// playAll plays the bots' runs, then those from routes, and then the conditions.
+func (s *sweeper) playAll(ctx context.Context, bots []bot.Spec) error {
+	if err := s.findStart(ctx); err != nil || s.results.Stopped != "" {
+		return err
+	}
+	if err := s.playRuns(ctx, bots); err != nil {
+		return err
+	}
+	courses, err := s.loadCourses(ctx)
+	if err != nil {
+		return err
+	}
+	first, runs := s.opts.Seeds*len(bots), s.routeRuns(courses)
+	if err := s.playRouteRuns(ctx, runs, first); err != nil {
+		return err
+	}
+	return s.testConditions(ctx, first+len(runs))
 }
 
 // survey opens the game once, to learn what it offers and which profile fits.
@@ -137,7 +162,10 @@ func (s *sweeper) plan(bots []bot.Spec, boot *world.State) []bot.Spec {
 		seeds = mappedSeeds
 	}
 	s.opts.Seeds = cmp.Or(s.opts.Seeds, seeds)
-	p.Bots, p.Seeds = bot.Names(bots), s.opts.Seeds
+	p.Bots, p.Seeds, p.From, p.NoRoutes = bot.Names(bots), s.opts.Seeds, s.opts.From, s.opts.NoRoutes
+	for _, c := range s.conditions {
+		p.Conditions = append(p.Conditions, c.Name)
+	}
 	if s.game.Caps.RealTime {
 		const why = "twins are never alike in a game that keeps its own clock"
 		s.results.Untested[SoftLock], s.results.Untested[DeadInput] = why, why
@@ -159,7 +187,11 @@ func (s *sweeper) playRuns(ctx context.Context, bots []bot.Spec) error {
 // inShard reports whether a run is this shard's. The runs are dealt out so that
 // each shard gets a mix of bots.
 func (s *sweeper) inShard(index, bots int) bool {
-	dealt := index%bots*s.opts.Seeds + index/bots
+	return s.owns(index%bots*s.opts.Seeds + index/bots)
+}
+
+// owns reports whether this shard gets the work that is dealt out in that place.
+func (s *sweeper) owns(dealt int) bool {
 	return s.opts.Shards == 0 || dealt%s.opts.Shards == s.results.Shard-1
 }
 
@@ -173,11 +205,13 @@ func (s *sweeper) playRun(ctx context.Context, index int, bots []bot.Spec) error
 		return nil
 	}
 	seed := s.opts.Seed + int64(nthSeed)
-	r, err := runner.Run(ctx, s.game, runner.Options{Bot: spec, Seed: seed, Index: index, Steps: s.opts.Steps, Hasty: s.hangs.Load})
-	s.keep(r)
-	s.slow.CompareAndSwap(false, r.Cut)
-	s.update(func(all *results) {
-		all.Runs = append(all.Runs, runTotal{index, r.Steps, r.Cut})
+	if spec.Name == bot.Mash && s.from.Tape != nil && nthSeed == 0 {
+		spec = bot.Underway()
+	}
+	run := runner.Options{Bot: spec, Seed: seed, Index: index, Steps: s.opts.Steps, From: s.from, Hasty: s.hangs.Load}
+	r, err := runner.Run(ctx, s.game, run)
+	s.count(run, r)
+	s.update(func(*results) {
 		if spec.Roams && nthSeed < sampledSeeds && len(r.Sample.Moves) > 0 && s.game.Replayable(r.Sample.Base) {
 			s.samples = append(s.samples, r.Sample)
 			if r.Stale {
@@ -189,11 +223,29 @@ func (s *sweeper) playRun(ctx context.Context, index int, bots []bot.Spec) error
 	return err
 }
 
+// count takes in a run that was played.
+func (s *sweeper) count(run runner.Options, r runner.Result) {
+	s.keep(r)
+	s.slow.CompareAndSwap(false, r.Cut)
+	s.update(func(all *results) {
+		all.Runs = append(all.Runs, runTotal{run.Index, r.Steps, r.Cut})
+		if run.From.Name != "" && run.Bot.Name != variationBot {
+			all.Starts.Add(run.From.Name)
+		}
+	})
+}
+
 // overdue reports whether to leave out the later seeds. That takes a run that
 // was cut short or hung, so a machine that is only a little busy still plays them all.
 func (s *sweeper) overdue() bool {
 	due := s.game.Due
 	return !due.IsZero() && (s.slow.Load() || s.hangs.Load()) && time.Until(due) < defaultTime/2
+}
+
+// outOfTime reports whether to leave out what follows the bots' own runs.
+func (s *sweeper) outOfTime() bool {
+	due := s.game.Due
+	return !due.IsZero() && time.Now().After(due) || s.overdue() && time.Until(due) < defaultTime/5
 }
 
 // keep takes in a run's suspects and its tally.

@@ -20,7 +20,7 @@ import (
 func (a *app) sweepCommand() *cobra.Command {
 	var opts sweep.Options
 	var out sweepOutput
-	var shard string
+	var shard, against string
 	cmd := &cobra.Command{
 		Use:   "sweep [GAME]",
 		Short: "Let seeded bots look for failures, each with a short repro",
@@ -40,6 +40,9 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 			if cmd.Flags().Changed("bots") && len(opts.Bots) == 0 {
 				return workspace.WrongCall("--bots names no bot")
 			}
+			if cmd.Flags().Changed("conditions") && len(opts.Conditions) == 0 {
+				return workspace.WrongCall("--conditions names no condition: write none to test none")
+			}
 			if cmd.Flags().Changed("shard") {
 				opts.Shard, opts.Shards, err = parseShard(shard)
 				if err != nil {
@@ -49,6 +52,14 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 			ws, err := a.workspace(args...)
 			if err != nil {
 				return err
+			}
+			if against != "" {
+				older, err := ws.Older(cmd.Context(), against)
+				if err != nil {
+					return err
+				}
+				defer ws.Leave(older)
+				opts.Against = older
 			}
 			out.project = ws.Dir
 			rep, err := ws.Sweep(cmd.Context(), opts)
@@ -60,6 +71,10 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 	flags.Int64Var(&opts.Seed, "seed", 0, "the `first` seed")
 	flags.IntVar(&opts.Steps, "steps", 0, "limit on the steps of a run (default 300 of 100 ms, or 600 moves)")
 	flags.StringSliceVar(&opts.Bots, "bots", nil, "`names`: reckless, hoarder, seek, cautious, wander, mash, explorer, idle (default all)")
+	flags.StringSliceVar(&opts.Conditions, "conditions", nil, "`names`: refresh-rate, focus, hidden, reload, resize, restart, phone, gamepad; or all or none (default all that apply)")
+	flags.StringVar(&opts.From, "from", "", "start the bots where `ROUTE[:MILESTONE]` gets to")
+	flags.BoolVar(&opts.NoRoutes, "no-routes", false, "don't also start at the routes' milestones, or vary the routes")
+	flags.StringVar(&against, "against", "", "an older build of the `game`, whose saves this one must still load")
 	flags.StringVar(&shard, "shard", "", "play part `I/N` of the runs, for merge; I counts from 1 or from 0")
 	flags.DurationVar(&opts.RunTime, "run-time", 0, "limit on the wall time of a run (default 40ms a step, at least 12s)")
 	flags.IntVar(&opts.Workers, "workers", 0, "how many runs play at once (default one more than the cores)")

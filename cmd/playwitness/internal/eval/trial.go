@@ -124,7 +124,7 @@ func (b *bench) trySeed(ctx context.Context, game adapter.GameAdapter, t *trial,
 	}
 	t.reports[seed] = r
 	if t.baseline {
-		opts.Bots, opts.Steps = []string{"mash"}, max(r.Steps, 1)
+		opts.Bots, opts.Steps, opts.Conditions = []string{"mash"}, max(r.Steps, 1), []string{"none"}
 		t.mashed[seed], err = sweep.Run(ctx, game, opts)
 	}
 	return err

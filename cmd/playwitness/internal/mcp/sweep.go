@@ -12,10 +12,12 @@ import (
 
 type sweepArgs struct {
 	OnGame
-	Seeds int      `json:"seeds,omitempty" jsonschema:"how many seeds each bot plays; by default 3, or 2 for a real-time game with a map"`
-	Seed  int64    `json:"seed,omitempty" jsonschema:"the first seed"`
-	Steps int      `json:"steps,omitempty" jsonschema:"limit on the steps of a run; by default 300 of 100 ms, or 600 moves"`
-	Bots  []string `json:"bots,omitempty" jsonschema:"any of reckless, hoarder, seek, cautious, wander, mash, explorer and idle; by default all"`
+	Seeds      int      `json:"seeds,omitempty" jsonschema:"how many seeds each bot plays; by default 3, or 2 for a real-time game with a map"`
+	Seed       int64    `json:"seed,omitempty" jsonschema:"the first seed"`
+	Steps      int      `json:"steps,omitempty" jsonschema:"limit on the steps of a run; by default 300 of 100 ms, or 600 moves"`
+	Bots       []string `json:"bots,omitempty" jsonschema:"any of reckless, hoarder, seek, cautious, wander, mash, explorer and idle; by default all"`
+	Conditions []string `json:"conditions,omitempty" jsonschema:"any of refresh-rate, focus, hidden, reload, resize, restart, phone and gamepad, or none; by default all that apply"`
+	From       string   `json:"from,omitempty" jsonschema:"a route, or ROUTE:MILESTONE, at which the bots start"`
 }
 
 type verifyArgs struct {
@@ -58,7 +60,7 @@ func (s *server) sweep(ctx context.Context, req *sdk.CallToolRequest, args sweep
 		if err != nil {
 			return nil, err
 		}
-		rep, err := ws.Sweep(ctx, sweep.Options{Seeds: args.Seeds, Seed: args.Seed, Steps: args.Steps, Bots: args.Bots})
+		rep, err := ws.Sweep(ctx, sweep.Options{Seeds: args.Seeds, Seed: args.Seed, Steps: args.Steps, Bots: args.Bots, Conditions: args.Conditions, From: args.From})
 		if rep == nil {
 			return nil, err
 		}

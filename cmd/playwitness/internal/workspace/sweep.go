@@ -15,6 +15,7 @@ import (
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/cmd/playwitness/internal/eval"
+	"github.com/playwitness/playwitness/config"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
@@ -41,6 +42,17 @@ func (w *Workspace) Sweep(ctx context.Context, opts sweep.Options) (_ *sweep.Rep
 	opts.Project, opts.Progress = configured.Project, w.Options.Progress
 	opts.MaxCalls, opts.MaxTokens = w.ModelOptions().MaxCalls, w.ModelOptions().MaxTokens
 	return sweep.Run(ctx, game, opts)
+}
+
+// Older opens the build that --against names. The caller passes it to [Workspace.Leave].
+func (w *Workspace) Older(ctx context.Context, location string) (*config.Game, error) {
+	opts := w.gameOptions()
+	opts.Location = location
+	older, err := w.Config.Open(ctx, opts) // that an older build is stale needs no warning
+	if err != nil {
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	return older, nil
 }
 
 // Adviser returns the model for a sweep, which is nil unless the caller named

@@ -53,8 +53,8 @@ type Spec struct {
 	New func(r *world.Rules, rng *rand.Rand, steps int) Bot
 }
 
-// Idle is the name of the bot that gives no input.
-const Idle = "idle"
+// Mash is the name of the bot that gives random input, and Idle of the one that gives none.
+const Mash, Idle = "mash", "idle"
 
 // All lists the bots in run order. Those with a purpose come first, since they
 // find the most for a step and stop when they are done.
@@ -68,7 +68,7 @@ func All() []Spec {
 		{Name: "seek", NeedsMap: true, New: running(reachGoal(tried), hoard, reachGoal(triedAgain))},
 		{Name: "cautious", NeedsMap: true, New: running(heal, pushWalls(borders), pushWalls(stretches), pushWalls(everyCell), reachGoal(tried))},
 		{Name: "wander", NeedsMap: true, Roams: true, New: running(fidget, roam)},
-		{Name: "mash", Roams: true, New: func(r *world.Rules, rng *rand.Rand, _ int) Bot { return newMasher(r, rng) }},
+		Masher(Mash),
 		{Name: "explorer", New: newExplorer},
 		{Name: Idle, New: func(*world.Rules, *rand.Rand, int) Bot { return idler{} }},
 	}

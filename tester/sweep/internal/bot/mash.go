@@ -13,12 +13,39 @@ import (
 // A game that is played with just one of them then gets long stretches of it.
 const moodBursts = 20
 
+const (
+	// longHold is the steps for which a control is held now and then, as a player does to cross a level.
+	longHold = 40
+	// openingHolds is how many of the controls get a long hold at a start inside the game.
+	openingHolds = 5
+)
+
+// Masher returns the bot that gives random input. Its name seeds it.
+func Masher(name string) Spec {
+	return Spec{Name: name, Roams: true, New: func(r *world.Rules, rng *rand.Rand, _ int) Bot { return newMasher(r, rng) }}
+}
+
+// Underway returns the masher for a start that is already inside the game. It
+// begins with a long hold of each control, which shows the most of what lies near.
+func Underway() Spec {
+	return Spec{Name: Mash, Roams: true, New: func(r *world.Rules, rng *rand.Rand, _ int) Bot {
+		m := newMasher(r, rng)
+		// Most games lead to the right.
+		right := r.Control("right")
+		controls := append(right, slices.DeleteFunc(slices.Clone(r.Controls), func(c world.Control) bool { return slices.Contains(right, c) })...)
+		m.holds = controls[:min(len(controls), r.Pace(0, openingHolds))]
+		return m
+	}}
+}
+
 // masher gives random input in short bursts.
 type masher struct {
 	*world.Rules
 	rng          *rand.Rand
 	start, spare []world.Control
 
+	// holds are the controls that still await their long hold. They outlast a playthrough.
+	holds  []world.Control
 	queue  []world.Move
 	bursts int
 	// pointerShare is the percentage of bursts that use the pointer.
@@ -32,6 +59,9 @@ func newMasher(r *world.Rules, rng *rand.Rand) *masher {
 func (m *masher) Begin(Previous) { m.queue, m.bursts = nil, 0 }
 
 func (m *masher) Next(s *world.State) (world.Move, Intent) {
+	if len(m.queue) == 0 && len(m.holds) > 0 {
+		m.queue, m.holds = world.Each(m.holds[:1], longHold), m.holds[1:]
+	}
 	for len(m.queue) == 0 {
 		if m.bursts%moodBursts == 0 {
 			m.pointerShare = m.mood(s)
@@ -76,6 +106,9 @@ func (m *masher) opening(s *world.State) []world.Move {
 }
 
 func (m *masher) burst(s *world.State) []world.Move {
+	if moves := m.further(s); moves != nil {
+		return moves
+	}
 	roll := m.rng.IntN(100)
 	switch {
 	case m.Caps.Pointer && (m.rng.IntN(100) < m.pointerShare || len(m.Controls)+len(m.spare) == 0):
@@ -86,6 +119,8 @@ func (m *masher) burst(s *world.State) []world.Move {
 		return m.repeat(world.Move{}, m.Pace(1, 6))
 	case m.TurnBased():
 		return m.repeat(world.Holding(oneOf(m.rng, m.Controls)), 3)
+	case roll >= 93:
+		return world.Each([]world.Control{oneOf(m.rng, m.Controls)}, longHold)
 	case roll < 45:
 		return []world.Move{world.Holding(oneOf(m.rng, m.Controls)), {}}[:1+m.rng.IntN(2)]
 	}
@@ -94,6 +129,24 @@ func (m *masher) burst(s *world.State) []world.Move {
 		return m.repeat(world.Holding(first, second), 5)
 	}
 	return m.repeat(world.Holding(first), 8)
+}
+
+// further now and then returns a burst of an input that only some games listen for.
+func (m *masher) further(s *world.State) []world.Move {
+	chosen := func(kind adapter.InputKind, percent int) bool {
+		return m.Caps.Takes(kind) && slices.Contains(s.Listening, kind) && m.rng.IntN(100) < percent
+	}
+	switch {
+	case chosen(adapter.InputPad, 70):
+		return m.repeat(world.Holding(oneOf(m.rng, world.PadControls())), 2)
+	case chosen(adapter.InputTouch, 60):
+		return []world.Move{m.point(s)}
+	case chosen(adapter.InputDoubleClick, 10):
+		return []world.Move{{Touch: &world.Touch{At: m.point(s).Touch.At, Double: true}}}
+	case chosen(adapter.InputWheel, 5):
+		return []world.Move{{Touch: &world.Touch{At: m.anywhere(), Scroll: oneOf(m.rng, []float64{-600, -120, 120, 600})}}}
+	}
+	return nil
 }
 
 func (m *masher) repeat(one world.Move, most int) []world.Move {

@@ -117,8 +117,8 @@ func (w *Watcher) hang() Reach {
 			Kind: Hang, Title: "The game hangs", Guessed: w.Stalled,
 			Hint: "Look for a loop that the last input keeps from ending, or a wait that nothing answers.",
 		}
-		if w.before != nil {
-			f.Place = world.Quote(w.before.Scene)
+		if w.before != nil || w.leapt {
+			f.Place = world.Quote(w.prior.Scene)
 		} else {
 			f.Title += " while it loads"
 		}

@@ -71,8 +71,8 @@ type Class struct {
 // Class returns the group whose limit the failure counts against.
 func (f Failure) Class() Class { return Class{f.Kind, f.Severity, f.Doubt != "" || f.Guessed} }
 
-// after returns the failure as it stands in a game that has come to that state.
-func (f Failure) after(s *world.State) Failure {
+// After returns the failure as it stands in a game that has come to that state.
+func (f Failure) After(s *world.State) Failure {
 	if s.Hindrance != "" {
 		f.Doubt, f.Hindered = "it may only follow from how the test runs the game: "+s.Hindrance, true
 	}
@@ -94,7 +94,7 @@ func SoftLockAt(s *world.State) Failure {
 	if s.Page != nil && len(s.Page.Unsendable) > 0 {
 		f.Doubt = "the page listens for " + world.Quote(plain.List(s.Page.Unsendable)) + ", which the test cannot send"
 	}
-	return f.after(s)
+	return f.After(s)
 }
 
 // BlankScreenAt describes a blank screen in that state.
@@ -103,7 +103,7 @@ func BlankScreenAt(s *world.State) Failure {
 		Kind: BlankScreen, Subject: world.Quote(s.Scene), Severity: High,
 		Title: "The screen is blank, and stays so",
 		Hint:  "It was one flat colour for several seconds, with and without input. Look at the draw loop, the camera, and anything drawn over the rest.",
-	}.after(s)
+	}.After(s)
 }
 
 // DeadInputAt describes a declared input that has done nothing up to that state.
@@ -112,5 +112,5 @@ func DeadInputAt(name string, s *world.State) Failure {
 		Kind: DeadInput, Subject: name, Severity: Medium,
 		Title: fmt.Sprintf("The declared input %q did nothing wherever it was tried", world.Quote(name)),
 		Hint:  "Runs with and without it were the same. It has no handler or the wrong key, or it works only where the bots did not use it.",
-	}.after(s)
+	}.After(s)
 }

@@ -33,6 +33,10 @@ const (
 	WastedResource Kind = "wasted-resource"
 	SealedRegion   Kind = "sealed-region"
 	DeadInput      Kind = "dead-input"
+	FrameRate      Kind = "frame-rate"
+	PointerDrift   Kind = "pointer-drift"
+	Leak           Kind = "leak"
+	StuckInput     Kind = "stuck-input"
 )
 
 // Severity is how bad a failure is.
@@ -103,6 +107,10 @@ var table = []Oracle{
 	{WastedResource, Medium, "the profile's uses, with stats and an action that the game has", "no bot used anything up", (*Watcher).wastedResource},
 	{SealedRegion, Medium, needsMap, "", (*Watcher).sealedRegion},
 	{DeadInput, Medium, "inputs that the game or its owner declares, in a game that responds and can be replayed", "", nil},
+	{FrameRate, Medium, "the condition refresh-rate", "", nil},
+	{PointerDrift, Medium, "the condition resize", "", nil},
+	{Leak, Medium, "the condition restart", "", nil},
+	{StuckInput, Low, "the condition focus", "", nil},
 }
 
 // All returns every oracle, in the order in which a report lists them.
@@ -118,5 +126,5 @@ func (k Kind) Known() bool { return k.index() >= 0 }
 
 // Lasting reports whether the failure is a state that the game stays in, such
 // as a soft lock. No single step shows one. A bot's run can only suggest it, and
-// package prove then tests for it.
+// package prove then tests for it. The kinds that a condition proves count too.
 func (k Kind) Lasting() bool { return k.Known() && table[k.index()].check == nil }

@@ -34,6 +34,8 @@ type Watcher struct {
 	// now is the game after the latest step, and before is the game before it.
 	// Before is nil if the step was no play: at boot, in a setup, or a mere look.
 	before, now *world.State
+	// leapt is set if before is nil only because the step [Watcher.leaps].
+	leapt bool
 	// prior is the game before the tape's last step, however often it was looked at since.
 	prior *world.State
 	// tick counts the ticks since boot.
@@ -91,6 +93,10 @@ func (w *Watcher) observe(before *world.State, s adapter.Step, obs adapter.Obser
 		w.before, w.prior = before, before
 		w.Played++
 	}
+	w.leapt = w.before != nil && w.leaps(s)
+	if w.leapt {
+		w.before = nil
+	}
 	if w.Played == 0 {
 		w.prior = w.now
 	}
@@ -106,6 +112,14 @@ func (w *Watcher) observe(before *world.State, s adapter.Step, obs adapter.Obser
 		}
 	}
 	return nil
+}
+
+// leaps reports whether too much may happen in a step for its two ends to be
+// compared. In one long step of a route, a key may be both found and spent.
+func (w *Watcher) leaps(s adapter.Step) bool {
+	return s.Ticks > w.rules.StepTicks() || slices.ContainsFunc(s.Inputs, func(in adapter.Input) bool {
+		return in.Kind == adapter.InputReload || in.Kind == adapter.InputHide || in.Kind == adapter.InputResize
+	})
 }
 
 // Now returns the game after the latest step.
@@ -136,8 +150,8 @@ func (w *Watcher) Lacks(kind Kind) string {
 		able = w.rules.Caps.Pictures
 	case BrokenText: // a screen with no text has none that is broken
 		able = able || w.rules.Caps.Senses.Has(adapter.SenseText) || len(w.now.Labels) > 0
-	case SoftLock, DeadInput:
-		able = true
+	default:
+		able = able || kind.Lasting()
 	}
 	if able {
 		return ""
@@ -154,7 +168,7 @@ func (w *Watcher) report(f Failure) { w.reportSince(w.onset(true), f) }
 func (w *Watcher) reportSince(began onset, f Failure) {
 	// More than a sweep keeps, so that the run notices when there are too many.
 	const limit = 2 * MaxFailures
-	f = f.after(w.now)
+	f = f.After(w.now)
 	f.LastGood, f.Before, f.AtBoot = began.lastGood, began.before, w.Played == 0
 	f.Severity = cmp.Or(f.Severity, w.severity)
 	inClass := 0

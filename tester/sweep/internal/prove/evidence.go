@@ -36,7 +36,7 @@ func (g *Game) gatherEvidence(ctx context.Context, s *Suspect) error {
 	t, ends := g.tapeOf(*s)
 	if s.Kind.Lasting() {
 		// Shrinking has left just enough moves, so all was well before the last.
-		s.LastGood = t.SetupSteps
+		s.LastGood = len(s.Base.Steps)
 		if n := len(ends); n > 1 && s.Kind != oracle.DeadInput {
 			s.LastGood += ends[n-2]
 		}

@@ -55,6 +55,8 @@ type Game struct {
 	Due time.Time
 
 	*shared
+	// machine is set only in the copy that [Game.On] returns.
+	machine func(*adapter.OpenOptions)
 	// checkpoints is set only in the copy that [Game.saving] returns.
 	checkpoints *checkpoints
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
@@ -14,6 +15,9 @@ import (
 // testLasting tests for a lasting failure at the end of the tape. The verdict
 // [Same] means that nothing got the game out of it, and f then describes it.
 func (g *Game) testLasting(ctx context.Context, t *adapter.Tape, want target, thorough bool) (_ Verdict, f oracle.Failure, err error) {
+	if c, proved := condition.Proving(want.Kind); proved {
+		return g.testCondition(ctx, c.Proof, t, want, thorough)
+	}
 	var a answer
 	var describe func(*world.State) oracle.Failure
 	switch want.Kind {

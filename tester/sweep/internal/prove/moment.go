@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/grid"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
@@ -35,6 +36,9 @@ type Moment struct {
 	// Text is what was on screen, without its numbers, and News what play had put there.
 	Text []string `json:"text,omitempty"`
 	News []string `json:"news,omitempty"`
+	// Routed is set if a route leads there. All of News must then show again, since
+	// one piece, such as "Level 3", may be the only sign that the route still arrives.
+	Routed bool `json:"routed,omitempty"`
 	// Responsive is set if the inputs had changed the screen of a game with no state.
 	Responsive bool `json:"responsive,omitempty"`
 }
@@ -76,7 +80,7 @@ func (g *Game) momentOf(suspect Suspect, t *adapter.Tape) *Moment {
 	if s == nil || !hasMoment(suspect.Failure, t) {
 		return nil
 	}
-	m := &Moment{Steps: min(suspect.LastGood, len(t.Steps)), Scene: s.Scene, Ended: s.Ended, Responsive: e.responsive}
+	m := &Moment{Steps: min(suspect.LastGood, len(t.Steps)), Scene: s.Scene, Ended: s.Ended, Responsive: e.responsive, Routed: suspect.From != ""}
 	for _, piece := range s.Text[:min(len(s.Text), world.MaxValues)] {
 		if oracle.MayLeak(piece) {
 			continue
@@ -85,6 +89,11 @@ func (g *Game) momentOf(suspect Suspect, t *adapter.Tape) *Moment {
 		if !slices.Contains(e.Start.Text, piece) && !t.RealTime {
 			m.News = append(m.News, piece)
 		}
+	}
+	// To fix what a condition proves changes the game's timing, and with it every number.
+	if _, proved := condition.Proving(suspect.Kind); proved {
+		m.News = nil
+		return m
 	}
 	// A game on its own clock never comes to quite the same place twice.
 	if t.RealTime {
@@ -143,7 +152,7 @@ func (m *Moment) missedBy(s *world.State) string {
 	}
 	// Wording changes from build to build, so half of the text will do.
 	missing := slices.DeleteFunc(slices.Clone(m.News), func(piece string) bool { return slices.Contains(s.Text, piece) })
-	if 2*len(missing) > len(m.News) {
+	if 2*len(missing) > len(m.News) || m.Routed && len(missing) > 0 {
 		return fmt.Sprintf("the screen no longer shows %q by then", world.Quote(missing[0]))
 	}
 	if len(m.Text) > 0 && !slices.ContainsFunc(s.Text, func(piece string) bool { return slices.Contains(m.Text, world.Template(piece)) }) {

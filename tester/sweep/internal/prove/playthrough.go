@@ -29,6 +29,8 @@ type Playthrough struct {
 // BeginOptions says how a bot's playthrough is played. The zero value works.
 type BeginOptions struct {
 	Seed int64
+	// From, if set, is a tape from boot that is played in place of the setup. It has a seed of its own.
+	From *adapter.Tape
 	// Hasty, while it reports true, has a stalled step taken for a hang.
 	Hasty func() bool
 	// OnIncident is told of each incident, those of the setup included.
@@ -40,7 +42,10 @@ type BeginOptions struct {
 // closes the playthrough.
 func (g *Game) Begin(ctx context.Context, opts BeginOptions) (*Playthrough, error) {
 	game := &limited{shared: g.shared, hasty: opts.Hasty}
-	p, err := g.boot(ctx, game, adapter.OpenOptions{Seed: opts.Seed}, kept.Options{OnIncident: opts.OnIncident})
+	if opts.From != nil {
+		return g.beginAfter(ctx, game, opts)
+	}
+	p, err := g.boot(ctx, game, g.opening(opts.Seed), kept.Options{OnIncident: opts.OnIncident})
 	if err != nil || g.Setup == nil || p.Failed() {
 		return p, err
 	}
@@ -48,6 +53,32 @@ func (g *Game) Begin(ctx context.Context, opts BeginOptions) (*Playthrough, erro
 		return nil, errors.Join(err, p.Close())
 	}
 	p.Start = p.Now()
+	return p, nil
+}
+
+// beginAfter plays opts.From with the oracles watching. The playthrough's Start
+// stays the first screen, against which an ending's words are told from a title's.
+func (g *Game) beginAfter(ctx context.Context, game *limited, opts BeginOptions) (*Playthrough, error) {
+	t := opts.From
+	p, err := g.boot(ctx, game, t.Open, kept.Options{OnIncident: opts.OnIncident})
+	if err != nil || p.Failed() {
+		return p, err
+	}
+	play := func(steps []adapter.Step, observe func(adapter.Step, adapter.Observation, error) error) (err error) {
+		for i := 0; i < len(steps) && err == nil && !p.Failed(); i++ {
+			obs, stepErr := p.sense(ctx, steps[i])
+			err = observe(steps[i], obs, stepErr)
+		}
+		return err
+	}
+	err = p.run.Setup(ctx, func(context.Context, adapter.Game) error { return play(t.Steps[:t.SetupSteps], p.ObserveSetup) })
+	p.Start = p.Now()
+	if err == nil {
+		err = play(append(slices.Clip(t.Steps[t.SetupSteps:]), adapter.Step{Senses: adapter.SensePage}), p.Observe)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
 	return p, nil
 }
 
@@ -119,6 +150,9 @@ func (p *Playthrough) Step(ctx context.Context, s adapter.Step) error {
 }
 
 func (p *Playthrough) sense(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	if s.Senses.Has(adapter.SensePage) {
+		s.Senses |= adapter.SenseListening // which changes as seldom
+	}
 	s.Senses = (s.Senses | world.Senses) & p.run.Capabilities().Senses
 	return p.run.Step(ctx, s)
 }

@@ -17,7 +17,14 @@ type Suspect struct {
 	// Bot met it in the run with that index, after so many steps of that run.
 	Bot       string
 	Run, Step int
-	// Base is the tape up to the end of the setup, which the moves follow.
+	// From names the route that Base follows, and Placed is set if that route puts the player somewhere.
+	From   string
+	Placed bool
+	// Condition names the condition that it was met under. On is the game on that
+	// condition's machine, if it has one.
+	Condition string
+	On        *Game
+	// Base is the tape that the moves follow: the setup, and then any route.
 	Base  *adapter.Tape
 	Moves []world.Move
 	// StillFor counts the last moves that changed nothing.
@@ -32,7 +39,7 @@ type Suspect struct {
 
 // tapeOf returns the suspect's whole tape. The ends are as [world.Rules.Steps] gives them.
 func (g *Game) tapeOf(s Suspect) (t *adapter.Tape, ends []int) {
-	steps, ends := g.Steps(s.Moves)
+	steps, ends := cmp.Or(s.On, g).Steps(s.Moves)
 	return extend(s.Base, steps), ends
 }
 
@@ -75,6 +82,14 @@ func (g *Game) Settle(ctx context.Context, s Suspect) (Result, error) {
 	if s.Doubt != "" && !s.Kind.Lasting() {
 		return doubtful(s), nil
 	}
+	s, err := g.withoutCondition(ctx, s)
+	if err != nil {
+		return unshown(s, 0, err)
+	}
+	return cmp.Or(s.On, g).settle(ctx, s)
+}
+
+func (g *Game) settle(ctx context.Context, s Suspect) (Result, error) {
 	if !g.Replayable(s.Base) {
 		return unshown(s, 0, errWrote)
 	}
@@ -159,7 +174,8 @@ func (g *Game) bearsOut(ctx context.Context, s *Suspect) (bool, error) {
 		}
 	}
 	t, _ := g.tapeOf(*s)
-	verdict, f, err := g.testLasting(ctx, t, s.target(), true)
+	// A leak's thorough test repeats the tape hundreds of times, so it waits until that is shrunk.
+	verdict, f, err := g.testLasting(ctx, t, s.target(), s.Kind != oracle.Leak)
 	if verdict == Unknown {
 		return false, cmp.Or(err, errUnclear)
 	}

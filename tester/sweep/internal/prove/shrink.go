@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/shrink"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
@@ -51,7 +52,7 @@ func (g *Game) shrink(ctx context.Context, s Suspect, want target) (r Result, er
 			missed[key] = true
 			return nil, false
 		}
-		needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-s.Base.SetupSteps)
+		needed, _ := slices.BinarySearch(slices.Concat([]int{0}, ends), found.played-len(s.Base.Steps))
 		return candidate[:needed], true
 	}
 	r.Moves = problem.Shrink(s.Moves)
@@ -104,6 +105,13 @@ func (g *Game) shrinkProblem(s Suspect) shrink.Problem[world.Move] {
 func (g *Game) guesses(s Suspect) (ways [][]world.Move) {
 	const directions, longest = 4, 40
 	n := len(s.Moves)
+	if _, proved := condition.Proving(s.Kind); proved {
+		// A proof's ending comes last, and often needs nothing before it.
+		return [][]world.Move{s.Moves[max(0, n-1):]}
+	}
+	if s.Condition != "" && s.On == nil {
+		return nil // none of these has the interruption
+	}
 	if n > 1 && s.Moves[n-1].Touches() && !s.Kind.Lasting() {
 		ways = append(ways, s.Moves[n-1:])
 	}

@@ -22,6 +22,8 @@ type twin struct {
 	now *world.State
 	// held are the inputs that the tape left down.
 	held []adapter.Input
+	// wrote is set once the game has written to a server.
+	wrote bool
 }
 
 // twinStep is a step of a twin, and whether a picture is taken after it.
@@ -130,6 +132,7 @@ func (t *twin) step(ctx context.Context, s adapter.Step) error {
 	s.Senses &= t.Caps.Senses
 	obs, err := t.run.Step(ctx, s)
 	t.now = t.Read(obs, t.now)
+	t.wrote = t.wrote || slices.ContainsFunc(obs.Incidents, func(in adapter.Incident) bool { return in.Kind == adapter.IncidentServerWrite })
 	return err
 }
 

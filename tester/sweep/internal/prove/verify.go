@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
@@ -35,6 +36,7 @@ type Repro struct {
 
 // Repro returns the repro of a settled suspect.
 func (g *Game) Repro(r Result) Repro {
+	g = cmp.Or(r.On, g)
 	t, _ := g.tapeOf(r.Suspect)
 	text := r.Seen.Start.Text
 	return Repro{
@@ -88,6 +90,9 @@ type Verification struct {
 // Verify plays a repro on the game, under the given profile and ignore list.
 func (g *Game) Verify(ctx context.Context, r *Repro, profile world.Profile, ignore []string) (v Verification, err error) {
 	caps, opens, err := g.offersToday(ctx, r)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return Verification{Reason: world.Quote(err.Error())}, nil
+	}
 	if err != nil {
 		return v, err
 	}
@@ -195,6 +200,9 @@ func (g *Game) shownGone(ctx context.Context, r *Repro) (Verification, error) {
 		want := r.target()
 		want.beyondNoise = true
 		verdict, _, err := g.testLasting(ctx, &r.Tape, want, true)
+		if c, proved := condition.Proving(r.Failure.Kind); proved && verdict != Different {
+			return Verification{Reason: "its test can no longer tell: " + c.Proof.Unmet}, err
+		}
 		if verdict != Different && (verdict != Moot || r.Failure.Kind != oracle.SoftLock) {
 			return Verification{Reason: "its test could not show that the game responds or draws there"}, err
 		}

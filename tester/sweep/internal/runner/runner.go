@@ -38,8 +38,22 @@ type Options struct {
 	Index int
 	// Steps is the most that it may take.
 	Steps int
+	// From is where each playthrough starts.
+	From Start
+	// Once makes it a single playthrough, which goes on through an ending and is
+	// not checked for a soft lock.
+	Once bool
 	// Hasty is as in [prove.BeginOptions].
 	Hasty func() bool
+}
+
+// Start is a place inside the game. The zero value is boot, and then the setup.
+type Start struct {
+	// Name is the route that leads there, as in "level-2:3", and Tape its steps from boot.
+	Name string
+	Tape *adapter.Tape
+	// Placed is set if the route puts the player somewhere.
+	Placed bool
 }
 
 // Result is what a run saw.
@@ -50,7 +64,8 @@ type Result struct {
 	Suspects []prove.Suspect
 	Tally    *Tally
 	// Sample has no failure. Its moves are the start of the longest playthrough in
-	// which nothing broke, for twins to test the game's inputs on.
+	// which nothing broke, for twins to test the game's inputs on. With [Options.Once],
+	// an error that the game outlived does not count.
 	Sample prove.Suspect
 	// Stale is set if the last third of the run reached nothing new.
 	Stale bool
@@ -87,7 +102,7 @@ func Run(ctx context.Context, game *prove.Game, opts Options) (Result, error) {
 
 // Failed returns the result of a game that failed before any bot could play.
 func Failed(game *prove.Game, p *prove.Playthrough) Result {
-	a := &attempt{Playthrough: p, run: &run{game: game, Result: Result{Tally: NewTally()}}}
+	a := &attempt{Playthrough: p, run: &run{game: game, Result: Result{Tally: NewTally()}}, led: len(p.Tape().Steps)}
 	a.collect()
 	a.conclude()
 	return a.run.Result
@@ -105,6 +120,9 @@ func (r *run) play(ctx context.Context) error {
 		}
 		r.bot.Begin(previous)
 		again, err := a.play(ctx)
+		if r.opts.Once {
+			again, r.Cut = false, again && !a.Failed() && r.Steps < r.opts.Steps
+		}
 		err = errors.Join(err, a.Close())
 		// A run that time cuts short gets this last check too. Otherwise a busy
 		// machine would miss a soft lock that the bot had already walked into.
@@ -123,7 +141,7 @@ func (r *run) play(ctx context.Context) error {
 
 func (r *run) begin(ctx context.Context) (*attempt, error) {
 	p, err := r.game.Begin(ctx, prove.BeginOptions{
-		Seed: r.opts.Seed, Hasty: r.opts.Hasty,
+		Seed: r.opts.Seed, From: r.opts.From.Tape, Hasty: r.opts.Hasty,
 		OnIncident: func(in adapter.Incident) { r.Tally.AddIncident(in, r.game.Ignore) },
 	})
 	if err != nil {
@@ -133,7 +151,7 @@ func (r *run) begin(ctx context.Context) (*attempt, error) {
 	if !p.Opened() && (p.Fault.Kind == adapter.FaultGone || p.Fault.Kind == adapter.FaultHang && !r.game.Traits().Concurrent) {
 		return nil, prove.ErrDown
 	}
-	return &attempt{Playthrough: p, run: r, hands: r.game.Hands()}, nil
+	return &attempt{Playthrough: p, run: r, hands: r.game.Hands(), led: len(p.Tape().Steps)}, nil
 }
 
 // attempt is one playthrough as a bot plays it.
@@ -141,6 +159,8 @@ type attempt struct {
 	*prove.Playthrough
 	run   *run
 	hands world.Hands
+	// led counts the tape's steps before the moves: those of the setup, and of a route.
+	led   int
 	moves []world.Move
 	// suspects are this playthrough's, and collected counts the oracles' failures
 	// that have been considered for them.
@@ -179,6 +199,9 @@ func (a *attempt) play(ctx context.Context) (again bool, err error) {
 			if err := a.lookAtScreen(ctx); err != nil {
 				return false, err
 			}
+		}
+		if a.run.opts.Once {
+			continue
 		}
 		a.checkStillness()
 		if a.finished() {
@@ -243,13 +266,13 @@ func (a *attempt) finished() bool {
 // conclude hands what the playthrough saw to its run.
 func (a *attempt) conclude() {
 	r, t := a.run, a.Tape()
-	base := t.Head(t.SetupSteps)
+	base := t.Head(a.led)
 	base.Steps = slices.Clone(base.Steps) // so that the rest of the tape can be freed
 	for _, s := range a.suspects {
 		s.Base = base
 		r.Suspects = append(r.Suspects, s)
 	}
-	if moves := a.moves[:min(len(a.moves), sampleMoves)]; len(moves) > len(r.Sample.Moves) && !a.Broken() {
+	if moves := a.moves[:min(len(a.moves), sampleMoves)]; len(moves) > len(r.Sample.Moves) && (!a.Broken() || r.opts.Once && !a.Failed()) {
 		r.Sample = a.suspectOf(oracle.Failure{}, slices.Clone(moves))
 		r.Sample.Base, r.Sample.Step = base, r.Steps-len(a.moves)+len(moves)
 	}

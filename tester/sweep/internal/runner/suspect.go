@@ -77,6 +77,7 @@ func (a *attempt) repeatsLock(earlier prove.Suspect) bool {
 func (a *attempt) suspectOf(f oracle.Failure, moves []world.Move) prove.Suspect {
 	return prove.Suspect{
 		Failure: f, Bot: a.run.opts.Bot.Name, Run: a.run.opts.Index, Step: a.run.Steps,
+		From: a.run.opts.From.Name, Placed: a.run.opts.From.Placed,
 		Moves: slices.Clip(moves), StillFor: a.still.moves, CanvasOnly: f.Kind == oracle.SoftLock && a.playsOnCanvas(),
 		Seen: prove.Evidence{Start: a.Start, LastGood: f.Before, End: a.Now(), PNG: a.png},
 	}
@@ -193,7 +194,7 @@ func (a *attempt) checkLastMoves(ctx context.Context) error {
 		return nil
 	}
 	earlier, _ := game.Steps(a.moves[:from])
-	same, err := game.EndsAlike(ctx, a.Playthrough, t.SetupSteps+len(earlier), a.png, a.playsOnCanvas())
+	same, err := game.EndsAlike(ctx, a.Playthrough, a.led+len(earlier), a.png, a.playsOnCanvas())
 	if errors.Is(err, prove.ErrSlow) {
 		// Nothing has ruled a lock out, so the full test has to.
 		same, err, a.run.Cut = true, nil, true

@@ -81,6 +81,16 @@ func (r *Rules) KeyControl(key keys.Key) Control {
 	return Control{Name: "the " + string(key) + " key", Press: adapter.Input{Kind: adapter.InputKey, Name: string(key), Down: true}}
 }
 
+// PadControls returns the gamepad's buttons, and both ends of its sticks.
+func PadControls() []Control {
+	var controls []Control
+	for _, name := range adapter.PadNames() {
+		press, _ := adapter.ParsePad(name)
+		controls = append(controls, Control{Name: name, Press: press})
+	}
+	return controls
+}
+
 // Essentials returns controls of which at least one should always do something:
 // the four ways of walking if they are known, and otherwise all of them.
 func (r *Rules) Essentials() []Control {

@@ -21,6 +21,8 @@ type Move struct {
 	Tap bool
 	// Touch, if set, takes the place of Hold.
 	Touch *Touch
+	// Script, if set, is played as it stands, and Hold then only describes it.
+	Script *Script
 	// Rest makes the move last this many further steps.
 	Rest int
 
@@ -30,11 +32,14 @@ type Move struct {
 	Located bool
 }
 
-// Touch is a click, a drag, or the filling of a field.
+// Touch is a click, a double click, a drag, a turn of the wheel, or the filling of a field.
 type Touch struct {
 	At image.Point
 	// To is where a drag ends. It is the zero point for a click.
 	To image.Point
+	// Double makes it a double click. Scroll, if not zero, turns the wheel by so many pixels instead.
+	Double bool
+	Scroll float64
 	// Label names the element at At, for the steps in words.
 	Label string
 	// Field, if set, is the ref of a field that gets Text instead of a click.
@@ -54,7 +59,7 @@ func Each(controls []Control, steps int) []Move {
 }
 
 // Idle reports whether the move gives no input.
-func (m Move) Idle() bool { return len(m.Hold) == 0 && m.Touch == nil }
+func (m Move) Idle() bool { return len(m.Hold) == 0 && m.Touch == nil && m.Script == nil }
 
 // Touches reports whether the move uses the pointer or a field.
 func (m Move) Touches() bool { return m.Touch != nil }
@@ -87,6 +92,9 @@ func (r *Rules) Hands() Hands { return Hands{rules: r} }
 
 // Steps returns the tape's steps for the next move.
 func (h *Hands) Steps(m Move) []adapter.Step {
+	if m.Script != nil {
+		return h.scripted(m.Script)
+	}
 	if h.rules.TurnBased() && m.Touch == nil && len(m.Hold) == 1 {
 		if turn, ok := h.rules.turns[m.Hold[0].Press]; ok {
 			return []adapter.Step{turn}
@@ -122,6 +130,10 @@ func (t *Touch) steps(caps adapter.Capabilities, ticks int) []adapter.Step {
 	switch {
 	case t.Field != "":
 		return []adapter.Step{{Inputs: []adapter.Input{{Kind: adapter.InputFill, Name: t.Field, Text: t.Text}}, Ticks: ticks}}
+	case t.Scroll != 0:
+		return []adapter.Step{{Inputs: []adapter.Input{{Kind: adapter.InputWheel, X: t.At.X, Y: t.At.Y, Value: t.Scroll}}, Ticks: ticks}}
+	case t.Double:
+		return caps.DoubleClick(t.At.X, t.At.Y, ticks)
 	case t.To != image.Point{}:
 		return caps.Drag(t.At.X, t.At.Y, t.To.X, t.To.Y, ticks)
 	}
@@ -145,13 +157,25 @@ func (r *Rules) InWords(moves []Move) []string {
 	words := []string{}
 	for len(moves) > 0 {
 		m, n := moves[0], 1
-		for n < len(moves) && moves[n].Touch == m.Touch && moves[n].Tap == m.Tap && slices.Equal(moves[n].Hold, m.Hold) {
+		for n < len(moves) && moves[n].readsAs(m) {
 			n++
 		}
 		words = append(words, m.phrase(CountSteps(moves[:n]), r.TurnBased()))
 		moves = moves[n:]
 	}
 	return words
+}
+
+func (m Move) readsAs(other Move) bool {
+	return m.Touch == other.Touch && m.Tap == other.Tap && slices.Equal(m.Hold, other.Hold) && m.words() == other.words()
+}
+
+// words returns the move's own description, if it has one.
+func (m Move) words() string {
+	if m.Script == nil {
+		return ""
+	}
+	return m.Script.Words
 }
 
 func (m Move) phrase(steps int, turnBased bool) string {
@@ -163,9 +187,11 @@ func (m Move) phrase(steps int, turnBased bool) string {
 	switch {
 	case m.Touch != nil:
 		what = m.Touch.String()
-	case m.Idle() && turnBased:
+	case m.words() != "":
+		what = m.words()
+	case len(m.Hold) == 0 && turnBased:
 		return "let " + plain.Count(steps, "turn") + " pass"
-	case m.Idle():
+	case len(m.Hold) == 0:
 		return fmt.Sprintf("wait %g s", span.Seconds())
 	case m.Tap && !turnBased:
 		what = "tap " + what
@@ -184,6 +210,10 @@ func (t *Touch) String() string {
 		return fmt.Sprintf("fill the field at %s with %q", XY(t.At), t.Text)
 	case t.Field != "":
 		return fmt.Sprintf("fill %q with %q", t.Label, t.Text)
+	case t.Scroll != 0:
+		return fmt.Sprintf("scroll by %g at %s", t.Scroll, XY(t.At))
+	case t.Double:
+		return "double-click at " + XY(t.At)
 	case t.To != image.Point{}:
 		return fmt.Sprintf("drag from %s to %s", XY(t.At), XY(t.To))
 	case t.Label != "":

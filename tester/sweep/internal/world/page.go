@@ -73,6 +73,18 @@ func (s *State) Screen(whole image.Rectangle) (screen image.Rectangle, ok bool) 
 	return screen, !screen.Empty() && area(canvas)*share >= area(whole)
 }
 
+// Canvas returns the box of the canvas that covers most of whole, with any part that lies outside.
+func (s *State) Canvas(whole image.Rectangle) image.Rectangle {
+	if visible := s.largestCanvas(whole); !visible.Empty() {
+		for _, e := range s.Page.Elements {
+			if e.Tag == "canvas" && e.Box.Intersect(whole) == visible {
+				return e.Box
+			}
+		}
+	}
+	return image.Rectangle{}
+}
+
 func (s *State) largestCanvas(whole image.Rectangle) (largest image.Rectangle) {
 	if s.Page == nil {
 		return largest

@@ -36,7 +36,7 @@ func Centre(c image.Point) Point { return Point{float64(c.X) + 0.5, float64(c.Y)
 // State is the game after one step: the adapter's observation, and what the
 // profile makes of it. Nobody modifies it once [Rules.Read] has returned it.
 type State struct {
-	// Observation.Page is the last one that was sensed, which may be from an earlier step.
+	// Its Page and Listening are the last that were sensed, which may be from an earlier step.
 	adapter.Observation
 
 	// Ended is set if the game is over, and Won if it is won too. Ending is the
@@ -78,6 +78,9 @@ func (r *Rules) Read(obs adapter.Observation, previous *State) *State {
 	}
 	if previous != nil {
 		s.Page, s.Hindrance = cmp.Or(s.Page, previous.Page), previous.Hindrance
+		if s.Listening == nil {
+			s.Listening = previous.Listening
+		}
 	}
 	for _, in := range s.Incidents {
 		if in.Hinders && s.Hindrance == "" && !kept.Ignored(r.Ignore, in) {
