@@ -91,6 +91,9 @@ type Message struct {
 type Picture struct {
 	Label string
 	PNG   []byte
+	// Extra is set for a picture that goes first when a conversation has no room
+	// for them all, such as one from the middle of a turn.
+	Extra bool
 }
 
 // Turn is a turn of play, as data.

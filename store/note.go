@@ -113,6 +113,8 @@ type From struct {
 	Picture int `json:"picture"`
 	// Same is set if the earlier inputs led to that very picture again.
 	Same bool `json:"same"`
+	// Rewinds counts those that the earlier session took to get there.
+	Rewinds int `json:"rewinds,omitempty"`
 	// Route is set, in place of Session and Picture, if the session began at a
 	// route's arrival or milestone. Repaired is set if its timing had to be changed.
 	Route    string `json:"route,omitempty"`

@@ -139,7 +139,9 @@ func TestARewindAbandonsATryAndKeepsItsPictures(t *testing.T) {
 	assert.Equal(t, []string{"press right", "release right", `type "hi"`}, abandoned)
 	last, _ := r.way(tester.Moment{Session: 1})
 	assert.Equal(t, []string{"press right", "release right", "set lift to 1", "set lift to 0", "move the pointer to 20, 20"}, last[:5])
-	assert.True(t, r.play(turns(), tester.Options{From: tester.Moment{Session: 1, Picture: 5}}).From.Same)
+	resumed := r.play(turns(), tester.Options{From: tester.Moment{Session: 1, Picture: 5}})
+	assert.True(t, resumed.From.Same)
+	assert.Contains(t, resumed.Text(), honesty.RewindCaveat(1))
 
 	changed, err := tester.Replay(t.Context(), redBuild(), r.sessions, 1, tester.ReplayOptions{})
 	require.NoError(t, err)

@@ -155,7 +155,7 @@ func (r *run) keepHighlights(highlights []player.Highlight) error {
 			return err
 		}
 		label := fmt.Sprintf("Picture %d, %s into the turn (shown small)", shown.Number, h.At)
-		r.unsent = append(r.unsent, backend.Picture{Label: label, PNG: small})
+		r.unsent = append(r.unsent, backend.Picture{Label: label, PNG: small, Extra: true})
 		r.news.Between = append(r.news.Between, shown.Number)
 	}
 	return nil

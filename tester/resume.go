@@ -43,7 +43,7 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}
-	return &resumption{from: store.From{Session: from.Session, Picture: from.Picture}, tape: way, png: png}, nil
+	return &resumption{from: store.From{Session: from.Session, Picture: from.Picture, Rewinds: earlier.Tries.Index(from.Picture)}, tape: way, png: png}, nil
 }
 
 // resumeGame replays the earlier tape. A placement on it counts if it happens again.

@@ -152,6 +152,7 @@ func (r *Report) whereItPlayed() []doc.Block {
 		lines = append(lines, began)
 	default:
 		began := doc.Say("It began where session %d was at its picture %d, by replaying those inputs.", from.Session, from.Picture)
+		began.Caveat = honesty.RewindCaveat(from.Rewinds)
 		if !from.Same {
 			began.Caveat = "They led to a different picture this time, so it may not be the same place."
 		}

@@ -20,7 +20,7 @@ func (r *Report) goal() []doc.Block {
 		if g.Picture > 0 {
 			result = doc.Line{Text: "Reached, in " + pictureList([]int{g.Picture}) + ".", Pictures: r.pictures(g.Picture)}
 		}
-		result.Caveat = honesty.RewindCaveat(g.Rewinds)
+		result.Caveat = honesty.RewindCaveat(g.Rewinds + r.inheritedRewinds())
 		// An arrival with no picture may have come after the last one.
 		picture := cmp.Or(g.Picture, r.Frames+1)
 		if (honesty.Pictures{PlacedFrom: r.PlacedFrom}).Reached(picture) == honesty.Placed {
@@ -34,6 +34,14 @@ func (r *Report) goal() []doc.Block {
 	s.Field("Goal", g.Text)
 	s.Field("Arrival", g.Until)
 	return s.Blocks
+}
+
+// inheritedRewinds counts those of the session that this one went on from.
+func (r *Report) inheritedRewinds() int {
+	if r.From == nil {
+		return 0
+	}
+	return r.From.Rewinds
 }
 
 // rewinds lists the times that the game was taken back, if there were any.

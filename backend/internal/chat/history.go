@@ -31,6 +31,8 @@ const withdrawn = "[A message was refused here, and has been taken out with its 
 type Part struct {
 	Text  string
 	Image *Image
+	// extra is [backend.Picture.Extra].
+	extra bool
 }
 
 // Exchange is a message and the reply to it.
@@ -96,7 +98,7 @@ func (h *history) ask(m backend.Message) error {
 		if err != nil {
 			return fmt.Errorf("%s cannot be sent: %w", cmp.Or(p.Label, "a picture"), err)
 		}
-		parts = append(appendText(parts, caption), Part{Image: img})
+		parts = append(appendText(parts, caption), Part{Image: img, extra: p.Extra})
 	}
 	parts = appendText(parts, m.Text)
 	if len(parts) == 0 {
@@ -162,19 +164,22 @@ func (h *history) request() Request {
 	return Request{Past: past, Next: h.newest().Message, StartOver: startOver}
 }
 
-// shed removes pictures from the exchanges, oldest first, until the history is
-// within the target. The newest picture stays: it may be what is on screen.
+// shed removes pictures from the exchanges until the history is within the
+// target: the extra ones first, and the oldest of each kind first. The newest
+// picture stays, since it may be what is on screen.
 func (h *history) shed(exchanges []Exchange, target load) {
 	held := h.load()
-	for _, e := range exchanges {
-		for i, part := range e.Message {
-			if held.within(target) || held.count == 1 {
-				return
-			}
-			if part.Image != nil {
-				held = load{held.count - 1, held.bytes - len(part.Image.Base64)}
-				e.Message[i] = Part{Text: "[This picture is no longer shown.]"}
-				h.removed++
+	for _, extra := range []bool{true, false} {
+		for _, e := range exchanges {
+			for i, part := range e.Message {
+				if held.within(target) || held.count == 1 {
+					return
+				}
+				if part.Image != nil && part.extra == extra {
+					held = load{held.count - 1, held.bytes - len(part.Image.Base64)}
+					e.Message[i] = Part{Text: "[This picture is no longer shown.]"}
+					h.removed++
+				}
 			}
 		}
 	}

@@ -82,3 +82,16 @@ func TestPrepare(t *testing.T) {
 		assert.Equal(t, tc.size, image.Pt(config.Width, config.Height))
 	}
 }
+
+func TestExtraPicturesGoBeforeAnyOther(t *testing.T) {
+	h := history{limit: load{maxPictures, maxPictureBytes}}
+	for range 24 {
+		extra := Part{Image: &Image{Base64: "small"}, extra: true}
+		h.exchanges = append(h.exchanges, Exchange{Message: []Part{extra, extra, extra, {Image: &Image{Base64: "full"}}}})
+		h.request()
+	}
+	assert.Positive(t, h.removed)
+	for i, e := range h.exchanges {
+		assert.NotNil(t, e.Message[len(e.Message)-1].Image, "the full picture of message %d", i+1)
+	}
+}

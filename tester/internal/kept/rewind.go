@@ -17,15 +17,25 @@ type Tries []*adapter.Tape
 // Way returns the straight way to a picture: the tape that leads to it from
 // boot, without anything that was abandoned. It is nil if there is no such picture.
 func (tries Tries) Way(picture int) *adapter.Tape {
-	for _, tape := range tries {
-		i := slices.IndexFunc(tape.Marks, func(m adapter.Mark) bool { return m.Picture == picture })
-		if i >= 0 {
-			way := tape.Head(tape.Marks[i].Steps)
-			way.Marks = way.Marks[:i+1]
-			return way
-		}
+	try := tries.Index(picture)
+	if try < 0 {
+		return nil
 	}
-	return nil
+	tape := tries[try]
+	i := markOf(tape, picture)
+	way := tape.Head(tape.Marks[i].Steps)
+	way.Marks = way.Marks[:i+1]
+	return way
+}
+
+// Index returns the try in which a picture was taken, or -1. That is also the
+// number of rewinds before it.
+func (tries Tries) Index(picture int) int {
+	return slices.IndexFunc(tries, func(tape *adapter.Tape) bool { return markOf(tape, picture) >= 0 })
+}
+
+func markOf(tape *adapter.Tape, picture int) int {
+	return slices.IndexFunc(tape.Marks, func(m adapter.Mark) bool { return m.Picture == picture })
 }
 
 // Unshared returns the tries with each picture marked only on the first that

@@ -142,7 +142,7 @@ func (a comparableRuns) Open(ctx context.Context, opts adapter.OpenOptions) (ada
 // mismatch says why a run's pictures cannot be compared with the record's, if they cannot.
 func (rec Record) mismatch(caps adapter.Capabilities) string {
 	tape := rec.Tape
-	fingerprinted := caps.Rendering != "" && tape.Rendering != ""
+	drawn := kept.Renderer{Name: tape.Renderer, Digest: tape.Rendering}.Mismatch(kept.Renderer{Name: caps.Renderer, Digest: caps.Rendering})
 	switch {
 	case !caps.Pictures:
 		return "the game gives no pictures"
@@ -150,12 +150,8 @@ func (rec Record) mismatch(caps adapter.Capabilities) string {
 		return "the game runs in real time"
 	case caps.Tick != tape.Tick:
 		return fmt.Sprintf("the game's tick was %s in session %d, and is now %s", tape.Tick, rec.Session, caps.Tick)
-	case fingerprinted && caps.Rendering == tape.Rendering:
-		return ""
-	case caps.Renderer != tape.Renderer:
-		return fmt.Sprintf("session %d was drawn by another renderer (%s, and now %s), so its pictures are not comparable", rec.Session, tape.Renderer, caps.Renderer)
-	case fingerprinted:
-		return fmt.Sprintf("the renderer (%s) draws differently than in session %d, as it does with other fonts, so the pictures are not comparable", caps.Renderer, rec.Session)
+	case drawn != "":
+		return fmt.Sprintf("session %d was drawn %s, so its pictures are not comparable", rec.Session, drawn)
 	}
 	return ""
 }

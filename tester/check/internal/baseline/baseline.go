@@ -19,6 +19,7 @@ import (
 	"github.com/playwitness/playwitness/internal/disk"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 const (
@@ -118,18 +119,14 @@ func (b Baseline) Compare(now Baseline, masks []image.Rectangle) (picture.Differ
 }
 
 func (b Baseline) comparable(now Baseline) error {
-	digested := b.Rendering != "" && now.Rendering != ""
+	drawn := kept.Renderer{Name: b.Renderer, Digest: b.Rendering}.Mismatch(kept.Renderer{Name: now.Renderer, Digest: now.Rendering})
 	switch {
 	case b.Seed != now.Seed:
 		return fmt.Errorf("the accepted picture was taken with the seed %d, and this run has %d", b.Seed, now.Seed)
 	case b.Machine != now.Machine:
 		return errors.New("the accepted picture was taken with another device, gamepad or refresh rate")
-	case digested && b.Rendering == now.Rendering:
-		return nil
-	case b.Renderer != now.Renderer:
-		return fmt.Errorf("the accepted picture was drawn by another renderer (%s, and now %s)", plain.Quote(b.Renderer), plain.Quote(now.Renderer))
-	case digested:
-		return fmt.Errorf("the renderer (%s) draws differently than when the picture was accepted, as it does with other fonts", plain.Quote(now.Renderer))
+	case drawn != "":
+		return errors.New("the accepted picture was drawn " + drawn)
 	}
 	return nil
 }
