@@ -24,13 +24,19 @@ setup: browser
 	@command -v npm >/dev/null || { $(APT) nodejs npm; }
 	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 
-# Plays a copy of the bundled game, changes one line of it, and plays again.
+# Plays a copy of a bundled game, changes one line of it, and plays again. Then keeps
+# a route through another, and shows one change that it survives and one that loses it.
 demo: build browser
 	rm -rf .demo && mkdir .demo && cp examples/lantern/*.html examples/lantern/*.js examples/lantern/*.yaml .demo
 	bin/playwitness play .demo --backend scout --turns 12
 	sed 's/lanternRadius: 150/lanternRadius: 260/' examples/lantern/settings.js > .demo/settings.js
 	bin/playwitness play .demo --backend scout --turns 12 --change "The lantern lights more of the room."
 	@echo "See the pictures, before and after, with: bin/playwitness view .demo --backend scout"
+	go run ./examples/route .demo/homeward
+	sed 's/speed: 240/speed: 204/' examples/platformer/public/settings.js > .demo/homeward/settings.js
+	bin/playwitness route run --project .demo/homeward
+	sed 's/jump: 660/jump: 400/' examples/platformer/public/settings.js > .demo/homeward/settings.js
+	bin/playwitness route run --project .demo/homeward --repair-for 10s; test $$? = 1
 
 test: setup
 	go test -timeout 15m ./...

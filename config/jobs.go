@@ -45,10 +45,15 @@ func (g *Game) CheckOptions() check.Options {
 // RouteOptions returns the options for [route.Keep], [route.Run] and [route.Way].
 func (g *Game) RouteOptions() route.Options {
 	c, f := g.config, g.config.file
-	return route.Options{
+	opts := route.Options{
 		Project: c.project, Setup: g.setup, Ignore: f.Ignore,
 		AllowRemote: f.Allow.Remote, ReplayWrites: f.Allow.ServerWrites,
+		RepairFor: f.Routes.RepairFor, Tolerance: float64(f.Routes.Tolerance),
 	}
+	for _, mask := range f.Routes.Masks {
+		opts.Masks = append(opts.Masks, mask.Rect())
+	}
+	return opts
 }
 
 // stepOptions returns the options that the checks and the setup share.

@@ -38,7 +38,7 @@ type hopper struct {
 	clock int
 	// incident, if it has a kind, happens when the key is picked up.
 	incident adapter.Incident
-	// drifts makes each run a little slower than the last.
+	// drifts makes each run a little faster than the last.
 	drifts   bool
 	hangs    bool
 	remote   bool
@@ -88,7 +88,7 @@ func (h hopper) Traits() adapter.Traits {
 
 func (h hopper) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
 	if n := h.opens.Add(1); h.drifts {
-		h.speed *= 1 - float64(n)/200
+		h.speed *= 1 + float64(n)/100
 	}
 	run := &hop{hopper: h}
 	if opts.Saved != nil {

@@ -275,7 +275,7 @@ func repeat(ctx context.Context, s *stage.Stage, inputs timeline.Timeline, arriv
 		if lost := take.Undelivered; len(lost) > 0 && take.Arrived == stage.Never && arrival.Senses() != 0 {
 			return takes, errors.New(undelivered(lost))
 		}
-		if how := unlike(takes[0], take, arrival, milestones); how != "" {
+		if how := unlike(takes[0], take, watch, milestones); how != "" {
 			return takes, fmt.Errorf("it does not repeat, since %s: %s", how, causeOfDrift(take.Log, drawsOf(takes[0], take)))
 		}
 	}
@@ -288,11 +288,11 @@ func closely(inputs timeline.Timeline, arrival until.Condition, shots []int) sta
 }
 
 // unlike says how a take of a route differs from the survey or from the first take, if it does.
-func unlike(first, take *stage.Take, arrival until.Condition, milestones []Milestone) string {
+func unlike(first, take *stage.Take, watch stage.Watch, milestones []Milestone) string {
 	switch {
-	case arrival.Senses() != 0 && take.Arrived == stage.Never:
+	case watch.Arrival.Senses() != 0 && take.Arrived == stage.Never:
 		return "one replay arrived and the next did not"
-	case take.Arrived != first.Arrived:
+	case take.Arrived != first.Arrived, take.Arrived != stage.Never && take.Arrived <= watch.From:
 		return "two replays arrived at different moments"
 	}
 	for i, m := range milestones[:len(milestones)-1] {

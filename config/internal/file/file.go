@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -44,6 +45,7 @@ type Config struct {
 	Ignore   []string
 	Profile  sweep.Profile
 	Allow    Allow
+	Routes   Routes
 	// Device, Gamepad and RefreshRate make up an adapter.Machine.
 	Device      string
 	Gamepad     bool
@@ -114,6 +116,20 @@ type Allow struct {
 	// ServerWrites lets a run that wrote to a server be replayed automatically.
 	ServerWrites bool `yaml:"server_writes"`
 }
+
+// Routes says how routes are run.
+type Routes struct {
+	// RepairFor is as in route.Options: zero is the default, and a negative one is no repair.
+	RepairFor time.Duration `yaml:"repair_for"`
+	Masks     []Region      `yaml:"mask|masks"`
+	Tolerance share
+}
+
+// Region is a part of a picture, in pixels.
+type Region struct{ X, Y, Width, Height int }
+
+// Rect returns the region as a rectangle.
+func (r Region) Rect() image.Rectangle { return image.Rect(r.X, r.Y, r.X+r.Width, r.Y+r.Height) }
 
 // ErrInvalid matches every [*Error].
 var ErrInvalid = errors.New("the config is wrong")
@@ -217,6 +233,9 @@ func parse(path string, data []byte, given map[string]string) (*Config, error) {
 	if c.MeasureFor == 0 && root.get("measure_for") != nil {
 		c.MeasureFor = -1
 	}
+	if c.Routes.RepairFor == 0 && root.get("routes").get("repair_for") != nil {
+		c.Routes.RepairFor = -1
+	}
 	late := []string{"unique"}
 	if f.Launch != nil {
 		late = append(late, "port")
@@ -287,6 +306,9 @@ func (d *decoder) validate(c *Config, root *node) error {
 	}
 	if err := (adapter.Machine{RefreshRate: c.RefreshRate}).Validate(); err != nil {
 		return d.errorf(root.get("refresh_rate"), "%v", err)
+	}
+	if c.Routes.Tolerance >= 1 || slices.ContainsFunc(c.Routes.Masks, func(r Region) bool { return r.Width < 1 || r.Height < 1 }) {
+		return d.errorf(root.get("routes"), "each mask needs a width and a height, and the tolerance has to be below 100%%")
 	}
 	if err := c.Profile.Validate(); err != nil {
 		return d.errorf(root.get("profile"), "%v", err)

@@ -2,7 +2,6 @@ package file
 
 import (
 	"cmp"
-	"image"
 	"maps"
 	"regexp"
 	"slices"
@@ -308,13 +307,13 @@ func (d *decoder) route(n *node) (check.Step, error) {
 func (d *decoder) picture(n *node) (check.Step, error) {
 	var s struct {
 		Name      string
-		Masks     []struct{ X, Y, Width, Height int } `yaml:"mask|masks"`
+		Masks     []Region `yaml:"mask|masks"`
 		Tolerance share
 	}
 	err := d.decodeShort(n, "name", &s)
 	step := check.Picture{Name: s.Name, Tolerance: float64(s.Tolerance)}
 	for _, m := range s.Masks {
-		step.Masks = append(step.Masks, image.Rect(m.X, m.Y, m.X+m.Width, m.Y+m.Height))
+		step.Masks = append(step.Masks, m.Rect())
 	}
 	return step, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -124,6 +125,7 @@ func (a *app) tapeCommand() *cobra.Command {
 }
 
 func (a *app) replayCommand() *cobra.Command {
+	var out string
 	cmd := &cobra.Command{
 		Use:   "replay SESSION",
 		Short: "Play a session's tape with no model, and compare the pictures",
@@ -137,11 +139,15 @@ Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 			if err != nil {
 				return err
 			}
-			replay, err := ws.Replay(cmd.Context(), id)
+			replay, err := ws.Replay(cmd.Context(), id, out)
 			if err != nil {
 				return err
 			}
-			err = a.result(replay, report.ReplayText(replay))
+			text := report.ReplayText(replay)
+			if out != "" && len(replay.Pairs) > 0 {
+				text += fmt.Sprintf("The pairs are in %s, with the difference outlined.\n", out)
+			}
+			err = a.result(replay, text)
 			switch {
 			case err != nil || replay.Identical():
 				return err
@@ -152,6 +158,7 @@ Exit codes: 0 identical, 1 some differ or the game fails, 3 not comparable.`,
 		},
 	}
 	cmd.Flags().StringVar(&a.where.Game, "game", "", "the `GAME` to play it on (default: the one that it was recorded on)")
+	cmd.Flags().StringVar(&out, "out", "", "write each picture that differs to this `folder`, as it was and as it is now")
 	a.gameFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd

@@ -110,7 +110,7 @@ func (s *server) replay(ctx context.Context, req *sdk.CallToolRequest, args repl
 		if err != nil {
 			return nil, err
 		}
-		replay, err := ws.Replay(ctx, args.Session)
+		replay, err := ws.Replay(ctx, args.Session, "")
 		if err != nil {
 			return nil, err
 		}

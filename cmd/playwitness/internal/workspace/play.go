@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +17,8 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/config"
+	"github.com/playwitness/playwitness/internal/disk"
+	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester"
@@ -120,8 +124,9 @@ func (w *Workspace) Handoff(ctx context.Context, id int, items []string) (string
 }
 
 // Replay plays a session's tape, on the game that it was recorded on unless
-// the caller named another.
-func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
+// the caller named another. If out names a folder, each picture that differs is
+// written there, as it was and as it is now.
+func (w *Workspace) Replay(ctx context.Context, id int, out string) (store.Replay, error) {
 	rep, err := w.Report(ctx, id)
 	if err != nil {
 		return store.Replay{}, err
@@ -134,7 +139,32 @@ func (w *Workspace) Replay(ctx context.Context, id int) (store.Replay, error) {
 		return store.Replay{}, err
 	}
 	defer w.Leave(game)
-	return tester.Replay(ctx, game, w.Store, rep.Session, tester.ReplayOptions{Ignore: game.PlayOptions().Ignore})
+	opts := tester.ReplayOptions{Ignore: game.PlayOptions().Ignore}
+	if out != "" {
+		opts.OnDifference = func(pair store.Pair, before, after []byte) error {
+			return writePair(withFiles(pair, out), before, after)
+		}
+	}
+	replay, err := tester.Replay(ctx, game, w.Store, rep.Session, opts)
+	for i := 0; i < len(replay.Pairs) && out != ""; i++ {
+		replay.Pairs[i] = withFiles(replay.Pairs[i], out)
+	}
+	return replay, err
+}
+
+func withFiles(pair store.Pair, folder string) store.Pair {
+	pair.Before = filepath.Join(folder, fmt.Sprintf("%04d-before.png", pair.Picture))
+	pair.After = filepath.Join(folder, fmt.Sprintf("%04d-after.png", pair.Picture))
+	return pair
+}
+
+func writePair(pair store.Pair, before, after []byte) error {
+	left, top, width, height := pair.Region[0], pair.Region[1], pair.Region[2], pair.Region[3]
+	marked, err := picture.Outline(after, image.Rect(left, top, left+width, top+height))
+	if err != nil {
+		return err
+	}
+	return errors.Join(disk.WriteFile(pair.Before, before), disk.WriteFile(pair.After, marked))
 }
 
 // Tape returns the straight way to a moment, given as SESSION or SESSION:PICTURE.

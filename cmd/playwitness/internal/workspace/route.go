@@ -119,15 +119,19 @@ type RunRoutes struct {
 // RunRoutes runs routes on the game that the caller named, or else the config's,
 // or else the one that they were made on.
 func (w *Workspace) RunRoutes(ctx context.Context, run RunRoutes) (*route.Report, error) {
+	opts := route.RunOptions{
+		Names: run.Names, Shard: run.Shard, Shards: run.Shards, Accept: run.Accept, FailOn: route.Status(strings.ToLower(run.FailOn)),
+	}
 	game, err := w.routesGame(ctx, run.Names)
+	if fault, ok := errors.AsType[*adapter.Fault](err); ok {
+		opts.Options = route.Options{Project: w.Dir, ReplayWrites: true, Setup: func(context.Context, adapter.Game) error { return fault }}
+		return route.Run(ctx, unlaunched{fault}, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
 	defer w.Leave(game)
-	opts := route.RunOptions{
-		Options: w.RouteOptions(game), Names: run.Names, Shard: run.Shard, Shards: run.Shards,
-		Accept: run.Accept, FailOn: route.Status(strings.ToLower(run.FailOn)),
-	}
+	opts.Options = w.RouteOptions(game)
 	opts.RepairFor, opts.RepairTries, opts.Seed = cmp.Or(run.RepairFor, opts.RepairFor), run.RepairTries, run.Seed
 	if err := run.readPictureRules(&opts.Options); err != nil {
 		return nil, err
@@ -143,6 +147,15 @@ func (w *Workspace) RunRoutes(ctx context.Context, run RunRoutes) (*route.Report
 		opts.Against = older
 	}
 	return route.Run(ctx, game, opts)
+}
+
+// unlaunched is a game whose build or server failed, so that each route fails on it.
+type unlaunched struct{ fault *adapter.Fault }
+
+func (unlaunched) Traits() adapter.Traits { return adapter.Traits{Location: "the config's game"} }
+
+func (u unlaunched) Open(context.Context, adapter.OpenOptions) (adapter.Game, error) {
+	return nil, u.fault
 }
 
 func (w *Workspace) routesGame(ctx context.Context, names []string) (*config.Game, error) {

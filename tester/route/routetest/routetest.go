@@ -1,0 +1,32 @@
+// Package routetest runs a project's routes in a Go test.
+package routetest
+
+import (
+	"testing"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/route"
+)
+
+// Run runs the routes on a game, and fails the test unless they pass. An
+// inconclusive route fails it too, and so does a project with no routes. The
+// report is logged if any route is not the same, and is returned.
+func Run(t testing.TB, game adapter.GameAdapter, opts route.RunOptions) *route.Report {
+	t.Helper()
+	report, err := route.Run(t.Context(), game, opts)
+	if err != nil {
+		t.Fatalf("run the routes: %v", err)
+		return report
+	}
+	if !report.Passed() {
+		t.Errorf("\n%s", report.Text())
+		return report
+	}
+	for _, result := range report.Routes {
+		if result.Status != route.Same {
+			t.Logf("\n%s", report.Text())
+			break
+		}
+	}
+	return report
+}
