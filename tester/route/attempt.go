@@ -41,7 +41,7 @@ func (a *attempt) end(status Status, format string, args ...any) {
 // judge gives the attempt its result.
 func (a *attempt) judge(ctx context.Context) error {
 	r := a.route
-	take, err := a.replay(ctx, r.ticks())
+	take, err := a.replay(ctx, ticksAt(r.Milestones))
 	if err != nil {
 		return err
 	}
@@ -144,14 +144,14 @@ func undelivered(lost []adapter.Undelivered) string {
 // progressEvery is the time between two lines about a search that goes on.
 const progressEvery = 3 * time.Second
 
-// search prepares a search near the route's inputs.
-func (a *attempt) search(ctx context.Context) (*repair.Search, *stage.Trials, error) {
+// search prepares a search near the route's inputs. AsKept is a take of those, or nil.
+func (a *attempt) search(ctx context.Context, asKept *stage.Take) (*repair.Search, *stage.Trials, error) {
 	r, opts := a.route, a.run.opts
 	t, err := a.trail(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	trials, err := a.stage.Prepare(ctx, r.inputs, t)
+	trials, err := a.stage.Prepare(ctx, r.inputs, t, asKept)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -175,7 +175,7 @@ func (a *attempt) repair(ctx context.Context, asKept *stage.Take) error {
 	if a.run.opts.RepairFor >= 0 {
 		a.run.opts.say("%s does not arrive as it was kept. Trying variations of it.", a.Name)
 	}
-	search, trials, err := a.search(ctx)
+	search, trials, err := a.search(ctx, asKept)
 	if err != nil {
 		return fmt.Errorf("it does not arrive as it was kept, and could not be repaired: %w", err)
 	}
@@ -214,7 +214,8 @@ func (a *attempt) claim(ctx context.Context, found repair.Found) error {
 	if take.Arrived > 0 {
 		a.arrive(found.Tape.Until(take.Arrived))
 	}
-	if a.failed(take) {
+	failed := a.failed(take)
+	if failed {
 		return nil
 	}
 	a.end(Repaired, "it arrives after %s to its inputs", plain.Count(len(a.Repair), "change"))

@@ -62,7 +62,7 @@ func (a *attempt) olderBuild(ctx context.Context) (then *reference, why string) 
 	older, err := (&runner{game: a.run.opts.Against, opts: a.run.opts}).newAttempt(r, r.keptChain())
 	var take *stage.Take
 	if err == nil {
-		take, err = older.replay(ctx, r.ticks())
+		take, err = older.replay(ctx, ticksAt(r.Milestones))
 	}
 	switch {
 	case err != nil:

@@ -158,10 +158,10 @@ func (r *Route) stage(game adapter.GameAdapter, before []adapter.Step, opts Opti
 	return s, nil
 }
 
-// ticks returns the tick of each milestone.
-func (r *Route) ticks() []int {
-	ticks := make([]int, len(r.Milestones))
-	for i, m := range r.Milestones {
+// ticksAt returns the tick of each milestone.
+func ticksAt(milestones []Milestone) []int {
+	ticks := make([]int, len(milestones))
+	for i, m := range milestones {
 		ticks[i] = m.Tick
 	}
 	return ticks

@@ -90,8 +90,9 @@ func (run *runner) leadOne(ctx context.Context, r *Route, before []adapter.Step,
 		return r.inputs, err
 	}
 	arrives := milestone == len(r.Milestones)-1 && r.Until != ""
+	var take *stage.Take
 	if arrives {
-		take, err := a.replay(ctx, nil)
+		take, err = a.replay(ctx, nil)
 		switch {
 		case err != nil:
 			return r.inputs, err
@@ -103,7 +104,14 @@ func (run *runner) leadOne(ctx context.Context, r *Route, before []adapter.Step,
 			return r.inputs.Until(take.Arrived), nil
 		}
 	}
-	search, trials, err := a.search(ctx)
+	return a.repairWay(ctx, take, milestone)
+}
+
+// repairWay searches for inputs that get to a milestone. AsKept is the take that
+// missed it if that is a measured arrival, and is nil otherwise.
+func (a *attempt) repairWay(ctx context.Context, asKept *stage.Take, milestone int) (timeline.Timeline, error) {
+	r, run, arrives := a.route, a.run, asKept != nil
+	search, trials, err := a.search(ctx, asKept)
 	if err != nil {
 		return r.inputs, err
 	}
@@ -129,6 +137,9 @@ func (run *runner) leadOne(ctx context.Context, r *Route, before []adapter.Step,
 	}
 	if arrives {
 		take, err := a.confirm(ctx, found.Tape.Until(found.Arrived), nil)
+		if err == nil && take.Fault != nil {
+			err = take.Fault
+		}
 		return found.Tape.Until(max(0, take.Arrived)), err
 	}
 	return found.Tape.Until(found.Arrived), nil

@@ -43,9 +43,14 @@ type Trials struct {
 }
 
 // Prepare returns the trials of a route whose trail is given. If the game can
-// save its state, they start from the route's start and not from boot.
-func (s *Stage) Prepare(ctx context.Context, tape timeline.Timeline, t *trail.Trail) (*Trials, error) {
+// save its state, they start from the route's start and not from boot. An earlier
+// take, unless it is nil, may spare it a run.
+func (s *Stage) Prepare(ctx context.Context, tape timeline.Timeline, t *trail.Trail, earlier *Take) (*Trials, error) {
 	trials := &Trials{Stage: s, Log: &kept.Log{}}
+	if earlier != nil && !earlier.Caps.Senses.Has(adapter.SenseSave) {
+		trials.Follower = t.Follow(earlier.Caps, earlier.Start)
+		return trials, nil
+	}
 	err := s.play(ctx, tape, nil, nil, func(p *playhead) error {
 		start, err := p.to(ctx, 0, trail.Senses|adapter.SenseSave)
 		s.saved, trials.Follower = start.Saved, t.Follow(p.run.Capabilities(), start)
