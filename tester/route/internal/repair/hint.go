@@ -58,7 +58,7 @@ func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
 		}
 	}
 	if len(n.Variation) == 0 {
-		hints = append(hints, s.paceLadder(n)...)
+		hints = slices.Concat(hints, s.paceLadder(n), s.patienceLadder(stall))
 	}
 	return append(hints, s.stretchHints(n, stall)...)
 }
@@ -79,6 +79,23 @@ func (s *Search) paceLadder(n *node) (hints []timeline.Variation) {
 		hints = append(hints, timeline.Variation{{Kind: timeline.Pace, Event: first}: percent * s.leaning(n)})
 	}
 	return hints
+}
+
+// patienceLadder gives a route of taps and clicks more time: before the tap that
+// went wrong, and between all of them. A game that ignores input during an
+// animation shows no lag, since it only misses a move.
+func (s *Search) patienceLadder(stall int) (hints []timeline.Variation) {
+	for _, beat := range s.startsBefore(stall+1, 3) {
+		if s.score.Tick == 0 || !s.score.Lone(beat) || !s.score.Roles[beat].Brief {
+			return nil
+		}
+		hints = []timeline.Variation{{{Kind: timeline.Wait, Event: beat}: s.score.Ticks(3 * time.Second)}}
+	}
+	if hints == nil {
+		return nil
+	}
+	slower := timeline.Knob{Kind: timeline.Tempo, Event: s.score.FirstBeat(0)}
+	return append(hints, timeline.Variation{slower: 50}, timeline.Variation{slower: 200})
 }
 
 // stretchHints hold on for longer if the last thing before a stall was to let go
