@@ -56,6 +56,6 @@ func TestARouteFromSessionToRepair(t *testing.T) {
 	assert.NotEmpty(t, repaired.Repair)
 	assert.Contains(t, p.run(0, "route", "list"), "mark:1")
 
-	p.write("playwitness.yaml", "game: .\nlaunch: {install: exit 1}\n")
+	p.write("playwitness.yaml", "launch: {start: exit 1}\n")
 	assert.Equal(t, route.Failed, result(1).Status)
 }

@@ -22,8 +22,8 @@ const speck = 0.0002
 // reference is what a route looked like: as it was kept, or on an older build.
 type reference struct {
 	// pictures has one for each milestone, or none if the game gave none.
-	pictures            [][]byte
-	renderer, rendering string
+	pictures [][]byte
+	renderer kept.Renderer
 	// The remaining fields are set only for an older build.
 	stage   *stage.Stage
 	shots   []stage.Shot
@@ -44,7 +44,7 @@ func (a *attempt) reference(ctx context.Context) (*reference, error) {
 		}
 		a.Notes = append(a.Notes, fmt.Sprintf("The older build is no use here, so the kept pictures stand in for it: %s.", why))
 	}
-	a.then = &reference{renderer: r.file.Renderer, rendering: r.file.Rendering}
+	a.then = &reference{renderer: kept.Renderer{Name: r.file.Renderer, Digest: r.file.Rendering}}
 	for i := 0; i < len(r.Milestones) && !r.file.NoPictures; i++ {
 		png, err := r.read(pictureFile(i))
 		if err != nil {
@@ -72,7 +72,7 @@ func (a *attempt) olderBuild(ctx context.Context) (then *reference, why string) 
 	case take.Arrived <= 0 && r.Until != "":
 		return nil, "the route does not arrive on it"
 	}
-	then = &reference{renderer: take.Caps.Renderer, rendering: take.Caps.Rendering, stage: older.stage, shots: take.Shots, arrived: take.Arrived}
+	then = &reference{renderer: rendererOf(take), stage: older.stage, shots: take.Shots, arrived: take.Arrived}
 	for _, shot := range take.Shots {
 		if shot.PNG != nil {
 			then.pictures = append(then.pictures, shot.PNG)
@@ -188,18 +188,19 @@ func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline
 
 // doubtRenderer keeps another browser or other fonts from being held against the game.
 func (a *attempt) doubtRenderer(then *reference, take *stage.Take, differences int) {
-	same := then.renderer == take.Caps.Renderer
-	if then.rendering != "" && take.Caps.Rendering != "" {
-		same = then.rendering == take.Caps.Rendering
-	}
-	if same || len(a.Pairs) == 0 {
+	mismatch := then.renderer.Mismatch(rendererOf(take))
+	if mismatch == "" || len(a.Pairs) == 0 {
 		return
 	}
-	doubt := fmt.Sprintf("The kept pictures were drawn by another renderer or with other fonts (%s, and now %s), which may be the only reason why they differ. With --against and an older build, that does not matter.", then.renderer, take.Caps.Renderer)
+	doubt := fmt.Sprintf("The kept pictures were drawn %s, which may be the only reason why they differ. With --against and an older build, that does not matter.", mismatch)
 	a.Notes = append(a.Notes, doubt)
 	if a.run.opts.FailOn == Changed && differences == 1 && !a.accepting() {
 		a.end(Inconclusive, "it arrives with the same inputs, but its pictures cannot be compared")
 	}
+}
+
+func rendererOf(take *stage.Take) kept.Renderer {
+	return kept.Renderer{Name: take.Caps.Renderer, Digest: take.Caps.Rendering}
 }
 
 // difference compares two PNGs outside the masks. Both are nil if the game gives no pictures.

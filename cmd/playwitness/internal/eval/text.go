@@ -17,6 +17,9 @@ func (r *Result) Text() string {
 	for _, scores := range r.Routes {
 		scores.write(&b)
 	}
+	if len(r.Routes) > 0 && r.Unfinished {
+		return b.String() + "Not finished, so these are only some of the edits.\n"
+	}
 	if len(r.Routes) > 0 {
 		return b.String() + map[bool]string{true: "Passed.\n", false: "Not passed.\n"}[r.Passed]
 	}

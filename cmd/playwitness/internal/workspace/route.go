@@ -137,11 +137,9 @@ func (w *Workspace) RunRoutes(ctx context.Context, run RunRoutes) (*route.Report
 		return nil, err
 	}
 	if run.Against != "" {
-		olderOpts := w.gameOptions()
-		olderOpts.Location = run.Against
-		older, err := w.Config.Open(ctx, olderOpts) // that an older build is stale needs no warning
+		older, err := w.Older(ctx, run.Against)
 		if err != nil {
-			return nil, fmt.Errorf("--against: %w", err)
+			return nil, err
 		}
 		defer w.Leave(older)
 		opts.Against = older
