@@ -125,6 +125,9 @@ func (r Result) parting() doc.Line {
 	if p.Surprise != "" {
 		l.Text += fmt.Sprintf(" It shows %q, which the route never did.", p.Surprise)
 	}
+	if p.Estimated {
+		l.Caveat = "The game gives no place for the player, so this is an estimate from its pictures and text. It may have gone wrong sooner."
+	}
 	l.Figure = doc.Picture{Path: p.Picture, Caption: "The last moment at which the best run keeps up with the route"}
 	return l
 }

@@ -23,7 +23,7 @@ import (
 // the air and a door.
 type hopper struct {
 	speed, jump, gravity float64 // in pixels and ticks
-	intro                int
+	intro, outro         int
 	button               image.Point
 	levels               [2]level
 
@@ -196,6 +196,7 @@ func (g *hop) tick() {
 		g.start(g.Level)
 	case g.X >= doorX && g.Key:
 		g.start(g.Level + 1)
+		g.Wait = g.outro
 	}
 }
 

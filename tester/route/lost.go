@@ -32,7 +32,7 @@ func (a *attempt) lose(ctx context.Context, asKept *stage.Take, trials *stage.Tr
 	if a.Tries == 0 {
 		a.end(Lost, "its inputs do not arrive at %q, and no variation was tried", r.Until)
 	}
-	a.Parting = &Parting{At: r.inputs.Time(parted), Missed: r.describe(a.Reached), Surprise: best.Progress.Surprise}
+	a.Parting = &Parting{At: r.inputs.Time(parted), Missed: r.describe(a.Reached), Surprise: best.Progress.Surprise, Estimated: !follower.ByPlace()}
 	a.Command = a.command()
 	if take.Fault == nil {
 		a.Parting.Picture = a.put("parting.png", take.Shots[0].PNG)

@@ -14,7 +14,7 @@ import (
 )
 
 // project keeps level-1 and level-2 of a build in a new project.
-func project(t testing.TB, game hopper) route.Options {
+func project(t *testing.T, game hopper) route.Options {
 	t.Helper()
 	opts := route.Options{Project: t.TempDir(), RepairFor: time.Hour, RepairTries: 300}
 	tape, err := game.play(2, nil)
@@ -26,7 +26,7 @@ func project(t testing.TB, game hopper) route.Options {
 	return opts
 }
 
-func run(t testing.TB, game hopper, opts route.RunOptions) *route.Report {
+func run(t *testing.T, game hopper, opts route.RunOptions) *route.Report {
 	t.Helper()
 	report, err := route.Run(t.Context(), game, opts)
 	require.NoError(t, err)
@@ -50,6 +50,7 @@ func harmlessEdits() []edit {
 	add("a lower jump", func(h *hopper) { h.jump *= 0.88 })
 	add("a higher jump", func(h *hopper) { h.jump *= 1.1 })
 	add("a longer intro", func(h *hopper) { h.intro += 100 })
+	add("a longer pause after each door", func(h *hopper) { h.outro += 240 })
 	for _, m := range [][4]int{{0, 1, -12, 0}, {0, 3, 10, -6}, {1, 1, -12, 0}, {1, 2, 8, -6}} {
 		edits = append(edits, edit{fmt.Sprint("a platform moved ", m), func(h hopper) hopper { return h.moved(m[0], m[1], m[2], m[3]) }})
 	}

@@ -99,6 +99,9 @@ type Parting struct {
 	Picture string `json:"picture,omitempty"`
 	// Missed describes the first milestone that was not reached.
 	Missed string `json:"missed"`
+	// Estimated is set if the game gives no place for the player. At, and any
+	// milestone that has no sign, were then judged by likeness and may be wrong.
+	Estimated bool `json:"estimated,omitempty"`
 	// Surprise is the first thing that it showed and the route never did, such as "Deaths: 1".
 	Surprise string `json:"surprise,omitempty"`
 }

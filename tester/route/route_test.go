@@ -35,6 +35,7 @@ func firstLevel(t *testing.T, game hopper) *adapter.Tape {
 }
 
 func keepIn(t *testing.T) route.KeepOptions {
+	t.Helper()
 	return route.KeepOptions{Options: route.Options{Project: t.TempDir()}}
 }
 

@@ -32,7 +32,7 @@ func (k Kind) Timing() bool { return k <= Length }
 // Knob is one thing about a [Score] that can be changed.
 type Knob struct {
 	Kind Kind
-	// Event is the index of a beat.
+	// Event is the index of a beat. For a [Wait], the number of events stands for the end.
 	Event int
 }
 

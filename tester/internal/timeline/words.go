@@ -13,7 +13,7 @@ import (
 func (s *Score) Describe(v Variation) []string {
 	var lines []string
 	for _, knob := range v.Knobs() {
-		lines = append(lines, fmt.Sprintf("%s, at %s", s.change(v, knob), s.Time(s.Events[knob.Event].Tick)))
+		lines = append(lines, fmt.Sprintf("%s, at %s", s.change(v, knob), s.Time(s.tickOf(knob.Event))))
 	}
 	return slices.Compact(lines) // the two directions of an aim give one line
 }
@@ -49,15 +49,15 @@ func (s *Score) change(v Variation, knob Knob) string {
 // wait describes a change to the time before a beat, by what is held during it.
 func (s *Score) wait(beat int, howMuch string) string {
 	var held []string
-	for _, in := range s.Held(s.Events[beat].Tick) {
+	for _, in := range s.Held(s.tickOf(beat)) {
 		held = append(held, controlName(in))
 	}
 	words := "wait " + howMuch
 	if len(held) > 0 {
 		words = fmt.Sprintf("hold %s %s", plain.List(held), howMuch)
 	}
-	if next := s.nextStart(beat); s.Roles[beat].Release && next < len(s.Events) {
-		beat = s.startAt(beat, next)
+	if beat < len(s.Events) && s.Roles[beat].Release && s.nextStart(beat) < len(s.Events) {
+		beat = s.startAt(beat, s.nextStart(beat))
 	}
 	return words + " before " + s.Name(beat)
 }
@@ -87,6 +87,9 @@ func offset(x, y int) string {
 
 // Name names an event by its place among its like, as in "the second jump".
 func (s *Score) Name(event int) string {
+	if event == len(s.Events) {
+		return "the end"
+	}
 	role, in := s.Roles[event], s.Events[event].Input
 	if role.Release && role.Partner >= 0 {
 		return "the end of " + s.Name(role.Partner)

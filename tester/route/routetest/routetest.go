@@ -11,20 +11,20 @@ import (
 // Run runs the routes on a game, and fails the test unless they pass. An
 // inconclusive route fails it too, and so does a project with no routes. The
 // report is logged if any route is not the same, and is returned.
-func Run(t testing.TB, game adapter.GameAdapter, opts route.RunOptions) *route.Report {
-	t.Helper()
-	report, err := route.Run(t.Context(), game, opts)
+func Run(tb testing.TB, game adapter.GameAdapter, opts route.RunOptions) *route.Report {
+	tb.Helper()
+	report, err := route.Run(tb.Context(), game, opts)
 	if err != nil {
-		t.Fatalf("run the routes: %v", err)
+		tb.Fatalf("run the routes: %v", err)
 		return report
 	}
 	if !report.Passed() {
-		t.Errorf("\n%s", report.Text())
+		tb.Errorf("\n%s", report.Text())
 		return report
 	}
 	for _, result := range report.Routes {
 		if result.Status != route.Same {
-			t.Logf("\n%s", report.Text())
+			tb.Logf("\n%s", report.Text())
 			break
 		}
 	}

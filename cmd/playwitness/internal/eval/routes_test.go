@@ -29,7 +29,7 @@ func BenchmarkHealthyRoute(b *testing.B) {
 	require.NoError(b, platformer.Write(project, platformer.Options{NoShim: true}))
 	game, err := web.New(project, web.Options{})
 	require.NoError(b, err)
-	defer game.Close()
+	b.Cleanup(func() { assert.NoError(b, game.Close()) })
 	tape := &adapter.Tape{Tick: time.Second / 60, Steps: append([]adapter.Step{{Ticks: 25 * 60}}, slices.Concat(platformer.Walkthrough()...)...)}
 	opts := route.Options{Project: project}
 	kept, err := route.Keep(b.Context(), game, "all", tape, route.KeepOptions{Options: opts, Until: "You win"})

@@ -3,6 +3,7 @@ package repair
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -19,7 +20,7 @@ func (s *Search) edit(ctx context.Context, niche *niche, m measure, repeats int)
 		if err != nil {
 			return nil, err
 		}
-		n.hinted, n.hints = true, append(aims, s.timeHints(n, stall)...)
+		n.hinted, n.hints = true, slices.Concat(aims, s.timeHints(n, stall))
 	}
 	if len(n.hints) > 0 {
 		hint := n.hints[0]

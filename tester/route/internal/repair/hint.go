@@ -42,7 +42,7 @@ func (s *Search) aimHints(ctx context.Context, n *node, stall int) (hints []time
 // timeHints returns the edits that would bring a trial's inputs back in step
 // with what happened in it.
 func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
-	hints := s.signHints(n)
+	hints := append(s.signHints(n), s.endHints(n, stall)...)
 	lags := s.lags(n)
 	beats := s.startsBefore(stall, 2)
 	for _, beat := range beats {
@@ -61,6 +61,15 @@ func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
 		hints = slices.Concat(hints, s.paceLadder(n), s.patienceLadder(stall))
 	}
 	return append(hints, s.stretchHints(n, stall)...)
+}
+
+// endHints wait longer for an arrival if a trial got past the last input, as for a longer fade.
+func (s *Search) endHints(n *node, stall int) (hints []timeline.Variation) {
+	end := timeline.Knob{Kind: timeline.Wait, Event: len(s.score.Events)}
+	if s.score.FirstBeat(stall) < end.Event || n.Progress.Surprise != "" && len(n.Variation) > 0 {
+		return nil
+	}
+	return []timeline.Variation{{end: s.score.Ticks(3 * time.Second)}, {end: s.score.Ticks(15 * time.Second)}}
 }
 
 // paceLadder tries a few paces for the whole route. A changed speed is common, and

@@ -48,7 +48,7 @@ func (s *Search) Centre(ctx context.Context, repair Found) (Found, error) {
 	if s.score.Tick == 0 {
 		return repair, nil
 	}
-	knobs := slices.DeleteFunc(repair.Variation.Knobs(), func(k timeline.Knob) bool { return !k.Kind.Timing() })
+	knobs := slices.DeleteFunc(repair.Variation.Knobs(), func(k timeline.Knob) bool { return !k.Kind.Timing() || k.Event == len(s.score.Events) })
 	changed := len(knobs)
 	for event, role := range s.score.Roles {
 		if knob := (timeline.Knob{Kind: timeline.Shift, Event: event}); role.Partner > event && role.Brief && role.Holding && !slices.Contains(knobs, knob) {

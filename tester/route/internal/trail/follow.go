@@ -84,6 +84,9 @@ func (t *Trail) moves() bool {
 // ByPictures reports whether [Follower.Next] has a use for pictures.
 func (f *Follower) ByPictures() bool { return f.lens != nil }
 
+// ByPlace reports whether runs are followed by the player's place, which is the surest way.
+func (f *Follower) ByPlace() bool { return f.lens == nil && f.spots != nil }
+
 // Progress is how far a run has got by one tick. The zero value is its start.
 type Progress struct {
 	Tick int
