@@ -19,9 +19,9 @@ type Page struct {
 	// IgnoresPointer is set if no script has listened for the pointer so far.
 	// Links and form controls work all the same.
 	IgnoresPointer bool
-	// Unsendable names the inputs that the page listens for and the adapter
-	// cannot send, such as "double clicks". A game that seems stuck may only
-	// be waiting for one.
+	// Unsendable names the inputs that the page may need and this run's machine
+	// lacks, such as "touches" on a desktop. A game that seems stuck may only be
+	// waiting for one.
 	Unsendable []string
 }
 

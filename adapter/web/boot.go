@@ -63,14 +63,17 @@ func bootGame(ctx context.Context, s *shared, open adapter.OpenOptions, mainThre
 	if err != nil {
 		return nil, err
 	}
-	g := &game{shared: s, tab: t, mainThread: mainThread, digests: map[string]string{}}
-	g.incidents = watchIncidents(t, s.site, open.Answers)
+	g := &game{shared: s, tab: t, mainThread: mainThread, machine: open.Machine, digests: map[string]string{}}
+	g.incidents = watchIncidents(t, s.site, open.Answers, s.person)
 	g.network = watchNetwork(t, s, g.incidents)
 	g.documents = watchDocuments(t, s.site, g.incidents)
 	g.workers = watchWorkers(t, s.script)
-	rendering := t.Rendering() // this goes on while the game boots
+	var rendering func(context.Context) (string, error)
+	if s.person == nil { // no picture is taken in a real window
+		rendering = t.Rendering() // this goes on while the game boots
+	}
 	err = g.boot(ctx, open)
-	if err == nil {
+	if err == nil && rendering != nil {
 		err = g.awaitRendering(ctx, rendering)
 	}
 	if err != nil {
@@ -86,6 +89,9 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	if err := g.load(ctx); err != nil {
 		return err
 	}
+	if err := g.checkStorage(ctx, open.Storage); err != nil {
+		return err
+	}
 	if err := g.warmUp(ctx); err != nil {
 		return err
 	}
@@ -97,7 +103,7 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 		return err
 	}
 	err := g.tab.Wait(ctx,
-		chrome.Post(g.tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: false}),
+		chrome.Post(g.tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: g.person != nil}),
 		chrome.Post(g.tab, page.ResetNavigationHistory, cdp.Empty{})) // or going back would lead to the blank page
 	if err != nil {
 		return err
@@ -108,7 +114,8 @@ func (g *game) boot(ctx context.Context, open adapter.OpenOptions) error {
 	}
 	g.caps = booted.Declared.capabilities(g.opts.Actions, open.Keys)
 	g.caps.RealTime, g.caps.Viewport, g.caps.Renderer = g.opts.RealTime, open.Viewport, g.renderer(g.tab)
-	g.atRest = true
+	g.offerMachine()
+	g.bootTicks, g.atRest = g.frame, true
 	return nil
 }
 
@@ -123,30 +130,42 @@ func (g *game) awaitRendering(ctx context.Context, rendering func(context.Contex
 	return nil
 }
 
-// configure gives a blank tab the run's seed, date and viewport.
+// configure gives a blank tab the run's seed, date, machine and storage.
 func (g *game) configure(ctx context.Context, open adapter.OpenOptions) error {
 	date, zone := calendar.OrDefault(open.Date, open.TimeZone)
 	script, err := agent.Starter(agent.Config{
-		Seed:       [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
-		Date:       date.UnixMilli(),
-		RealTime:   g.opts.RealTime,
-		Autoplay:   !g.opts.RealAutoplay,
-		Served:     g.site.OnDisk(),
-		MainThread: g.mainThread,
+		Seed:        [2]int32{int32(open.Seed), int32(open.Seed >> 32)},
+		Date:        date.UnixMilli(),
+		RealTime:    g.opts.RealTime,
+		Autoplay:    !g.opts.RealAutoplay,
+		Served:      g.site.OnDisk(),
+		MainThread:  g.mainThread,
+		RefreshRate: g.refreshRate(),
+		Phone:       g.isPhone(),
+		Gamepad:     g.machine.Gamepad,
+		Window:      g.person != nil,
 	})
 	if err != nil {
 		return err
 	}
-	width, height := int64(open.Viewport.Width), int64(open.Viewport.Height)
+	if g.person != nil {
+		if err := g.tab.FitWindow(ctx, open.Viewport.Width, open.Viewport.Height); err != nil {
+			return err
+		}
+	}
 	calls := []*chrome.Call{
 		// The window has a pointer of its own, which may or may not turn up at 0, 0 during a load.
 		chrome.Post(g.tab, input.SetIgnoreInputEvents, input.SetIgnoreInputEventsParams{Ignore: true}),
 		chrome.Post(g.tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}),
-		chrome.Post(g.tab, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1,
-		}),
+		chrome.Post(g.tab, emulation.SetDeviceMetricsOverride, metrics(open.Viewport, open.Viewport)),
+	}
+	if g.isPhone() {
+		calls = append(calls, g.tab.BecomePhone()...)
 	}
 	if err := g.tab.AddScript(ctx, script); err != nil {
+		return err
+	}
+	if err := g.fillStorage(ctx, open.Storage); err != nil {
 		return err
 	}
 	return g.tab.Wait(ctx, calls...)
@@ -171,9 +190,11 @@ func (g *game) load(ctx context.Context) error {
 }
 
 // warmUp runs the game until its loader has gone quiet. It goes in blocks, so
-// that one more asset seldom changes the frame at which a run starts.
+// that one more asset seldom changes the frame at which a run starts. A block
+// has as many frames at any refresh rate, so that such runs compare frame by frame.
 func (g *game) warmUp(ctx context.Context) error {
-	const halfBlock, maxBlocks = 6, 25
+	const halfBlock, maxSeconds = 6, 5
+	maxBlocks := maxSeconds * g.refreshRate() / (2 * halfBlock)
 	if _, err := g.advance(ctx, 0, runRequest{Paint: true}); err != nil {
 		return err
 	}

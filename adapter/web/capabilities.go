@@ -6,15 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/internal/offer"
 	"github.com/playwitness/playwitness/keys"
 )
-
-// tick is tickMillis in internal/agent/time/clock.js.
-const tick = time.Second / 60
 
 // declaration is what a game's shim says that it offers.
 type declaration struct {
@@ -54,7 +50,7 @@ func (d declaration) capabilities(owner, taped map[string]keys.Key) adapter.Capa
 	guessed := d.Actions == nil && len(actions)+len(axes) == 0
 
 	caps := adapter.Capabilities{
-		Tick: tick, Keyboard: true, Pointer: true, Pictures: true,
+		Keyboard: true, Pointer: true, Pictures: true,
 		States: uniqueStates(d.States),
 		Senses: d.Senses.set() | adapter.SenseText | adapter.SensePage | adapter.SenseFiles,
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/playwitness/playwitness/adapter"
@@ -27,11 +28,16 @@ type game struct {
 	documents *documents
 	workers   *workers
 
+	machine     adapter.Machine
 	caps        adapter.Capabilities
 	extent      extent
 	held        adapter.Held
 	keyboard    keyboard
 	mouse       mouse
+	fingers     []*input.TouchPoint // those that are down
+	sounds      sounds
+	listening   []adapter.InputKind // what the game has listened for so far
+	bootTicks   int                 // the frame at which the run was opened
 	draws       int
 	frame       int  // ticks since the page first loaded
 	newDocument bool // a document has arrived that has not run yet
@@ -78,22 +84,28 @@ func (g *game) Picture(ctx context.Context) ([]byte, error) {
 	if err := cmp.Or(ctx.Err(), g.tab.Err()); err != nil {
 		return nil, err
 	}
-	if g.behind {
-		g.behind, g.atRest = false, false
-		if err := g.ask(ctx, "develop", nil, new(any)); err != nil {
-			return nil, err
-		}
+	if err := g.develop(ctx); err != nil {
+		return nil, err
 	}
 	png, err := g.tab.Screenshot(ctx)
 	g.drawn, g.atRest = err == nil, err == nil
 	return png, err
 }
 
+// develop has the page do the drawing that it has put off.
+func (g *game) develop(ctx context.Context) error {
+	if !g.behind {
+		return nil
+	}
+	g.behind, g.atRest = false, false
+	return g.ask(ctx, "develop", nil, new(any))
+}
+
 // Close implements [adapter.Game].
 func (g *game) Close() (err error) {
 	g.closeOnce.Do(func() {
-		// Anything else may still be running, or has storage that a wipe would miss.
-		if g.atRest && !g.opts.RealTime && !g.documents.state().mixed && !g.workers.hadServiceWorker.Load() {
+		// Anything else may still be running, or has storage or settings that a wipe would miss.
+		if g.atRest && !g.opts.RealTime && !g.isPhone() && !g.documents.state().mixed && !g.workers.hadServiceWorker.Load() {
 			err = g.tab.Recycle(chrome.Wipe{Leave: agent.Retire, Origin: g.site.Origin()})
 		} else {
 			err = g.tab.Close()

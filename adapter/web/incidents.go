@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/live"
 	"github.com/playwitness/playwitness/adapter/web/internal/site"
 	"github.com/playwitness/playwitness/internal/plain"
 )
@@ -52,16 +53,19 @@ func newIncidents(where *site.Site, answers []string) *incidents {
 	}
 }
 
-func watchIncidents(t *chrome.Tab, where *site.Site, answers []string) *incidents {
+func watchIncidents(t *chrome.Tab, where *site.Site, answers []string, person *live.Log) *incidents {
 	c := newIncidents(where, answers)
 	chrome.On(t, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) { c.exception(e.ExceptionDetails) })
 	chrome.On(t, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) { c.revoke(e.ExceptionID) })
 	chrome.On(t, runtime.ConsoleAPICalled, c.logged)
 	chrome.On(t, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		t.Beat()
-		if e.Payload == "paint" || e.Payload == "draw" {
+		switch played, isPlayed := strings.CutPrefix(e.Payload, "played:"); {
+		case e.Payload == "paint" || e.Payload == "draw":
 			t.Nudge(e.Payload == "draw")
-		} else if e.Payload != "" {
+		case isPlayed && person != nil:
+			person.Add(played)
+		case e.Payload != "":
 			c.told(e.Payload)
 		}
 	})

@@ -34,6 +34,9 @@ func (d *delivery) deliver(ctx context.Context, inputs []adapter.Input) error {
 		if err != nil && !errors.Is(err, chrome.ErrNavigated) {
 			return err
 		}
+		if in.Kind == adapter.InputReload {
+			d.expected = nil // the document that could confirm them has gone
+		}
 		if refusal != "" {
 			d.undelivered = append(d.undelivered, adapter.Undelivered{Input: in, Reason: refusal})
 		}
@@ -63,11 +66,27 @@ func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err 
 	if refusal := g.refusal(in); refusal != "" {
 		return refusal, nil
 	}
+	events := g.held.Translate(g.caps, in)
+	if len(events) == 0 {
+		return "", nil
+	}
 	switch in.Kind {
 	case adapter.InputKey, adapter.InputAction, adapter.InputAxis:
-		return "", g.pressKeys(ctx, g.held.Translate(g.caps, in))
-	case adapter.InputMove, adapter.InputButton:
+		return "", g.pressKeys(ctx, events)
+	case adapter.InputMove, adapter.InputButton, adapter.InputDoubleClick:
 		return "", g.point(ctx, in)
+	case adapter.InputWheel:
+		return "", g.turnWheel(ctx, in)
+	case adapter.InputTouch, adapter.InputSlide:
+		return "", g.touch(ctx, in)
+	case adapter.InputPad:
+		return "", g.movePad(ctx, in)
+	case adapter.InputBlur, adapter.InputHide:
+		return "", g.setFocus(ctx)
+	case adapter.InputResize:
+		return "", g.resize(ctx)
+	case adapter.InputReload:
+		return "", g.reload(ctx)
 	case adapter.InputText:
 		return "", g.typeText(ctx, in.Text)
 	case adapter.InputEnter:
@@ -84,9 +103,9 @@ func (g *game) send(ctx context.Context, in adapter.Input) (refusal string, err 
 
 // refusal returns why an input cannot be sent at all, or nothing if it can.
 func (g *game) refusal(in adapter.Input) string {
-	reason := g.caps.Refusal(in)
+	reason := g.held.Refusal(g.caps, in)
 	switch {
-	case reason != "" && (in.Kind == adapter.InputAction || in.Kind == adapter.InputAxis):
+	case reason != "" && g.held.Focused() && (in.Kind == adapter.InputAction || in.Kind == adapter.InputAxis):
 		return reason + ": bind a key to it under actions: in playwitness.yaml, or in the shim's keys"
 	case in.Kind == adapter.InputText && len(in.Text) > maxTyped:
 		return fmt.Sprintf("the text is longer than the limit of %d bytes", maxTyped)

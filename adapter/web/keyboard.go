@@ -182,3 +182,17 @@ func keyCode(code string) int {
 	}
 	return keyCodes[code]
 }
+
+// forgetKeysLetGo drops the keys that came up while the window had no focus. The
+// game has not heard of that, and the next press of such a key must reach it.
+func (g *game) forgetKeysLetGo() {
+	var held adapter.Held
+	g.keyboard.down = nil
+	for _, press := range g.held.Presses() {
+		for _, event := range held.Translate(g.caps, press) {
+			if event.Kind == adapter.InputKey {
+				g.keyboard.down = append(g.keyboard.down, keys.Key(event.Name))
+			}
+		}
+	}
+}

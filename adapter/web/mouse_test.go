@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,25 +37,41 @@ func TestDropOnATargetThatOnlyTheLastMoveReaches(t *testing.T) {
 	}
 }
 
-func TestInputsThatWeCannotSend(t *testing.T) {
-	const on = `<canvas id=view></canvas><p id=card>card</p><p id=away hidden></p><script>
+func TestWhatTheGameListensFor(t *testing.T) {
+	const on = `<canvas id=view></canvas><p id=card>card</p><script>
 		const act = () => log("act"), on = (target, types, listener = act) => types.split(" ").forEach((type) => target.addEventListener(type, listener));`
-	for script, want := range map[string][]string{
-		`card.ondblclick = act`:                                                                    {"double clicks"},
-		`on(view, "click", (e) => e.detail === 2 && act())`:                                        {"double clicks"},
-		`on(window, "wheel keydown")`:                                                              {"the mouse wheel"},
-		`on(view, "touchstart"); on(card, "click")`:                                                {"touches"},
-		`navigator.getGamepads()`:                                                                  {"a gamepad"},
-		`card.__reactProps$a = {onDoubleClick: act}`:                                               {"double clicks"},
-		`card._reactListeningA = true; on(card, "dblclick wheel")`:                                 nil,
-		`away.ondblclick = act`:                                                                    nil,
-		`on(card, "dblclick"); card.removeEventListener("dblclick", act)`:                          nil,
-		`on(document, "dblclick wheel touchstart", function (e) { e.preventDefault(); })`:          nil,
-		`on(view, "mousedown touchstart"); on(window, "wheel"); navigator.getGamepads() // engine`: nil,
-		`on(window, "keydown touchstart gamepadconnected")`:                                        nil,
+	for script, want := range map[string]struct{ listening, unsendable string }{
+		`card.ondblclick = act`:                                                                    {"[double-click]", "[]"},
+		`on(view, "click", (e) => e.detail === 2 && act())`:                                        {"[double-click]", "[]"},
+		`on(window, "wheel keydown resize"); onblur = act; on(document, "visibilitychange")`:       {"[blur hide resize wheel]", "[]"},
+		`on(view, "touchstart"); on(card, "click")`:                                                {"[touch]", "[touches]"},
+		`navigator.getGamepads()`:                                                                  {"[pad]", "[a gamepad]"},
+		`card.__reactProps$a = {onDoubleClick: act}`:                                               {"[double-click]", "[]"},
+		`card._reactListeningA = true; on(card, "dblclick wheel")`:                                 {"[]", "[]"},
+		`on(card, "dblclick"); card.removeEventListener("dblclick", act)`:                          {"[]", "[]"},
+		`on(document, "dblclick wheel touchstart", function (e) { e.preventDefault(); })`:          {"[]", "[]"},
+		`on(view, "mousedown touchstart"); on(window, "wheel"); navigator.getGamepads() // engine`: {"[pad touch wheel]", "[]"},
+		`on(window, "keydown touchstart gamepadconnected")`:                                        {"[pad touch]", "[]"},
 	} {
 		t.Run(script, func(t *testing.T) {
-			assert.Equal(t, want, play(t, on+script+"\n</script>").step(0).Page.Unsendable)
+			obs := play(t, on+script+"\n</script>").step(0)
+			assert.Equal(t, want.listening, fmt.Sprint(obs.Listening))
+			assert.Equal(t, want.unsendable, fmt.Sprint(obs.Page.Unsendable))
 		})
+	}
+}
+
+func TestDoubleClick(t *testing.T) {
+	r := play(t, `<script>onclick = ondblclick = (e) => log(e.type, e.detail, e.isTrusted)</script>`)
+	assert.Equal(t, []string{"click 1 true", "click 2 true", "dblclick 2 true"}, r.steps(r.Capabilities().DoubleClick(20, 20, 8)...).Events)
+}
+
+func TestTheWheelArrivesAndScrollsWithinItsStep(t *testing.T) {
+	r := play(t, `<div style="height:9000px"></div><script>
+		onwheel = (e) => log("wheel", e.deltaY, e.clientX, e.isTrusted);
+		onscroll = () => log("at", scrollY)</script>`)
+	for i := 1; i <= 10; i++ {
+		turn := adapter.Input{Kind: adapter.InputWheel, Value: 120, X: 30, Y: 40}
+		assert.Equal(t, []string{"wheel 120 30 true", fmt.Sprint("at ", 120*i)}, r.step(0, turn).Events)
 	}
 }

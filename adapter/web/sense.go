@@ -19,19 +19,23 @@ import (
 
 // senses is an adapter.Sense as the page's agent has it.
 type senses struct {
-	Scene    bool `json:"scene,omitempty"`
-	Events   bool `json:"events,omitempty"`
-	Entities bool `json:"entities,omitempty"`
-	Map      bool `json:"map,omitempty"`
-	Stats    bool `json:"stats,omitempty"`
-	Text     bool `json:"text,omitempty"`
-	Page     bool `json:"page,omitempty"`
+	Scene     bool `json:"scene,omitempty"`
+	Events    bool `json:"events,omitempty"`
+	Entities  bool `json:"entities,omitempty"`
+	Map       bool `json:"map,omitempty"`
+	Stats     bool `json:"stats,omitempty"`
+	Text      bool `json:"text,omitempty"`
+	Page      bool `json:"page,omitempty"`
+	Cost      bool `json:"cost,omitempty"`
+	Alive     bool `json:"alive,omitempty"`
+	Listening bool `json:"listening,omitempty"`
 }
 
 func (s *senses) fields() map[adapter.Sense]*bool {
 	return map[adapter.Sense]*bool{
 		adapter.SenseScene: &s.Scene, adapter.SenseEvents: &s.Events, adapter.SenseEntities: &s.Entities,
 		adapter.SenseMap: &s.Map, adapter.SenseStats: &s.Stats, adapter.SenseText: &s.Text, adapter.SensePage: &s.Page,
+		adapter.SenseCost: &s.Cost, adapter.SenseAlive: &s.Alive, adapter.SenseListening: &s.Listening,
 	}
 }
 
@@ -101,6 +105,9 @@ func (g *game) observe(ctx context.Context, want adapter.Sense, seen report, obs
 	}
 	if want.Has(adapter.SensePage) {
 		obs.Page = g.page(seen.Page)
+	}
+	if err := g.observeMachine(ctx, want, seen, obs); err != nil {
+		return err
 	}
 	if want.Has(adapter.SenseFiles) {
 		obs.Files, err = g.files(ctx)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter/web/internal/agent"
 	"github.com/playwitness/playwitness/adapter/web/internal/chrome"
+	"github.com/playwitness/playwitness/adapter/web/internal/live"
 	"github.com/playwitness/playwitness/adapter/web/internal/site"
 )
 
@@ -31,6 +32,8 @@ type shared struct {
 	browsers *chrome.Pool
 	onDemand bool   // the browsers paint only when told to
 	script   string // the agent's source
+	// person gets what someone plays in a real window. It is nil if the browsers are headless.
+	person *live.Log
 
 	// needsMainThread says whether to keep the game from drawing in a worker, once that is known.
 	needsMainThread atomic.Pointer[bool]
@@ -38,15 +41,19 @@ type shared struct {
 
 // startShared finds a browser and starts the file server. Browsers start as runs need them.
 func startShared(ctx context.Context, where *site.Site, opts Options) (*shared, error) {
-	source, err := agent.Source()
-	if err != nil {
-		return nil, err
-	}
 	program, err := chrome.Find(ctx, opts.BrowserPath, opts.driver())
 	if err != nil {
 		return nil, err
 	}
-	s := &shared{site: where, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand(), script: source}
+	return newShared(where, opts, program, nil)
+}
+
+func newShared(where *site.Site, opts Options, program chrome.Program, person *live.Log) (*shared, error) {
+	source, err := agent.Source()
+	if err != nil {
+		return nil, err
+	}
+	s := &shared{site: where, opts: opts, program: program, onDemand: !opts.RealTime && program.CanPaintOnDemand(), script: source, person: person}
 	if where.OnDisk() {
 		if s.server, err = site.Serve(where); err != nil {
 			return nil, err
@@ -55,6 +62,7 @@ func startShared(ctx context.Context, where *site.Site, opts Options) (*shared, 
 	s.browsers = chrome.NewPool(program, chrome.Options{
 		Flags:         s.flags(),
 		CacheDir:      opts.CacheDir,
+		Visible:       person != nil,
 		PaintOnDemand: s.onDemand,
 		Prepare:       s.prepare,
 		HangAfter:     opts.HangAfter,

@@ -44,11 +44,19 @@ type report struct {
 	// TextTruncated is set if some text was left out.
 	TextTruncated bool
 	Page          *pageReport
+	// Sounds count their ticks from the page's first load.
+	Sounds []adapter.Sound
+	// Costs are in milliseconds, one for each tick.
+	Costs []float64
+	// Alive has the counts of each of the page's frames.
+	Alive     []adapter.Alive
+	Listening []adapter.InputKind
 }
 
 // followedBy returns a later report with what the earlier one has used up.
 func (r report) followedBy(later report) report {
 	later.Arrived = append(r.Arrived, later.Arrived...)
+	later.Costs = append(r.Costs, later.Costs...)
 	later.Loading = later.Loading || r.Loading
 	later.Leaving = later.Leaving || r.Leaving
 	later.World.Events = append(r.World.Events, later.World.Events...)
@@ -91,7 +99,7 @@ func (g *game) step(ctx context.Context, s adapter.Step, obs *adapter.Observatio
 		}
 	}
 	want := s.Senses & g.caps.Senses
-	seen, err := g.advance(ctx, max(s.Ticks, 0), runRequest{Inputs: len(s.Inputs) > 0, Senses: wanted(want)})
+	seen, err := g.advance(ctx, max(s.Ticks, 0), runRequest{Inputs: len(s.Inputs) > 0 || g.person != nil, Senses: wanted(want)})
 	if err != nil {
 		return err
 	}
@@ -115,7 +123,7 @@ func (g *game) advance(ctx context.Context, ticks int, want runRequest) (report,
 	var all report
 	end := g.frame + ticks
 	for {
-		next := runRequest{Until: min(end, g.frame+maxRunTicks), Inputs: want.Inputs, Paint: want.Paint}
+		next := runRequest{Until: min(end, g.frame+maxRunTicks), Inputs: want.Inputs, Paint: want.Paint, Senses: senses{Cost: want.Senses.Cost}}
 		if next.Until == end {
 			next.Senses = want.Senses
 		}
@@ -168,6 +176,7 @@ func (g *game) run(ctx context.Context, next runRequest) (report, error) {
 	g.frame = max(g.frame, seen.Frame)
 	g.draws += seen.Draws
 	g.behind = seen.Behind
+	g.keepSounds(seen.Sounds)
 	g.keepMap(&seen.World)
 	return seen, nil
 }

@@ -11,6 +11,7 @@ import (
 
 const (
 	defaultWidth, defaultHeight = 960, 540
+	phoneWidth, phoneHeight     = 390, 844
 	maxFitWidth, maxFitHeight   = 1600, 1200
 	maxSide                     = 4096
 )
@@ -23,27 +24,35 @@ func checkViewport(size adapter.Size) error {
 }
 
 // viewport returns the size of a run, or zero if the game has yet to be measured.
-func (a *Adapter) viewport(asked adapter.Size) adapter.Size {
+func (a *Adapter) viewport(open adapter.OpenOptions) adapter.Size {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return cmp.Or(asked, a.opts.Viewport, a.fitted)
+	return cmp.Or(open.Viewport, a.opts.Viewport, a.fitted[smallest(open.Machine)])
+}
+
+// smallest returns the viewport that a game gets on a machine, unless it needs more room.
+func smallest(m adapter.Machine) adapter.Size {
+	if m.Device == adapter.DevicePhone {
+		return adapter.Size{Width: phoneWidth, Height: phoneHeight}
+	}
+	return adapter.Size{Width: defaultWidth, Height: defaultHeight}
 }
 
 // openFitted opens the game in a viewport that shows all of it. A game that
 // needs a larger one is opened again rather than resized, so that it boots as
 // it will in a replay.
 func (a *Adapter) openFitted(ctx context.Context, s *shared, opts adapter.OpenOptions) (*game, error) {
-	opts.Viewport = adapter.Size{Width: defaultWidth, Height: defaultHeight}
+	opts.Viewport = smallest(opts.Machine)
 	g, err := openGame(ctx, s, opts)
 	if err != nil {
 		return nil, err
 	}
 	fit := adapter.Size{
-		Width:  min(max(g.extent.Width, defaultWidth), maxFitWidth),
-		Height: min(max(g.extent.Height, defaultHeight), maxFitHeight),
+		Width:  min(max(g.extent.Width, opts.Viewport.Width), maxFitWidth),
+		Height: min(max(g.extent.Height, opts.Viewport.Height), maxFitHeight),
 	}
 	a.mu.Lock()
-	a.fitted = fit
+	a.fitted[opts.Viewport] = fit
 	a.mu.Unlock()
 	if fit == opts.Viewport {
 		return g, nil

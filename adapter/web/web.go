@@ -3,7 +3,7 @@
 // The game is a folder, an HTML file or a URL, and needs no changes. Its
 // clock, timers, animations and random numbers are replaced with ones that
 // move only in Step, its loads land at repeatable frames, and its input is the
-// browser's real key and mouse events. A game that has the probe shim or the
+// browser's real key, mouse and touch events. A game that has the probe shim or the
 // develop-web-game hooks also reports its own state. docs/web.md has the details.
 //
 // Runs may be open at once, each in a browser of its own. Opening one after
@@ -62,7 +62,7 @@ type Options struct {
 	Progress func(message string)
 
 	// Viewport is the size of runs that ask for none. By default it is
-	// 960x540, or more if the game needs it, up to 1600x1200.
+	// 960x540, or 390x844 on a phone, or more if the game needs it, up to 1600x1200.
 	Viewport adapter.Size
 	// Actions binds the owner's names to keys, with an axis as "name+" and
 	// "name-". They replace the guessed default set, and win over a shim's keys.
@@ -127,7 +127,7 @@ type Adapter struct {
 	started  *shared
 
 	mu     sync.Mutex
-	fitted adapter.Size // the viewport that the game was found to need
+	fitted map[adapter.Size]adapter.Size // the viewport that the game was found to need, by the one that it was tried in
 }
 
 var _ adapter.GameAdapter = (*Adapter)(nil)
@@ -152,7 +152,7 @@ func New(location string, opts Options) (*Adapter, error) {
 	if opts.Actions, err = parseKeys(opts.Actions); err != nil {
 		return nil, err
 	}
-	a := &Adapter{opts: opts.withDefaults(), site: where, starting: semaphore.NewWeighted(1)}
+	a := &Adapter{opts: opts.withDefaults(), site: where, fitted: map[adapter.Size]adapter.Size{}, starting: semaphore.NewWeighted(1)}
 	a.life, a.end = context.WithCancel(context.Background())
 	return a, nil
 }
@@ -170,6 +170,9 @@ func (a *Adapter) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.G
 	if err := cmp.Or(ctx.Err(), err, checkViewport(opts.Viewport)); err != nil {
 		return nil, err
 	}
+	if err := opts.Machine.Validate(); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
 	g, err := a.open(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -182,7 +185,11 @@ func (a *Adapter) open(ctx context.Context, opts adapter.OpenOptions) (*game, er
 	if err != nil {
 		return nil, err
 	}
-	opts.Viewport = a.viewport(opts.Viewport)
+	return a.openIn(ctx, s, opts)
+}
+
+func (a *Adapter) openIn(ctx context.Context, s *shared, opts adapter.OpenOptions) (*game, error) {
+	opts.Viewport = a.viewport(opts)
 	if opts.Viewport == (adapter.Size{}) {
 		return a.openFitted(ctx, s, opts)
 	}

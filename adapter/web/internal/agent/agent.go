@@ -5,9 +5,10 @@
 //
 //	core   the entry point, helpers, frames, and stand-ins for what a headless browser lacks
 //	time   the clock, the random numbers, and waiting for loads and workers
-//	input  watching keys and drags arrive, and what the game listens for
-//	sense  reading the text, the page's elements and the game's shim
+//	input  watching inputs arrive, the focus, the gamepad, and what the game listens for
+//	sense  reading the text, the page's elements, the sounds, the storage and the game's shim
 //	draw   making canvases repeatable, and cheap when nobody looks
+//	person recording and sound, for someone who plays in a real window
 //
 // All the files share one scope, which the game cannot see, so a new file needs
 // no import. `npx tsc -p .` checks their JSDoc types.
@@ -39,12 +40,16 @@ const (
 
 // Config is the settings of one run. It is AgentConfig in core/types.d.ts.
 type Config struct {
-	Seed       [2]int32 `json:"seed"`
-	Date       int64    `json:"date"`
-	RealTime   bool     `json:"realTime"`
-	Autoplay   bool     `json:"autoplay"`
-	Served     bool     `json:"served"`
-	MainThread bool     `json:"mainThread"`
+	Seed        [2]int32 `json:"seed"`
+	Date        int64    `json:"date"`
+	RealTime    bool     `json:"realTime"`
+	Autoplay    bool     `json:"autoplay"`
+	Served      bool     `json:"served"`
+	MainThread  bool     `json:"mainThread"`
+	RefreshRate int      `json:"refreshRate"`
+	Phone       bool     `json:"phone"`
+	Gamepad     bool     `json:"gamepad"`
+	Window      bool     `json:"window"`
 }
 
 // Source returns the script that defines the agent, but does not start it. It
@@ -71,6 +76,20 @@ func Source() (string, error) {
 func Starter(config Config) (string, error) {
 	settings, err := json.Marshal(config)
 	return fmt.Sprintf("__playwitnessStart(%s); delete window.__playwitnessStart;\n//# sourceURL=playwitness-starter", settings), err
+}
+
+// Filler returns the script that follows [Starter] in a run that boots with something stored.
+func Filler(local map[string]string, databases json.RawMessage) (string, error) {
+	stored, err := json.Marshal(struct {
+		Local     map[string]string `json:"local,omitempty"`
+		Databases json.RawMessage   `json:"databases,omitempty"`
+	}{local, databases})
+	if err != nil {
+		return "", err
+	}
+	// As an object literal, a name such as __proto__ would not be a name.
+	quoted, err := json.Marshal(string(stored))
+	return fmt.Sprintf("window.__playwitness?.fillStorage(JSON.parse(%s));\n//# sourceURL=playwitness-starter", quoted), err
 }
 
 // Invoke returns the expression that calls one of the operations in core/agent.js.

@@ -9,6 +9,10 @@ import (
 // is given twice the later wins, so the caller's come last.
 func (p *Pool) commandLine(profile string, sandbox bool) []string {
 	flags := joinFeatures(slices.Concat(strings.Fields(automationFlags), systemFlags(), p.opts.Flags))
+	if p.opts.Visible {
+		flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "--headless" || flag == "--mute-audio" })
+		flags = append(flags, "--test-type") // or a bar warns of our other flags, and takes the game's room
+	}
 	if !sandbox {
 		flags = append(flags, "--no-sandbox")
 	}

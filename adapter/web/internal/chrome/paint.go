@@ -39,8 +39,8 @@ func (t *Tab) Nudge(draw bool) {
 }
 
 // KeepNudging keeps frames coming until stop is called. A pointer's move needs
-// that, since the browser delivers it with its next frame.
-func (t *Tab) KeepNudging() (stop func()) {
+// that, since the browser delivers it with its next frame. A touch needs a frame that is drawn.
+func (t *Tab) KeepNudging(draw bool) (stop func()) {
 	if !t.pool.opts.PaintOnDemand {
 		return func() {}
 	}
@@ -51,7 +51,7 @@ func (t *Tab) KeepNudging() (stop func()) {
 			case <-ctx.Done():
 				return
 			case <-time.After(wait):
-				t.Nudge(false)
+				t.Nudge(draw)
 			}
 		}
 	}()

@@ -16,6 +16,8 @@ var ErrClosed = errors.New("the web adapter is closed")
 type Options struct {
 	// Flags are added to each browser's command line.
 	Flags []string
+	// Visible gives each tab a real window, with sound. It needs a program from [FindWindowed].
+	Visible bool
 	// PaintOnDemand says that the flags make the browser draw only when it is told to.
 	PaintOnDemand bool
 	// CacheDir is where [Tab.Rendering] keeps its digests. Empty means nowhere.

@@ -27,6 +27,8 @@ const (
 	maxWindowUses = 100
 	// wipePatience is how long a wipe may take before a new window is cheaper.
 	wipePatience = 10 * time.Second
+
+	locale = "en-US"
 )
 
 // window is a page with storage of its own, which the protocol calls a browser context.
@@ -81,7 +83,6 @@ func (w *window) create(ctx context.Context) error {
 
 // setUp makes a new window the same on every machine: focused, in English and in light colours.
 func (t *Tab) setUp() []*Call {
-	const locale = "en-US"
 	return []*Call{
 		t.browser.send("", target.SetDiscoverTargets.Method, target.SetDiscoverTargetsParams{Discover: true}), // to hear of pop-ups
 		t.browser.send("", cdpbrowser.SetDownloadBehavior.Method, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: t.storage}),

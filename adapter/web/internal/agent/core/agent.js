@@ -25,8 +25,12 @@ function installAgent(config) {
   const chance = makeChance(base, moment);
   reportMissingGPU(base);
   const webGPU = showWebGPU(base, () => time.frame());
+  const storage = storageOperations(base, isTop && moment.salt === 0);
   const time = config.realTime ? realTime(base) : steppedTime(base, pump, chance, moment);
+  const takeSounds = watchSounds(base, () => moment.frame);
   const input = watchInput(base, time.beforeInput);
+  if (config.phone) clickOnTaps(base);
+  if (config.window) watchPerson(base, time.lastRun);
   const shim = makeShimReader();
   const readText = watchText(time.frame);
   let leaving = false;
@@ -41,13 +45,20 @@ function installAgent(config) {
 
   const hasModules = () => document.querySelector("script[type=module]") !== null;
 
+  /** Counts what the game keeps going in this frame. Listeners count while their element is on the page. */
+  function countAlive() {
+    const elements = [...deepElements(document)];
+    const listeners = [window, document, ...elements].reduce((count, target) => count + base.countListeners(target), 0);
+    return { ...time.alive(), listeners, elements: elements.length };
+  }
+
   /** @type {FrameAgent} */
   const agent = {
     resume: () => (base.relisten(), frames.join()),
     pump: () => pump,
     adopt: (child) => frames.adopt(child),
     release: (child) => frames.release(child),
-    childMoment: () => ({ frame: moment.frame, salt: moment.salt * 31 + ++births }),
+    childMoment: () => ({ ...moment, salt: moment.salt * 31 + ++births }),
 
     /** Runs the given frame, and reports whether it had to wait for anything. */
     async tick(frame) {
@@ -68,7 +79,12 @@ function installAgent(config) {
     async report(senses) {
       floods.reset();
       if (webGPU.isBehind()) await webGPU.finish();
+      const costs = time.takeCosts();
       const report = {
+        sounds: takeSounds(),
+        costs: senses.cost ? costs : [],
+        alive: senses.alive ? [countAlive()] : [],
+        listening: senses.listening ? listeners.listening() : [],
         draws: chance.takeDraws(),
         arrived: input.takeArrived(),
         loading: time.takeNovel(),
@@ -80,6 +96,12 @@ function installAgent(config) {
         const holder = senses.text && frames.elementOf(child);
         const theirs = await frames.call(child, "report", { ...senses, text: holder && isOnScreen(holder) });
         if (!theirs) continue;
+        report.sounds.push(...theirs.sounds);
+        // A frame that was added during the run has only the last of its ticks.
+        const missed = report.costs.length - theirs.costs.length;
+        report.costs = report.costs.map((cost, i) => cost + (theirs.costs[i - missed] ?? 0));
+        report.alive.push(...theirs.alive);
+        report.listening.push(...theirs.listening);
         report.draws += theirs.draws;
         report.arrived.push(...theirs.arrived);
         report.loading ||= theirs.loading;
@@ -103,7 +125,7 @@ function installAgent(config) {
       await pump.turn();
       while (moment.frame < until && !waited && !leaving) waited = await agent.tick(moment.frame + 1);
       if (!leaving) await agent.rest(paint);
-      if (moment.frame < until) senses = {};
+      if (moment.frame < until) senses = { cost: senses.cost };
       const page = senses.page ? await agent.page() : undefined;
       const report = { ...(await agent.report(senses)), frame: moment.frame, leaving, page };
       leaving = false;
@@ -147,7 +169,10 @@ function installAgent(config) {
   };
   Object.defineProperty(window, "__playwitness", { value: agent });
   const frames = linkFrames(base, agent);
-  Object.assign(agent, pageOperations(base, frames), dragOperations(base, frames));
+  const { movePad, isWanted } = makeGamepad(base, frames, time.beforeInput);
+  const listeners = surveyListeners(base, isWanted);
+  Object.assign(agent, storage, { movePad }, focusOperations(moment, frames, time.beforeInput));
+  Object.assign(agent, pageOperations(base, frames, listeners.unsendable), dragOperations(base, frames));
   if (config.mainThread) forbidOffloading(base);
 }
 
@@ -159,7 +184,7 @@ function mayRunScripts() {
 }
 
 /**
- * Carries the frame count across a navigation. It returns the moment at which the
+ * Carries the frame count and the focus across a navigation. It returns the moment at which the
  * previous document ended, and saves `current` when this one does. The value is in
  * sessionStorage only between two documents, so the game never sees it.
  * @param {Base} base
@@ -172,7 +197,7 @@ function resumeMoment(base, current) {
   const storage = window.sessionStorage;
   const left = storage.getItem(key);
   storage.removeItem(key);
-  const leave = () => storage.setItem(key, JSON.stringify({ frame: current().frame, salt: current().salt + 1 }));
+  const leave = () => storage.setItem(key, JSON.stringify({ ...current(), salt: current().salt + 1 }));
   base.listen("pagehide", leave);
   return left ? JSON.parse(left) : { frame: 0, salt: 0 };
 }

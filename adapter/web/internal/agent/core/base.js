@@ -105,6 +105,7 @@ const inPage = "document" in window;
  * @returns {Base}
  */
 function makeBase(config, tell) {
+  tickMillis = 1000 / config.refreshRate;
   const real = {
     setTimeout: window.setTimeout.bind(window),
     clearTimeout: window.clearTimeout.bind(window),
@@ -116,8 +117,10 @@ function makeBase(config, tell) {
   const noted = new Set();
   let lastBeat = real.now();
 
+  /** @type {(type: string, listener: (event: any) => void) => void} A touch can be cancelled only if it has a listener that is not passive. */
+  const addFirst = (type, listener) => addOwnListener.call(window, type, listener, type.startsWith("touch") ? { capture: true, passive: false } : true);
   // Opening a document drops the window's listeners.
-  const relisten = () => listeners.forEach(([type, listener]) => addOwnListener.call(window, type, listener, true));
+  const relisten = () => listeners.forEach(([type, listener]) => addFirst(type, listener));
   for (const name of ["open", "write", "writeln"]) {
     wrapMethod(window.Document?.prototype, name, (original, self, args) => {
       const result = Reflect.apply(original, self, args);
@@ -134,7 +137,7 @@ function makeBase(config, tell) {
   };
 
   return {
-    ...(inPage ? watchListeners() : { hears: () => false, listenersOn: () => [] }),
+    ...(inPage ? watchListeners() : { hears: () => false, listenersOn: () => [], countListeners: () => 0 }),
     config,
     real,
     tell,
@@ -145,7 +148,7 @@ function makeBase(config, tell) {
     askForFrame: (drawn) => tell(drawn ? "draw" : "paint"),
     listen(type, listener) {
       listeners.push([type, listener]);
-      addOwnListener.call(window, type, listener, true);
+      addFirst(type, listener);
     },
     fileURL(address) {
       const url = URL.parse(String(address), inPage ? document.baseURI : location.href);

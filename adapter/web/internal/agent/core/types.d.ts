@@ -1,6 +1,6 @@
 // What the scripts in this folder share with each other and with the Go side.
 
-/** Settings of one run; pageConfig in script.go. */
+/** Settings of one run; Config in agent.go. */
 interface AgentConfig {
   seed: [number, number];
   /** What Date.now() reads at boot. */
@@ -12,6 +12,12 @@ interface AgentConfig {
   served: boolean;
   /** Whether the browser seems unable to draw from a worker. */
   mainThread: boolean;
+  /** Ticks in a second. */
+  refreshRate: number;
+  phone: boolean;
+  gamepad: boolean;
+  /** Whether the page is in a real window, for a person to play. */
+  window: boolean;
 }
 
 /** Tells the Go side of an incident, once for each text. */
@@ -44,6 +50,8 @@ interface Base {
   hears(type: RegExp): boolean;
   /** Returns the game's listeners for one type of event on the window or a node. */
   listenersOn(target: EventTarget, type: string): unknown[];
+  /** Counts the listeners that the game has added to the window or a node. */
+  countListeners(target: EventTarget): number;
   /** Adds again what `listen` has added, for a document that has replaced another in the same window. */
   relisten(): void;
 }
@@ -89,7 +97,7 @@ interface RunRequest {
   inputs?: boolean;
   /** Whether files have landed that the page must take in first. */
   paint?: boolean;
-  senses?: Partial<Record<"scene" | "events" | "entities" | "map" | "stats" | "text" | "page", boolean>>;
+  senses?: Partial<Record<"scene" | "events" | "entities" | "map" | "stats" | "text" | "page" | "cost" | "alive" | "listening", boolean>>;
 }
 
 /** The agent in one frame, as its parent and the Go side call it. */
@@ -103,6 +111,9 @@ interface Moment {
   frame: number;
   /** Tells the random numbers of one document from another's. */
   salt: number;
+  /** Whether the window has lost its focus, and whether it is hidden too. */
+  blurred?: boolean;
+  hidden?: boolean;
 }
 
 interface Window {

@@ -35,13 +35,20 @@ function watchInput(base, beforeInput) {
  * @param {string} users the elements that have a use for the key
  */
 function keepInView(event, users) {
-  const path = event.composedPath();
-  const target = /** @type {HTMLElement} */ (path[0]);
-  if (!event.isTrusted || target.isContentEditable || target.matches?.(users)) return;
+  const target = /** @type {HTMLElement} */ (event.composedPath()[0]);
+  if (event.isTrusted && !target.isContentEditable && !target.matches?.(users)) afterGame(event, () => event.preventDefault());
+}
+
+/**
+ * Calls `then` when the game's listeners have had an event that is on its way to them.
+ * @param {Event} event
+ * @param {() => void} then
+ */
+function afterGame(event, then) {
   const last = (/** @type {Event} */ seen) => {
-    if (seen === event && (seen.cancelBubble || seen.currentTarget === window)) seen.preventDefault();
+    if (seen === event && (seen.cancelBubble || seen.currentTarget === window)) then();
   };
-  for (const node of path) addOwnListener.call(node, event.type, last, { once: true });
+  for (const node of event.composedPath()) addOwnListener.call(node, event.type, last, { once: true, passive: false });
 }
 
 /**

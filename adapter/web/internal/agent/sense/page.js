@@ -5,14 +5,14 @@
  * with "s" for a step into a shadow root and "/" for one into a frame.
  * @param {Base} base
  * @param {Frames} frames
+ * @param {() => string[]} listUnsendable
  * @returns {FrameAgent}
  */
-function pageOperations(base, frames) {
+function pageOperations(base, frames, listUnsendable) {
   const maxElements = 4000;
   // Beyond this, only controls and named elements are listed, since each costs a hit test.
   const maxPlainElements = 2000;
   const takeRejected = watchValidation(base);
-  const listUnsendable = watchUnsendable(base);
 
   /**
    * Adds the elements of a child frame, as they lie in this one.

@@ -1,12 +1,13 @@
 /**
  * Puts what a game can learn from its sounds on our clock: what time it is,
- * that one has ended, and that more samples are wanted. Nobody hears the sound itself,
- * so it need not keep pace.
+ * that one has ended, and that more samples are wanted. The sound itself need not
+ * keep pace, since it is heard only in a real window.
  * @param {Base} base
  * @param {Clock} clock
  * @param {Holds} holds
  */
 function holdAudio(base, clock, holds) {
+  const speakers = base.config.window ? makeSpeakers() : undefined;
   /** @type {WeakMap<BaseAudioContext, number>} */
   const births = new WeakMap();
   wrapClass("AudioContext", (context) => {
@@ -26,7 +27,7 @@ function holdAudio(base, clock, holds) {
   }
   endSourcesOnTime(clock, births);
   processScriptsOnTime(clock);
-  playElementsOnTime(base, clock, holds);
+  playElementsOnTime(base, clock, holds, speakers);
 }
 
 /**
@@ -93,8 +94,9 @@ function processScriptsOnTime(clock) {
  * @param {Base} base
  * @param {Clock} clock
  * @param {Holds} holds
+ * @param {ReturnType<typeof makeSpeakers>} [speakers]
  */
-function playElementsOnTime(base, clock, holds) {
+function playElementsOnTime(base, clock, holds, speakers) {
   const media = HTMLMediaElement.prototype;
   /** @type {WeakMap<HTMLMediaElement, {position: number, since?: number, timer?: number}>} */
   const players = new WeakMap();
@@ -111,6 +113,7 @@ function playElementsOnTime(base, clock, holds) {
    */
   function put(audio, position, plays) {
     clock.cancel(players.get(audio)?.timer);
+    speakers?.(audio, position, plays);
     if (!plays) return void players.set(audio, { position });
     const end = () => {
       put(audio, audio.loop ? 0 : audio.duration, audio.loop);

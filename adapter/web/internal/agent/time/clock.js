@@ -1,15 +1,16 @@
-/** The length of a tick in milliseconds. */
-const tickMillis = 1000 / 60;
+/** The length of a tick in milliseconds. makeBase sets it from the run's refresh rate. */
+let tickMillis = 1000 / 60;
 
 /**
  * Replaces the page's clocks and timers with ones that move only in `runTimers`.
  * @param {Base} base
  * @param {Pump} pump
- * @param {number} born the frame at which this document or worker began
+ * @param {Moment} moment whose frame is the one at which this document or worker begins
  * @param {(polled: number) => number} [overtime] see makeDial
  */
-function makeClock(base, pump, born, overtime) {
-  /** @typedef {{due: number, depth: number, every?: number, run: () => void}} Timer */
+function makeClock(base, pump, moment, overtime) {
+  const born = moment.frame;
+  /** @typedef {{due: number, depth: number, every?: number, run: () => void, isGames?: boolean}} Timer */
   /** @type {Map<number, Timer>} */
   const timers = new Map();
   /** @type {Map<number, FrameRequestCallback>} */
@@ -25,11 +26,12 @@ function makeClock(base, pump, born, overtime) {
    * @param {() => void} run
    * @param {unknown} delay
    * @param {boolean} [repeats]
+   * @param {boolean} [isGames] whether the game set it, and not the agent
    */
-  function after(run, delay, repeats) {
+  function after(run, delay, repeats, isGames) {
     // As in a browser, timers that chain are at least 4 ms apart.
     const wait = Math.max(Number(delay) | 0, depth > 5 || repeats ? 4 : 0);
-    timers.set(++lastID, { due: peek() + wait, depth: depth + 1, every: repeats ? wait : undefined, run });
+    timers.set(++lastID, { due: peek() + wait, depth: depth + 1, every: repeats ? wait : undefined, run, isGames });
     looping ||= wait <= 50 && (repeats || depth > 5);
     return lastID;
   }
@@ -45,6 +47,9 @@ function makeClock(base, pump, born, overtime) {
     return pump.turn();
   }
 
+  /** A browser wakes the timers of a hidden page once a second. */
+  const wakeOf = (/** @type {Timer} */ timer) => (moment.hidden && timer.isGames ? Math.ceil(timer.due / 1000) * 1000 : timer.due);
+
   /**
    * Runs the timers that are due by `end`.
    * @param {number} end
@@ -55,11 +60,11 @@ function makeClock(base, pump, born, overtime) {
       /** @type {Timer | undefined} */
       let next;
       timers.forEach((timer, id) => {
-        if (timer.due <= end + 1e-6 && (!next || timer.due < next.due)) [next, nextID] = [timer, id];
+        if (wakeOf(timer) <= end + 1e-6 && (!next || timer.due < next.due)) [next, nextID] = [timer, id];
       });
       if (!next) break;
-      set(next.due);
-      if (next.every) next.due += next.every;
+      set(wakeOf(next));
+      if (next.every) next.due = peek() + next.every;
       else timers.delete(nextID);
       depth = next.depth;
       await call(next.run);
@@ -81,7 +86,7 @@ function makeClock(base, pump, born, overtime) {
   const timerFunction =
     (repeats) =>
     (/** @type {unknown} */ handler, /** @type {unknown} */ delay, /** @type {unknown[]} */ ...args) =>
-      after(typeof handler === "function" ? () => handler.apply(window, args) : () => (0, eval)(String(handler)), delay, repeats);
+      after(typeof handler === "function" ? () => handler.apply(window, args) : () => (0, eval)(String(handler)), delay, repeats, true);
   const cancel = (/** @type {unknown} */ id) => void timers.delete(Number(id));
   const requestFrame = (/** @type {FrameRequestCallback} */ callback) => {
     looping ||= inFrame;
@@ -134,6 +139,8 @@ function makeClock(base, pump, born, overtime) {
     now: peek,
     /** Reports whether the game has run a loop of its own. */
     looping: () => looping,
+    /** Counts the game's callbacks that wait for a frame or a timer. */
+    alive: () => ({ loops: frameCallbacks.size, timers: [...timers.values()].filter((timer) => timer.isGames).length }),
     /** @param {number} frame */
     runTimers: (frame) => runUntil((frame - born) * tickMillis),
     runFrame,

@@ -18,7 +18,7 @@ function installWorkerAgent() {
   };
   const pump = makePump();
   const chance = makeChance(base, moment);
-  const clock = makeClock(base, pump, moment.frame, overtimeOf(base));
+  const clock = makeClock(base, pump, { frame: moment.frame, salt: moment.salt }, overtimeOf(base));
   const holds = makeHolds(base, pump, clock);
   const floods = limitErrors(base);
   const workers = stepWorkers(base, clock, holds, chance, moment);

@@ -6,7 +6,7 @@
  * @param {Moment} moment whose frame the agent moves on before each tick
  */
 function steppedTime(base, pump, chance, moment) {
-  const clock = makeClock(base, pump, moment.frame);
+  const clock = makeClock(base, pump, moment);
   const holds = makeHolds(base, pump, clock);
   const motion = makeMotion(base);
   const workers = stepWorkers(base, clock, holds, chance, moment);
@@ -16,6 +16,9 @@ function steppedTime(base, pump, chance, moment) {
   holdLoads(base, holds);
   holdAudio(base, clock, holds);
   holdServiceWorkers(base, holds);
+  /** @type {number[]} the real milliseconds that the game's code took in each tick */
+  const costs = [];
+  let lastRun = moment.frame;
 
   async function paint() {
     await motion.paint();
@@ -24,6 +27,10 @@ function steppedTime(base, pump, chance, moment) {
 
   return {
     frame: () => moment.frame,
+    /** Returns the last frame whose callbacks have run. Within a tick, that may be the one before. */
+    lastRun: () => lastRun,
+    takeCosts: () => costs.splice(0),
+    alive: clock.alive,
     looping: clock.looping,
     offloaded,
     develop: webGL.develop,
@@ -40,14 +47,19 @@ function steppedTime(base, pump, chance, moment) {
       // The order is a browser's: timers, animations, frame callbacks. The animations are
       // listed first, because one that a timer starts does not move until the next frame.
       const moving = motion.list();
+      const timersBegan = base.real.now();
       await clock.runTimers(next);
+      const timersTook = base.real.now() - timersBegan;
       if (motion.advance(moving, clock.now())) await pump.turn();
       if (motion.isEventDue()) await paint();
-      await clock.runFrame();
+      const frameBegan = base.real.now();
+      lastRun = next;
+      if (!moment.hidden) await clock.runFrame();
       workers.tick();
       // A game that has both a loop and this hook would run twice as fast if it got both.
       const { advanceTime } = window;
-      if (typeof advanceTime === "function" && !clock.looping()) await clock.call(() => advanceTime(tickMillis));
+      if (typeof advanceTime === "function" && !clock.looping() && !moment.hidden) await clock.call(() => advanceTime(tickMillis));
+      costs.push(timersTook + base.real.now() - frameBegan);
       webGL.afterFrame();
       if (offloaded()) {
         base.askForFrame(true);
@@ -80,6 +92,9 @@ function steppedTime(base, pump, chance, moment) {
 function realTime(base) {
   return {
     frame: () => Math.floor(base.real.now() / tickMillis),
+    lastRun: () => 0,
+    takeCosts: () => [],
+    alive: () => ({ loops: 0, timers: 0 }),
     looping: () => true,
     offloaded: () => false,
     develop() {},
