@@ -20,6 +20,7 @@ browser:
 
 setup: browser
 	@command -v love >/dev/null && command -v Xvfb >/dev/null || { $(APT) love xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1; }
+	@command -v chromium >/dev/null && command -v xdotool >/dev/null || { $(APT) chromium xdotool; }
 	@command -v ps >/dev/null || { $(APT) procps; }
 	@command -v npm >/dev/null || { $(APT) nodejs npm; }
 	@[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -15,4 +16,14 @@ func Some(items []string, n int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
 	}
 	return List(items)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
+
+// ShellWord quotes text, which may be a game's, so that a shell takes it as one word.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(Line(text), "'", `'\''`) + "'"
 }

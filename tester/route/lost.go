@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/playwitness/playwitness/internal/plain"
@@ -64,9 +63,9 @@ func (a *attempt) command() string {
 		game = "" // it is the config's to find
 	}
 	if game != "" {
-		game = " " + shellWord(withoutSecrets(game))
+		game = " " + plain.ShellWord(withoutSecrets(game))
 	}
-	return fmt.Sprintf("playwitness play%s%s --goal %s --until %s", game, from, shellWord("get to "+r.Until), shellWord(r.Until))
+	return fmt.Sprintf("playwitness play%s%s --goal %s --until %s", game, from, plain.ShellWord("get to "+r.Until), plain.ShellWord(r.Until))
 }
 
 // nearby returns a path as seen from the current folder, if it lies within that.
@@ -77,14 +76,4 @@ func nearby(path string) string {
 		return rel
 	}
 	return path
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
-
-// shellWord quotes text, which may be a game's, so that a shell takes it as one word.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(plain.Line(text), "'", `'\''`) + "'"
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,7 @@ It is replayed on each build with no model. When tuning breaks its timing, it re
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
+		a.routeRecordCommand(),
 		a.routeKeepCommand(),
 		a.routeRunCommand(),
 		a.routeListCommand(),
@@ -52,14 +55,18 @@ It is written only after it has been replayed and has arrived.`,
 				return err
 			}
 			keep.Name = args[0]
-			kept, err := ws.KeepSession(cmd.Context(), from, keep)
+			keepFrom := ws.KeepSession
+			if strings.EqualFold(filepath.Ext(from), ".json") {
+				keepFrom = ws.KeepFile
+			}
+			kept, err := keepFrom(cmd.Context(), from, keep)
 			if err != nil {
 				return err
 			}
 			return a.result(kept, workspace.KeptText(kept, keep.Until == ""))
 		},
 	}
-	cmd.Flags().StringVar(&from, "from", "", "`SESSION`, or SESSION:PICTURE for the way to that picture")
+	cmd.Flags().StringVar(&from, "from", "", "`SESSION`, SESSION:PICTURE for the way to that picture, or the file of a tape that route record saved")
 	cmd.Flags().StringVar(&a.where.Game, "game", "", "the `GAME` to replay it on (default: the one that it was played on)")
 	keepFlags(cmd, &keep)
 	a.gameFlags(cmd)
