@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/adapter"
 )
@@ -74,4 +75,10 @@ func TestTheWheelArrivesAndScrollsWithinItsStep(t *testing.T) {
 		turn := adapter.Input{Kind: adapter.InputWheel, Value: 120, X: 30, Y: 40}
 		assert.Equal(t, []string{"wheel 120 30 true", fmt.Sprint("at ", 120*i)}, r.step(0, turn).Events)
 	}
+	require.NoError(t, r.Close())
+
+	r = play(t, `<body style="overflow:hidden;height:900px"><div id=list style="height:100px;overflow:auto"><p style="height:150px;margin:0"></div>
+		<script>onkeydown = () => log(list.scrollTop, scrollY)</script>`)
+	turn := adapter.Input{Kind: adapter.InputWheel, Value: 120, X: 30, Y: 40}
+	assert.Equal(t, []string{"50 0"}, r.step(0, turn, turn, key("A", true)).Events, "only what a player could scroll is scrolled")
 }

@@ -16,6 +16,8 @@ function watchInput(base, beforeInput) {
   base.listen("keydown", (event) => event.key?.startsWith("Arrow") && keepInView(event, "input, textarea, select"));
   base.listen("keypress", (event) => event.key === " " && keepInView(event, "input, textarea, select, button, summary"));
 
+  base.listen("wheel", (event) => event.isTrusted && afterGame(event, () => scrollByWheel(event)));
+
   // A caret blinks in real time. An animation hides it and leaves the DOM alone.
   base.listen("focusin", (event) => {
     const field = event.composedPath()[0];
@@ -37,6 +39,27 @@ function watchInput(base, beforeInput) {
 function keepInView(event, users) {
   const target = /** @type {HTMLElement} */ (event.composedPath()[0]);
   if (event.isTrusted && !target.isContentEditable && !target.matches?.(users)) afterGame(event, () => event.preventDefault());
+}
+
+/**
+ * Scrolls in the browser's place, since how far it scrolls depends on when its frames come.
+ * @param {WheelEvent} event
+ */
+function scrollByWheel(event) {
+  if (event.defaultPrevented || !event.cancelable) return;
+  event.preventDefault();
+  const overflowOf = (/** @type {Element} */ element) => getComputedStyle(element).overflowY;
+  /** @type {ScrollToOptions} */
+  const by = { top: event.deltaY, behavior: "instant" };
+  for (const node of event.composedPath()) {
+    if (!(node instanceof Element) || node === document.scrollingElement || !/auto|scroll/.test(overflowOf(node))) continue;
+    const before = node.scrollTop;
+    node.scrollBy(by);
+    if (node.scrollTop !== before) return;
+  }
+  // The window takes its overflow from the root element or, if that sets none, from the body.
+  const overflow = [document.documentElement, document.body].filter(Boolean).map(overflowOf).find((value) => value !== "visible");
+  if (overflow !== "hidden" && overflow !== "clip") window.scrollBy(by);
 }
 
 /**
