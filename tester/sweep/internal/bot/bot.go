@@ -53,8 +53,11 @@ type Spec struct {
 	New func(r *world.Rules, rng *rand.Rand, steps int) Bot
 }
 
-// Mash is the name of the bot that gives random input, and Idle of the one that gives none.
-const Mash, Idle = "mash", "idle"
+// The names of the bots that the sweep treats specially.
+const (
+	Mash = "mash" // gives random input
+	Idle = "idle" // gives none
+)
 
 // All lists the bots in run order. Those with a purpose come first, since they
 // find the most for a step and stop when they are done.

@@ -32,7 +32,8 @@ func Underway() Spec {
 		m := newMasher(r, rng)
 		// Most games lead to the right.
 		right := r.Control("right")
-		controls := append(right, slices.DeleteFunc(slices.Clone(r.Controls), func(c world.Control) bool { return slices.Contains(right, c) })...)
+		others := slices.DeleteFunc(slices.Clone(r.Controls), func(c world.Control) bool { return slices.Contains(right, c) })
+		controls := slices.Concat(right, others)
 		m.holds = controls[:min(len(controls), r.Pace(0, openingHolds))]
 		return m
 	}}
