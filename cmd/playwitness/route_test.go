@@ -59,3 +59,17 @@ func TestARouteFromSessionToRepair(t *testing.T) {
 	p.write("playwitness.yaml", "launch: {start: exit 1}\n")
 	assert.Equal(t, route.Failed, result(1).Status)
 }
+
+func TestTheRoutesTools(t *testing.T) {
+	a := newAgent(t)
+	a.write("index.html", walk)
+	a.write("playwitness.yaml", "measure_for: 0s\n")
+	a.run(0, a.model(say("HOLD: ArrowRight for 1s\nTHEN TAP: Enter"))...)
+	assert.Contains(t, a.call("route_keep", arguments{"name": "mark", "from": "1"}), `Its arrival is "You win"`)
+	assert.Contains(t, a.call("route_list", nil), "mark:1")
+
+	a.write("index.html", strings.Replace(walk, "gold", "pink", 1))
+	result := a.call("route_run", nil)
+	assert.Contains(t, result, "1 changed")
+	assert.Equal(t, 2, strings.Count(result, "[picture]"))
+}

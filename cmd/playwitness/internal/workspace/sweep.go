@@ -164,7 +164,7 @@ func (w *Workspace) Eval(ctx context.Context, game string, seeds int) (*eval.Res
 	}
 	games, ok := eval.Games(web.Options{BrowserPath: w.Options.Getenv("CHROMIUM_PATH"), Progress: w.Options.Progress}, game)
 	if !ok {
-		return nil, WrongCall("there is no bundled game %q: choose dungeon, lantern or platformer", game)
+		return nil, WrongCall("there is no bundled game %q: choose dungeon or lantern for the sweep, or platformer for routes", game)
 	}
 	if seeds < 0 || seeds > maxEvalSeeds {
 		return nil, WrongCall("an evaluation takes 1 to %d seeds, not %d", maxEvalSeeds, seeds)
