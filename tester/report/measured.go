@@ -190,7 +190,7 @@ func (r *Report) whyUnrepeatable() string {
 
 func inputName(e store.Effect) string {
 	if e.Later && len(e.After) > 0 {
-		return fmt.Sprintf("%s, from picture %d on", e.Input, e.After[0])
+		return fmt.Sprintf("%s, used again from picture %d on", e.Input, e.After[0])
 	}
 	return e.Input
 }

@@ -3,6 +3,7 @@ package turn
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -128,6 +129,8 @@ func (r *reader) slowDown(action *Action) {
 	}
 	if least := (pressTicks * r.Tick).Round(time.Millisecond); action.Every < least {
 		action.Every = least
-		r.Adjusted = append(r.Adjusted, fmt.Sprintf("Presses were %s apart, which is the fastest that a game is sure to see.", least))
+		if note := fmt.Sprintf("Repeated presses were at least %s apart, which is the fastest that a game is sure to see.", least); !slices.Contains(r.Adjusted, note) {
+			r.Adjusted = append(r.Adjusted, note)
+		}
 	}
 }

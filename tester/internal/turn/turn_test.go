@@ -215,6 +215,9 @@ func TestLimits(t *testing.T) {
 	assert.Len(t, long.Adjusted, 1, "what was shortened did arrive")
 	assert.Equal(t, "tap left", long.Missed[0].What)
 
+	fast := Read("TAP: a 3 times every 1ms\nTHEN TAP: b 3 times every 1ms", testOffer())
+	assert.Len(t, fast.Adjusted, 1, "it is told once")
+
 	many := Read("TAP: a"+strings.Repeat("\nTHEN TAP: b", 30), testOffer())
 	assert.Len(t, many.Parts, 20)
 	assert.Len(t, many.Missed, 1)

@@ -212,7 +212,7 @@ func Describe(e tester.Event) string {
 		return map[tester.Phase]string{
 			tester.PhaseOpening:   fmt.Sprintf("Session %d: opening the game.", e.Session),
 			tester.PhaseObserving: "Asking what it saw.",
-			tester.PhaseMeasuring: "Replaying: its own tape, the previous session's, and its own without each input.",
+			tester.PhaseMeasuring: "Replaying, to measure what repeats, what has changed and what each input did.",
 			tester.PhaseJudging:   "Asking about the change.",
 			tester.PhasePlanning:  "Asking what is worth changing.",
 			tester.PhaseLearning:  "Asking what it will remember.",
