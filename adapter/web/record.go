@@ -114,10 +114,12 @@ func (g *game) handOver(ctx context.Context) error {
 		return err
 	}
 	g.person.Clear() // the page has reported the lead's inputs too
-	if _, err := chrome.Do(ctx, g.tab, page.BringToFront, cdp.Empty{}); err != nil {
+	if err := g.ignoreInput(ctx, false); err != nil {
 		return err
 	}
-	return g.ignoreInput(ctx, false)
+	// A page that ignores input may not be given the keyboard, so this comes last.
+	_, err := chrome.Do(ctx, g.tab, page.BringToFront, cdp.Empty{})
+	return err
 }
 
 // keepPace runs the game's ticks as real time passes, until something fails. It
