@@ -29,8 +29,8 @@ const maxCatchUp = 50 * time.Millisecond
 // person play on at normal speed, with sound. It returns lead, followed by each of
 // their keys, clicks, moves and turns of the wheel at its tick.
 //
-// Play ends when the window is closed or ctx ends, and neither is an error. If the
-// game or the browser fails during play, the tape so far is returned beside the error.
+// Play ends when the window is gone or ctx ends, and neither is an error. If it ends
+// otherwise, as when the game hangs, the tape so far is returned beside the error.
 func (a *Adapter) Record(ctx context.Context, lead *adapter.Tape) (tape *adapter.Tape, err error) {
 	if a.opts.RealTime {
 		return nil, fmt.Errorf("%w to record it: what is played in real time does not repeat", ErrOptions)

@@ -20,16 +20,16 @@ import (
 	"github.com/playwitness/playwitness/tester/route"
 )
 
-// ledger is a game that shows a digest of every event that it has had, with its frame,
+// tally is a game that shows a digest of every event that it has had, with its frame,
 // its place and a random number. A replay shows the same only if all of those repeat.
 // The window's title has it too, which is how the test sees what the person saw.
-const ledger = `<title>ledger</title><body style="margin:0;height:540px"><p id=out>Start</p><script>
+const tally = `<title>tally</title><body style="margin:0;height:540px"><p id=out>Start</p><script>
 let frame = 0, sum = 0, seen = [], shown = "Start"
 for (const type of ["keydown", "keyup", "mousedown", "mouseup", "click", "dblclick", "wheel"]) addEventListener(type, (e) => {
   seen.push(type)
   for (const c of [type, frame, e.key, e.clientX, e.clientY, e.deltaY, Math.random()].join()) sum = (sum * 31 + c.charCodeAt(0)) % 1e9
   if (type == "keyup" && e.key == "Enter") shown = out.textContent = "Sum " + sum
-  document.title = "ledger " + shown + " after " + seen.join(" ") + "."
+  document.title = "tally " + shown + " after " + seen.join(" ") + "."
 })
 requestAnimationFrame(function loop() { frame++; requestAnimationFrame(loop) })
 </script>`
@@ -54,7 +54,7 @@ func newDesk(t *testing.T) *desk {
 	require.NoError(t, number.Close())
 	d := &desk{project: newProject(t)}
 	d.env = append(d.env, "DISPLAY=:"+strings.TrimSpace(line))
-	d.write("index.html", ledger)
+	d.write("index.html", tally)
 	return d
 }
 
@@ -82,7 +82,7 @@ func (d *desk) record(args ...string) (cmd *exec.Cmd, wait func(code int) string
 	for lines := bufio.NewScanner(progress); !strings.Contains(lines.Text(), "Play now"); {
 		require.True(d, lines.Scan(), "%s", &printed)
 	}
-	d.window = d.xdotool("search --sync --onlyvisible --name ^ledger")
+	d.window = d.xdotool("search --sync --onlyvisible --name ^tally")
 	d.xdotool("windowfocus --sync %s mousemove --window %[1]s 300 400", d.window)
 	return cmd, func(code int) string {
 		_, err := io.Copy(io.Discard, progress)

@@ -18,6 +18,8 @@ import (
 // recordings is where a project holds what was played and is not yet a route.
 const recordings = ".hearth/recordings"
 
+var errNothingPlayed = errors.New("the recording ended before anything was played")
+
 // Recorder is a game that a person can play in a window. The web adapter is one,
 // and so is a game that package config opens.
 type Recorder interface {
@@ -60,10 +62,12 @@ func Record(ctx context.Context, game Recorder, name string, opts RecordOptions)
 	}
 	tape, playErr := play(ctx, game, lead, opts.Stop)
 	switch {
+	case tape == nil && ctx.Err() == nil && errors.Is(playErr, context.Canceled):
+		return nil, errNothingPlayed
 	case tape == nil:
 		return nil, playErr
 	case ticksOf(tape.Steps) == ticksOf(lead.Steps):
-		return nil, errors.Join(playErr, errors.New("play ended before anything was played"))
+		return nil, errors.Join(playErr, errNothingPlayed)
 	}
 	// The route may yet be kept if the tape cannot be saved, or if the game failed after its arrival.
 	path, saveErr := saveRecording(opts.Project, name, tape)

@@ -117,7 +117,8 @@ function makeBase(config, tell) {
   const noted = new Set();
   let lastBeat = real.now();
 
-  /** @type {(type: string, listener: (event: any) => void) => void} A touch or a wheel can be cancelled only if it has a listener that is not passive. */
+  // A touch or a turn of the wheel can be cancelled only if it has a listener that is not passive.
+  /** @type {(type: string, listener: (event: any) => void) => void} */
   const addFirst = (type, listener) => addOwnListener.call(window, type, listener, { capture: true, passive: false });
   // Opening a document drops the window's listeners.
   const relisten = () => listeners.forEach(([type, listener]) => addFirst(type, listener));
