@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	// maxWindowUses bounds what the browser piles up for one page.
-	maxWindowUses = 100
+	// maxWindowUses bounds a window's memory. Each page that it has held leaves
+	// a megabyte or two behind, and a session's twins open many.
+	maxWindowUses = 25
 	// wipePatience is how long a wipe may take before a new window is cheaper.
 	wipePatience = 10 * time.Second
 
