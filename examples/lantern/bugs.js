@@ -11,6 +11,10 @@ const BUGS = /** @type {const} */ ([
   "overheal",
   "dead-stairs",
   "dead-flare",
+  "frame-locked",
+  "sticky-keys",
+  "stale-scale",
+  "flare-timers",
 ]);
 
 const bugsOn = new URLSearchParams(location.search).getAll("bug").flatMap((names) => names.split(","));

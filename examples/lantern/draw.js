@@ -3,6 +3,7 @@
 const HUD_HEIGHT = 60;
 const WIDTH = COLS * CELL;
 const HEIGHT = HUD_HEIGHT + ROWS * CELL;
+const FLARE_BUTTON = { x: WIDTH - 45, y: HEIGHT - 28, radius: 56 }; // it takes clicks well beyond its picture
 const ALL_EMBERS = LEVELS.flatMap(cellsOf).filter(({ mark }) => LEGEND[mark] === "ember").length;
 
 const SANS = '"Trebuchet MS", "DejaVu Sans", sans-serif';
@@ -117,7 +118,9 @@ class View {
     this.sprite("ember", 430, y - 2);
     this.text(`${bug("nan-embers") && quest.embers >= 3 ? NaN : quest.embers}/${ALL_EMBERS}`, 454, y, "hud", "left");
     this.sprite(quest.keys > 0 ? "key" : "noKey", 582, y - 1, 0.9);
-    if (quest.phase === "playing") this.text(quest.hint(), WIDTH - 20, y, "hint", "right");
+    if (quest.phase !== "playing") return;
+    this.text(quest.hint(), WIDTH - 20, y, "hint", "right");
+    this.sprite("lantern", FLARE_BUTTON.x, FLARE_BUTTON.y, 0.7);
   }
 
   /** @param {Quest} quest */

@@ -33,8 +33,9 @@ class Lantern {
 
     addEventListener("keydown", (event) => this.keyDown(event));
     addEventListener("keyup", (event) => this.held.delete(event.code));
-    addEventListener("blur", () => this.held.clear());
-    canvas.addEventListener("click", () => this.quest.phase === "playing" || this.restart(0));
+    addEventListener("blur", () => bug("sticky-keys") || this.held.clear());
+    const firstBox = canvas.getBoundingClientRect();
+    canvas.addEventListener("click", (event) => this.click(event, bug("stale-scale") ? firstBox : canvas.getBoundingClientRect()));
     requestAnimationFrame((now) => this.frame(now));
   }
 
@@ -54,12 +55,24 @@ class Lantern {
     if (this.events.push(event) > MAX_EVENTS) this.events.shift();
   }
 
+  /**
+   * A click starts the quest, and in play the lantern at the bottom right makes a flare.
+   * @param {MouseEvent} event
+   * @param {DOMRect} box Where the canvas is on the page.
+   */
+  click(event, box) {
+    if (this.quest.phase !== "playing") return void this.restart(0);
+    const at = { x: ((event.clientX - box.left) * WIDTH) / box.width, y: ((event.clientY - box.top) * HEIGHT) / box.height };
+    if (distance(at, FLARE_BUTTON) < FLARE_BUTTON.radius && !bug("dead-flare")) this.quest.press("flare");
+  }
+
   /** @param {KeyboardEvent} event */
   keyDown(event) {
     const action = BINDINGS[event.code];
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (action) event.preventDefault();
     if (event.repeat || (bug("dead-flare") && action === "flare")) return;
+    if (bug("flare-timers") && action === "flare") setInterval(() => this.quest.flareLeft, 1000);
     if (action && action !== "flare") this.held.set(event.code, action);
 
     if (this.quest.phase === "playing") {
@@ -73,7 +86,7 @@ class Lantern {
   frame(now) {
     requestAnimationFrame((next) => this.frame(next));
     this.clock ??= now - FRAME_MS;
-    const due = Math.round((now - this.clock) / FRAME_MS);
+    const due = bug("frame-locked") ? 1 : Math.round((now - this.clock) / FRAME_MS);
     if (due <= 0) return;
     this.clock += due * FRAME_MS;
     for (let i = 0; i < Math.min(due, MAX_CATCH_UP); i++) this.quest.tick([...this.held.values()].at(-1));

@@ -48,6 +48,10 @@ func Lantern(browser web.Options) Game {
 			{"overheal", sweep.Invariant, "a heart raises health above its maximum"},
 			{"dead-stairs", sweep.Unwinnable, "the stairs lead nowhere"},
 			{"dead-flare", sweep.DeadInput, "the flare key does nothing"},
+			{"frame-locked", sweep.FrameRate, "the game takes one step in each frame"},
+			{"sticky-keys", sweep.StuckInput, "the keys are not forgotten on blur"},
+			{"stale-scale", sweep.PointerDrift, "the canvas's size is measured once"},
+			{"flare-timers", sweep.Leak, "each press of Space starts a timer for good"},
 		},
 		With: func(bugs []string, use func(adapter.GameAdapter) error) error {
 			return withLantern(browser, bugs, use)
