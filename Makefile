@@ -42,8 +42,10 @@ demo: build browser
 test: setup
 	go test -timeout 15m ./...
 
+# Of the slow suites, only the tests that are about concurrency run again.
 race: setup
-	go test -race -timeout 30m ./tester ./tester/viewer ./tester/sweep/... ./adapter/web/... ./store/... ./examples/host ./cmd/playwitness/internal/mcp
+	go test -race -timeout 30m ./tester ./tester/viewer ./tester/sweep/... ./adapter/web/internal/... ./store/... ./examples/host ./cmd/playwitness/internal/mcp
+	go test -race ./adapter/web -run 'Conformance|AtOnce|Cancelling|Closing|LeavesNothing|Hangs|WorkersRun'
 	go test -race ./cmd/playwitness -run 'Agent|Joined|Tools|ByHand' # the tests of MCP
 
 lint: setup $(LINT)
