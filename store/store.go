@@ -97,6 +97,9 @@ const (
 	StartFile = "start.json"
 	// MemoryBeforeFile is the memory as it was before the session rewrote it.
 	MemoryBeforeFile = "memory-before.md"
+	// PrunedFile is an empty file that says that the pictures were removed to
+	// free space. The folders of the other jobs get one too.
+	PrunedFile = "pruned"
 )
 
 // TryFile returns the name of the tape that a session's nth rewind abandoned,
