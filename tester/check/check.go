@@ -56,6 +56,9 @@ type Options struct {
 	// Routes says how to play the routes that checks name. By default they are
 	// those of Project.
 	Routes route.Options
+	// Clips gives each failed check a GIF in the project. That takes a replay, which
+	// Routes.AllowRemote and Routes.ReplayWrites govern.
+	Clips bool
 
 	// Judge scores looks and picks described elements, and StrongJudge scores
 	// the looks that ask for it. Either stands in for the other. They are

@@ -45,6 +45,7 @@ func (r *Report) document() doc.Document {
 	d.Add(
 		section("game", "The game's failures:", r.findings(CauseGame)),
 		section("test", "The test's failures, which say nothing about the game:", r.findings(CauseTest)),
+		r.clipsSection(),
 		section("accepted", "Pictures that were accepted without being compared. Look at each before you commit it:", list.Map(r.Accepted, row)),
 		section("errors", "Errors that the game had:", list.Map(r.Errors, row)),
 		section("stand-ins", "How this run differed from a player's:", list.Map(r.StandIns, row)),
@@ -97,6 +98,16 @@ func (r *Report) findings(cause Cause) []doc.Line {
 		}
 		return line
 	})
+}
+
+func (r *Report) clipsSection() doc.Section {
+	s := doc.Section{ID: "clips", Title: "Clips of the failed checks:"}
+	for _, c := range r.Checks {
+		if c.Clip != "" || c.ClipNote != "" {
+			s.Add(doc.Line{Row: true, Text: c.Name, Caveat: c.ClipNote, Figure: doc.Picture{Path: c.Clip, Caption: "The last seconds before the failure"}})
+		}
+	}
+	return s
 }
 
 func row(text string) doc.Line { return doc.Line{Row: true, Text: text} }

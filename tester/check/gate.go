@@ -35,6 +35,8 @@ type gate struct {
 	serverGone bool
 	// unearned says why the run is no pass even if nothing fails.
 	unearned string
+	// mishaps are keyed by the place of their check in the report.
+	mishaps map[int]mishap
 
 	// The rest are about the present visit.
 
@@ -63,7 +65,7 @@ func newGate(game adapter.GameAdapter, checks []Check, opts Options, values map[
 	}
 	return &gate{
 		game: game, opts: opts, driving: opts.driveOptions(allSteps(checks)), folder: kept.NewFolder(opts.Project, "checks"), secrets: secrets,
-		album: &album{project: opts.Project, accept: opts.Accept, settled: map[string]bool{}},
+		album: &album{project: opts.Project, accept: opts.Accept, settled: map[string]bool{}}, mishaps: map[int]mishap{},
 	}
 }
 
@@ -79,6 +81,7 @@ func (g *gate) run(ctx context.Context, visits []visit) (err error) {
 		err = errors.Join(err, g.visit(ctx, v))
 		checks = append(checks, v.checks...)
 	}
+	g.filmFailures(ctx)
 	g.sumUp(checks)
 	return err
 }
@@ -141,7 +144,11 @@ func (g *gate) step(ctx context.Context, steps []Step, i int) (ended bool, errs 
 		f.Picture = cmp.Or(f.Picture, done.Picture)
 		g.add(r.result.Name, f)
 	}
-	return err != nil || g.halted != "", r.Doubts.Thrown(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
+	errs = r.Doubts.Thrown(fmt.Sprintf("%s (%s)", place, done.Text), done.Picture)
+	if len(r.failures) > 0 || errs.Any() || g.halted != "" {
+		g.markMishap(kept.IsFault(err))
+	}
+	return err != nil || g.halted != "", errs
 }
 
 // stop decides what the failure of left[0] means for later checks. Those of a visit

@@ -108,6 +108,10 @@ type CheckResult struct { //nolint:revive // Result is the outcome alone, and Ch
 	Looks []LookResult `json:"looks,omitempty"`
 	// Steps are the steps that ran. A repeat counts as one.
 	Steps []StepResult `json:"steps,omitempty"`
+	// Clip is a GIF of the way to its failure, if [Options.Clips] asked for one.
+	// ClipNote says why there is none, or what a viewer should know about it.
+	Clip     string `json:"clip,omitempty"`
+	ClipNote string `json:"clipNote,omitempty"`
 }
 
 // StepResult is one step that ran.

@@ -26,11 +26,12 @@ type runner struct {
 	// an expectation that cannot fail is a mistake.
 	inSetup bool
 
-	// The next four are set only for a checklist.
+	// The next five are set only for a checklist.
 
 	// album is shared by all its picture steps.
 	album *album
-	// folder keeps the game's tape and pictures, and opened is how it was opened.
+	// run is the game, folder keeps its tape and pictures, and opened is how it was opened.
+	run    *kept.Run
 	folder *kept.Folder
 	opened adapter.OpenOptions
 	// way is that of the route which the first check starts with, if it does.

@@ -86,7 +86,7 @@ func (g *gate) open(ctx context.Context, v visit) (*kept.Run, error) {
 	}
 	driving.Camera = run.Look
 	r := newRunner(run, g.secrets, driving)
-	r.album, r.folder, r.opened, r.way = g.album, folder, run.Tape().Open, w
+	r.album, r.run, r.folder, r.opened, r.way = g.album, run, folder, run.Tape().Open, w
 	g.runner, g.pictures = r, r.Caps.Pictures && (folder != nil || onlyAbsences(v.checks))
 	return run, nil
 }
@@ -122,5 +122,9 @@ func (g *gate) start(ctx context.Context, owner string) blame.Thrown {
 		g.halted = notStarted(owner)
 		return blame.Thrown{}
 	}
-	return r.Doubts.Thrown("as the game started", g.picture(ctx))
+	errs := r.Doubts.Thrown("as the game started", g.picture(ctx))
+	if errs.Any() && owner != "" {
+		g.markMishap(false)
+	}
+	return errs
 }

@@ -27,6 +27,8 @@ type attempt struct {
 	way []adapter.Step
 	// then is what the route looked like, once that has been asked for.
 	then *reference
+	// failedIn is the take in which the game failed, if it did.
+	failedIn *stage.Take
 }
 
 func (run *runner) newAttempt(r *Route, before []adapter.Step) (*attempt, error) {
@@ -128,7 +130,7 @@ func (a *attempt) failed(take *stage.Take) bool {
 		a.end(Inconclusive, "%s. That may only follow from this: %s", failure, kept.Describe(hindrance))
 	case failure != "":
 		a.end(Failed, "%s", failure)
-		a.Errors = take.Log.Incidents(kept.Thrown)
+		a.Errors, a.failedIn = take.Log.Incidents(kept.Thrown), take
 	case len(overflows) > 0:
 		a.end(Inconclusive, "an error may have been missed (%s)", kept.Describe(overflows[0]))
 	default:

@@ -7,6 +7,7 @@ import (
 	"image"
 	"time"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/kept"
@@ -26,6 +27,7 @@ type reference struct {
 	renderer kept.Renderer
 	// The remaining fields are set only for an older build.
 	stage   *stage.Stage
+	tape    *adapter.Tape
 	shots   []stage.Shot
 	arrived int
 }
@@ -72,7 +74,7 @@ func (a *attempt) olderBuild(ctx context.Context) (then *reference, why string) 
 	case take.Arrived <= 0 && r.Until != "":
 		return nil, "the route does not arrive on it"
 	}
-	then = &reference{renderer: rendererOf(take), stage: older.stage, shots: take.Shots, arrived: take.Arrived}
+	then = &reference{renderer: rendererOf(take), stage: older.stage, tape: take.Tape, shots: take.Shots, arrived: take.Arrived}
 	for _, shot := range take.Shots {
 		if shot.PNG != nil {
 			then.pictures = append(then.pictures, shot.PNG)

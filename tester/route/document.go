@@ -99,6 +99,7 @@ func (r Result) section() doc.Section {
 	for _, change := range r.Repair {
 		s.Add(doc.Row("%s", change))
 	}
+	s.Clip(r.Clip, "The last seconds before it goes wrong", r.ClipNote)
 	if r.Parting != nil {
 		s.Add(r.parting())
 	}

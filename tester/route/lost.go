@@ -37,6 +37,7 @@ func (a *attempt) lose(ctx context.Context, asKept *stage.Take, trials *stage.Tr
 		a.Parting.Picture = a.put("parting.png", take.Shots[0].PNG)
 		a.pairUp(ctx, a.Reached, take.Shots[1].PNG)
 	}
+	a.filmLost(ctx, asKept, best.Tape, parted)
 	if thrown := trials.Log.Incidents(kept.Thrown); len(thrown) > 0 {
 		a.Notes = append(a.Notes, "In one of the variations, the game failed: "+kept.Describe(thrown[0]))
 	}

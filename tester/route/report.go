@@ -71,6 +71,10 @@ type Result struct {
 	// from the last milestone that was reached.
 	Parting *Parting `json:"parting,omitempty"`
 	Command string   `json:"command,omitempty"`
+	// Clip is a GIF of how it was lost or failed, if [RunOptions.Clips] asked for one.
+	// ClipNote says why there is none, or what a viewer should know about it.
+	Clip     string `json:"clip,omitempty"`
+	ClipNote string `json:"clipNote,omitempty"`
 	// Errors are those that the game threw.
 	Errors []adapter.Incident `json:"errors,omitempty"`
 	// StandIns say what the tool blocked, stood in for or could not control.

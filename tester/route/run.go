@@ -26,6 +26,8 @@ type RunOptions struct {
 	Accept bool
 	// FailOn is [Lost], which is the default, or [Changed], which fails a repaired route too.
 	FailOn Status
+	// Clips gives each lost or failed route a GIF, for one more replay on each build.
+	Clips bool
 }
 
 // Run replays a project's routes on a game, and repairs those that no longer
@@ -126,6 +128,7 @@ func (run *runner) result(ctx context.Context, r *Route) (*attempt, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	a.filmFailed(ctx)
 	a.Seconds, run.done[r] = time.Since(started).Seconds(), a
 	return a, nil
 }
@@ -136,6 +139,7 @@ func (run *runner) after(ctx context.Context, r *Route, parent *attempt) (*attem
 		a.end(parent.Status, "it starts after %s, which did not arrive", r.After)
 		if !slices.Contains(run.chosen, r.parent) {
 			a.Notes = append(a.Notes, fmt.Sprintf("%s is %s: %s.", r.After, parent.Status, parent.Reason))
+			a.Clip, a.ClipNote = parent.Clip, parent.ClipNote
 		}
 		return a, nil
 	}

@@ -65,6 +65,7 @@ func (s *sweeper) followUp(ctx context.Context, old Finding) (followUp, error) {
 	if !v.StillThere {
 		return now, nil
 	}
+	now.Clip, now.ClipNote = "", "" // they are of the earlier build
 	now.Bot, now.FoundAtStep, now.ShownAs = "", 0, v.ShownAs
 	now.CaveatKind, now.Caveat = CaveatCarried, "no bot met it this time, but the last sweep's tape still shows it"
 	now.Repro.Data, now.Repro.Reproduced, now.Repro.Tries = data, v.Reproduced, v.Tries

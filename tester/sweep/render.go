@@ -149,6 +149,7 @@ func (f Finding) section(title string) doc.Section {
 	if f.Picture != "" {
 		s.Add(doc.Line{Figure: doc.Picture{Path: f.Picture, Caption: "The screen at the failure"}})
 	}
+	s.Clip(f.Clip, "The steps that lead to the failure", f.ClipNote)
 	if len(f.Map) > 0 {
 		rows := make([]string, len(f.Map))
 		for i, row := range f.Map {

@@ -130,6 +130,11 @@ type Finding struct {
 	// not saved, PNG holds the picture instead.
 	Picture string `json:"picture,omitempty"`
 	PNG     []byte `json:"png,omitempty"`
+	// Clip and GIF are likewise for a clip of the repro, if [Options.Clips] asked for
+	// one. ClipNote says why there is none, or what a viewer should know about it.
+	Clip     string `json:"clip,omitempty"`
+	GIF      []byte `json:"gif,omitempty"`
+	ClipNote string `json:"clipNote,omitempty"`
 }
 
 // CaveatKind says what limits the evidence for a finding.

@@ -28,6 +28,7 @@ func (r *Report) save(project string) error {
 		name := fmt.Sprintf("%02d-%s", i+1, path.Base(filepath.ToSlash(string(f.Kind))))
 		f.Repro.Tape, f.Repro.Data = moveTo(folder, name+".json", f.Repro.Data)
 		f.Picture, f.PNG = moveTo(folder, name+".png", f.PNG)
+		f.Clip, f.GIF = moveTo(folder, name+".gif", f.GIF)
 	}
 	var page bytes.Buffer
 	folder.Fail("report.html", r.WriteHTML(&page, os.DirFS(project)))

@@ -86,6 +86,8 @@ type Options struct {
 	// Project is the folder under whose .hearth/sweeps the sweep is saved, and
 	// whose last sweep it is compared with. Empty means neither.
 	Project string
+	// Clips gives each finding a GIF of its repro, for one more replay.
+	Clips bool
 
 	// Model, if set, suggests experiments and ranks the findings.
 	Model backend.ModelBackend
@@ -171,6 +173,7 @@ func Run(ctx context.Context, game adapter.GameAdapter, opts Options) (*Report, 
 	if err != nil {
 		s.results.Stopped = "the sweep was stopped early: " + world.Quote(err.Error())
 	}
+	s.filmAll(ctx)
 	s.results.ExtraSteps += s.game.ReplayedSteps()
 	s.results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	report := s.results.report()

@@ -161,6 +161,13 @@ func (s *Section) Field(label, text string) {
 	}
 }
 
+// Clip appends a GIF, if it has a path, and the note on it, if there is one.
+func (s *Section) Clip(path, caption, note string) {
+	if path != "" || note != "" {
+		s.Add(Line{Text: note, Figure: Picture{Path: path, Caption: caption}})
+	}
+}
+
 // Add appends those of the sections that have something in them.
 func (d *Document) Add(sections ...Section) {
 	for _, s := range sections {

@@ -52,7 +52,7 @@ Found:
 
   1. It fell
     - Where: level 2
-    Picture: runs/7/a clip.gif
+    Clip: runs/7/a clip.gif
     The map:
       #  #
       # @#

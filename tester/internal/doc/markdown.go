@@ -61,11 +61,15 @@ func (w *markdownWriter) entry(markdown string) {
 // a mention, an address or the number of an issue.
 var linkStart = regexp.MustCompile(`(?i)@|#|:/|\bwww|\bgh-`)
 
+// emoji matches a name between colons, which GitHub turns into a picture.
+var emoji = regexp.MustCompile(`:([a-z+-][\w\\+-]*:)`)
+
 func (w *markdownWriter) escape(text string) string {
 	text = plain.Markdown(text)
 	if w.Comment {
 		// A word joiner cannot be seen, and breaks the pattern.
 		text = linkStart.ReplaceAllString(text, "${0}\u2060")
+		text = emoji.ReplaceAllString(text, ":\u2060$1")
 	}
 	return text
 }

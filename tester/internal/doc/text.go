@@ -93,7 +93,9 @@ func (l Line) textLines() []string {
 		text += " (" + l.Pair.After.Path + ")"
 	}
 	lines := append([]string{text, l.Caveat}, l.Details...)
-	if l.Figure.Path != "" {
+	if strings.HasSuffix(l.Figure.Path, ".gif") {
+		lines = append(lines, "Clip: "+l.Figure.Path)
+	} else if l.Figure.Path != "" {
 		lines = append(lines, "Picture: "+l.Figure.Path)
 	}
 	return lines

@@ -46,6 +46,7 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 	cmd.Flags().StringArrayVar(&chosen.Only, "only", nil, "run only the check of this `name`; may be repeated")
 	cmd.Flags().BoolVar(&chosen.Accept, "accept", false, "write the pictures that picture steps are held to, under playwitness/pictures")
 	cmd.Flags().BoolVar(&a.where.RealAutoplay, "real-autoplay", false, "refuse sound before the first input, as a player's browser does")
+	a.clipsFlag(cmd)
 	a.modelFlags(cmd)
 	a.gameFlags(cmd)
 	a.jsonFlag(cmd)
@@ -94,7 +95,7 @@ func (a *app) withdrawPass(cmd *cobra.Command, mistake error) error {
 	lenient := &cobra.Command{FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
 	lenient.Flags().StringVar(&where.Project, "project", "", "")
 	junit := lenient.Flags().String("junit", "", "")
-	for _, name := range []string{"json", "offline", "realtime", "real-autoplay", "accept", "gamepad"} {
+	for _, name := range []string{"json", "offline", "realtime", "real-autoplay", "accept", "gamepad", "no-clips"} {
 		lenient.Flags().Bool(name, false, "")
 	}
 	// A misspelt flag would take the game for its value.

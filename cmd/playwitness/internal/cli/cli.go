@@ -184,6 +184,11 @@ func (a *app) gameFlags(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&m.RefreshRate, "refresh-rate", 0, "the screen's frames a second in new runs (default 60 in a browser)")
 }
 
+// clipsFlag adds the flag of a command that makes a clip of each failure.
+func (a *app) clipsFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.where.NoClips, "no-clips", false, "make no GIF of each failure, which spares a replay")
+}
+
 // modelFlags adds the flags of a command that can call a model.
 func (a *app) modelFlags(cmd *cobra.Command) {
 	m, flags := &a.where.Model, cmd.Flags()

@@ -111,6 +111,7 @@ Exit codes: 0 all arrive, 1 one is lost or failed, 3 one is inconclusive.`,
 	flags.Int64Var(&run.Seed, "seed", 0, "decides which variations are tried")
 	flags.StringArrayVar(&run.Masks, "mask", nil, "a region `X,Y,WIDTH,HEIGHT` that may differ; may be repeated")
 	flags.StringVar(&run.Tolerance, "tolerance", "", "the `percentage` of a picture that may differ, such as 0.1%")
+	a.clipsFlag(cmd)
 	a.gameFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd

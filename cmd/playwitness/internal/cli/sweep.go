@@ -79,6 +79,7 @@ It needs no model. With --backend, one suggests experiments and guesses at cause
 	flags.DurationVar(&opts.RunTime, "run-time", 0, "limit on the wall time of a run (default 40ms a step, at least 12s)")
 	flags.IntVar(&opts.Workers, "workers", 0, "how many runs play at once (default one more than the cores)")
 	out.addFlags(cmd)
+	a.clipsFlag(cmd)
 	a.modelFlags(cmd)
 	a.gameFlags(cmd)
 	a.jsonFlag(cmd)

@@ -83,7 +83,7 @@ func (w *Workspace) checkOptions(game *config.Game, chosen CheckOptions) check.O
 	opts := game.CheckOptions()
 	opts.Seed, opts.Only, opts.Accept = chosen.Seed, chosen.Only, chosen.Accept
 	opts.MaxCalls, opts.MaxTokens = model.MaxCalls, model.MaxTokens
-	opts.Routes.Progress = w.Options.Progress
+	opts.Routes.Progress, opts.Clips = w.Options.Progress, !w.Options.NoClips
 	opts.Judge = &lazyModel{w: w, name: cheap}
 	if cmp.Or(strong, model.Name) != cmp.Or(cheap, model.Name) {
 		opts.StrongJudge = &lazyModel{w: w, name: strong}

@@ -121,6 +121,7 @@ type RunRoutes struct {
 func (w *Workspace) RunRoutes(ctx context.Context, run RunRoutes) (*route.Report, error) {
 	opts := route.RunOptions{
 		Names: run.Names, Shard: run.Shard, Shards: run.Shards, Accept: run.Accept, FailOn: route.Status(strings.ToLower(run.FailOn)),
+		Clips: !w.Options.NoClips,
 	}
 	game, err := w.routesGame(ctx, run.Names)
 	if fault, ok := errors.AsType[*adapter.Fault](err); ok {

@@ -39,7 +39,7 @@ func (w *Workspace) Sweep(ctx context.Context, opts sweep.Options) (_ *sweep.Rep
 		return nil, WrongCall("%s is not on this machine, and bots press every button that they find: if it is yours, put allow: {remote: true} in playwitness.yaml", traits.Location)
 	}
 	opts.Profile, opts.Ignore, opts.Setup = configured.Profile, configured.Ignore, configured.Setup
-	opts.Project, opts.Progress = configured.Project, w.Options.Progress
+	opts.Project, opts.Progress, opts.Clips = configured.Project, w.Options.Progress, !w.Options.NoClips
 	opts.MaxCalls, opts.MaxTokens = w.ModelOptions().MaxCalls, w.ModelOptions().MaxTokens
 	return sweep.Run(ctx, game, opts)
 }

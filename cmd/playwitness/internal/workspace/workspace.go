@@ -40,6 +40,8 @@ type Options struct {
 	// Machine is what new runs are played on.
 	Machine adapter.Machine
 	Model   ModelOptions
+	// NoClips spares the replay that gives each failure its clip.
+	NoClips bool
 
 	// Getenv reads the environment. Nil means an empty one.
 	Getenv func(string) string

@@ -34,6 +34,9 @@ func (d *Doubts) Thrown(step, picture string) Thrown {
 	return t
 }
 
+// Any reports whether there is an error among them.
+func (t Thrown) Any() bool { return len(t.errs) > 0 }
+
 // Unreported returns a failure for those of the errors that no other failure has
 // named, or nil if there are none.
 func (d *Doubts) Unreported(t Thrown) *Failure {

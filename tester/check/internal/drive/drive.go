@@ -234,3 +234,11 @@ func (d *Driver) Picture(ctx context.Context) (kept.Picture, error) {
 	}
 	return d.Look(ctx)
 }
+
+// Current returns the last picture as a PNG, or nil if the game has been stepped since.
+func (d *Driver) Current() []byte {
+	if d.latestAt != d.Screen.Readings {
+		return nil
+	}
+	return d.latest.PNG
+}
