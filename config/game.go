@@ -57,6 +57,9 @@ type Game struct {
 	machine           adapter.Machine
 	location, warning string
 	closers           []func() error
+	// address and opts are what the adapter was made with.
+	address string
+	opts    GameOptions
 }
 
 // Open runs the launch commands, if there are any, and returns the game. The
@@ -146,6 +149,7 @@ func (g *Game) Close() error {
 // connect gives the game the adapter that its location calls for.
 func (g *Game) connect(location string, opts GameOptions) error {
 	f := g.config.file
+	g.address, g.opts = location, opts
 	hangAfter := cmp.Or(opts.HangAfter, f.HangAfter)
 	if strings.HasPrefix(strings.ToLower(location), "tcp://") {
 		g.game = wire.New(location, wire.Options{Actions: f.Actions, Timeout: hangAfter})

@@ -37,7 +37,7 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 			// A JUnit file that cannot be written is reported with the real results.
 			_ = writeJUnit(junit, check.NotRun(nil, check.CauseTest, ""))
 			report, err := workspace.Check(cmd.Context(), where, chosen)
-			return a.checkResult(report, errors.Join(err, writeJUnit(junit, report)))
+			return a.verdict(report, report.Verdict, report.Cause, errors.Join(err, writeJUnit(junit, report)))
 		},
 	}
 	cmd.SetFlagErrorFunc(a.withdrawPass)
@@ -53,18 +53,16 @@ Exit codes: 0 pass, 1 the game failed, 2 wrong call, 3 the test failed, which sa
 	return cmd
 }
 
-func (a *app) checkResult(report *check.Report, err error) error {
+// verdict prints a gate's report, and chooses the exit code.
+func (a *app) verdict(report interface{ Text() string }, verdict check.Verdict, cause check.Cause, err error) error {
 	// A wrong call has no results to show, only its reason.
 	if a.json || !workspace.IsWrongCall(err) {
 		err = errors.Join(err, a.result(report, report.Text()))
 	}
 	switch {
-	case report.Cause == check.CauseGame:
-		if err != nil {
-			a.progress("playwitness: " + err.Error())
-		}
-		return exitGameFailed
-	case err == nil && report.Verdict != check.Pass:
+	case cause == check.CauseGame:
+		return a.gameFailed(err)
+	case err == nil && verdict != check.Pass:
 		return exitNotDone
 	}
 	return err

@@ -121,6 +121,7 @@ Exit codes: 0 done, 1 the game failed, 2 wrong call, 3 the job could not be done
 		a.evalCommand(),
 		a.serveCommand(),
 		a.checkCommand(),
+		a.ciCommand(),
 		a.viewCommand(),
 		a.conformCommand(),
 		a.mcpCommand(),

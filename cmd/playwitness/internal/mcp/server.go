@@ -60,6 +60,7 @@ func Serve(ctx context.Context, transport sdk.Transport, opts Options) error {
 	s.addDungeonTools()
 	s.addCheckTool()
 	s.addRouteTools()
+	s.addCITool()
 
 	err := s.Run(ctx, transport)
 	cancel(errors.New("the MCP client went away"))

@@ -54,10 +54,18 @@ func Check(ctx context.Context, opts Options, chosen CheckOptions) (*check.Repor
 	return check.Run(ctx, game, checks, w.checkOptions(game, chosen))
 }
 
-func (w *Workspace) checks() ([]check.Check, error) {
-	// The model is looked for only when a step needs it, which is late for a typing mistake.
+// checkBackend refuses a backend that does not exist. The model is looked for only
+// when a step needs it, which is late for a typing mistake.
+func (w *Workspace) checkBackend() error {
 	if name := w.ModelOptions().Backend; !slices.Contains(append(auto.Names(), "", "auto", Scout), name) {
-		return nil, WrongCall("no backend is named %q: use auto, %s", name, strings.Join(auto.Names(), ", "))
+		return WrongCall("no backend is named %q: use auto, %s", name, strings.Join(auto.Names(), ", "))
+	}
+	return nil
+}
+
+func (w *Workspace) checks() ([]check.Check, error) {
+	if err := w.checkBackend(); err != nil {
+		return nil, err
 	}
 	checks, err := w.Config.Checks()
 	if err == nil && len(checks) == 0 {

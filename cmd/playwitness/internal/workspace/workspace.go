@@ -20,6 +20,7 @@ import (
 	"github.com/playwitness/playwitness/store/filestore"
 	"github.com/playwitness/playwitness/tester"
 	"github.com/playwitness/playwitness/tester/check"
+	"github.com/playwitness/playwitness/tester/ci"
 	"github.com/playwitness/playwitness/tester/route"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
@@ -195,6 +196,6 @@ func WrongCall(format string, args ...any) error { return wrongCall{fmt.Errorf(f
 // no game at the path, as opposed to a job that could not be done.
 func IsWrongCall(err error) bool {
 	_, wrong := errors.AsType[wrongCall](err)
-	refusals := []error{config.ErrInvalid, web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist, route.ErrOptions}
+	refusals := []error{config.ErrInvalid, web.ErrNoGame, web.ErrOptions, auto.ErrOptions, tester.ErrOptions, sweep.ErrOptions, sweep.ErrFormat, check.ErrChecklist, route.ErrOptions, ci.ErrOptions}
 	return wrong || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
 }

@@ -1,0 +1,72 @@
+package ci
+
+import (
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/tester/internal/guard"
+)
+
+// A report is read on other machines, often in public. So it names no folder of
+// this one, and no part of an address that may be a password or a token.
+
+func (r *runner) newReport() *Report {
+	report := &Report{Game: r.nameOf(r.build.Game), project: r.Project}
+	if r.Against != nil {
+		report.Against = r.nameOf(r.Against.Game)
+	}
+	return report
+}
+
+// nameOf returns what the report calls a game.
+func (r *runner) nameOf(game adapter.GameAdapter) string {
+	location := guard.Adapter(game).Traits().Location
+	if u, err := url.Parse(location); err == nil && u.Host != "" {
+		return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	}
+	if project, err := filepath.Abs(r.Project); err == nil && (location == "." || location == "") {
+		location = project
+	}
+	if filepath.IsAbs(location) {
+		return filepath.Base(location)
+	}
+	return location
+}
+
+// relative returns what rewrites the paths and the addresses in a job's text.
+func (r *runner) relative() *strings.Replacer {
+	var pairs []string
+	for _, game := range []adapter.GameAdapter{r.build.Game, r.base.game()} {
+		if game == nil {
+			continue
+		}
+		if location := guard.Adapter(game).Traits().Location; filepath.IsAbs(location) || strings.Contains(location, "://") {
+			pairs = append(pairs, location, r.nameOf(game))
+		}
+	}
+	if project, err := filepath.Abs(r.Project); err == nil && project != filepath.Dir(project) {
+		pairs = append(pairs, project+string(filepath.Separator), "", project, ".")
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// reword rewrites every text that came from a job.
+func (r *Report) reword(with *strings.Replacer) {
+	all := func(texts []string) (reworded []string) {
+		for _, text := range texts {
+			reworded = append(reworded, with.Replace(text))
+		}
+		return reworded
+	}
+	r.Warnings = all(r.Warnings)
+	for i := range r.Parts {
+		p := &r.Parts[i]
+		p.Summary = with.Replace(p.Summary)
+		for j := range p.Items {
+			item := &p.Items[j]
+			item.Text, item.OnBase, item.ClipNote, item.Details = with.Replace(item.Text), with.Replace(item.OnBase), with.Replace(item.ClipNote), all(item.Details)
+		}
+	}
+}
