@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,6 +87,7 @@ func (r *Report) findings(cause Cause) []doc.Line {
 		// A failed launch quotes several lines of its command's output.
 		lines := strings.Split(f.Text, "\n")
 		line := doc.Line{Row: true, Text: lines[0], Details: lines[1:], Figure: doc.Picture{Path: f.Picture, Caption: "The screen at the failure"}}
+		line.Key = strconv.Itoa(slices.Index(r.Findings, f) + 1)
 		if f.Expected != "" {
 			line.Pair = &doc.Pair{
 				Before: doc.Picture{Path: f.Expected, Name: "accepted", Caption: "The accepted picture"},

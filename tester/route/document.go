@@ -20,8 +20,10 @@ func (r *Report) document() doc.Document {
 		d.Lead = append(d.Lead, doc.Line{Label: "Warning", Text: warning})
 	}
 	for _, result := range r.Routes {
-		d.Lead = append(d.Lead, result.line())
-		d.Add(result.section())
+		line, evidence := result.line(), result.section()
+		line.Key, evidence.Key = result.Name, result.Name
+		d.Lead = append(d.Lead, line)
+		d.Add(evidence)
 	}
 	d.Closing = r.closing()
 	return d

@@ -125,7 +125,7 @@ func findingsSection(title string, findings []Finding, withStatus bool) doc.Sect
 }
 
 func (f Finding) section(title string) doc.Section {
-	s := doc.Section{Title: title}
+	s := doc.Section{Title: title, Key: f.ID}
 	s.Field("Where", f.Place)
 	s.Field("Condition", f.Condition)
 	s.Field("Caveat", f.Caveat)

@@ -54,6 +54,8 @@ type Section struct {
 	// Card groups a document's sections in HTML: neighbours with equal cards
 	// share one box.
 	Card Card
+	// Key is as in [Line].
+	Key string
 }
 
 // Card is a box around related sections of an HTML page.
@@ -88,6 +90,9 @@ type Line struct {
 	Tone Tone
 	// Item is an id by which a reader can choose the line, to hand it off.
 	Item string
+	// Key names what the line tells of, such as a finding, for [Options.Beside] and
+	// [Document.Part]. Unlike Item, no format shows it.
+	Key string
 	// Caveat is what a reader must know before trusting the line. Every format
 	// shows it right beside the text.
 	Caveat string
@@ -194,6 +199,8 @@ type Options struct {
 	// Controls, unless empty, end each [Plan] card. Each line with an Item then
 	// gets a tick box named "item".
 	Controls template.HTML
+	// Beside, if set, gives the controls that end the last line or section with that Key.
+	Beside func(key string) (template.HTML, error)
 }
 
 // name returns the picture's path from the folder, with forward slashes.

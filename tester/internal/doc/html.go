@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the template
 	"html/template"
 	"io"
+	"io/fs"
 	"reflect"
 	"strings"
 
@@ -17,8 +18,29 @@ var htmlSource string
 // WriteHTML writes the document as one file that needs no script and no network.
 // Each of its pictures is inlined once, however often it is shown.
 func (d Document) WriteHTML(w io.Writer, opts Options) error {
+	if t, ok := w.(*taker); ok {
+		t.taken = d
+		return nil
+	}
 	opts.URL = nil
 	return d.execute(w, "file", opts)
+}
+
+// Of returns the document behind a job's report, for a page that adds to it. It
+// takes it from the report's WriteHTML, so that no public package has to export
+// a method with this package's type.
+func Of(report interface {
+	WriteHTML(w io.Writer, files fs.FS) error
+}) Document {
+	t := taker{Writer: io.Discard}
+	_ = report.WriteHTML(&t, nil) // it writes nothing, so it cannot fail
+	return t.taken
+}
+
+// taker is a writer that is given a document whole.
+type taker struct {
+	io.Writer
+	taken Document
 }
 
 // Fragment renders the document as an article for another page, which supplies
@@ -36,6 +58,7 @@ func (d Document) execute(w io.Writer, name string, opts Options) error {
 	pictures := newAlbum(opts)
 	t, err := template.New("").Funcs(template.FuncMap{
 		"album":    func() *album { return pictures },
+		"beside":   d.beside(opts),
 		"cards":    cards,
 		"cells":    func(t Table) [][]string { return t.cells(plain.Line) },
 		"code":     func(c Code) string { return strings.Join(c.lines(), "\n") },
@@ -50,6 +73,19 @@ func (d Document) execute(w io.Writer, name string, opts Options) error {
 		return err
 	}
 	return t.ExecuteTemplate(w, name, d)
+}
+
+// beside returns the function that the template calls at each part with a key.
+// It gives the key's controls once, at the last of its parts.
+func (d Document) beside(opts Options) func(key string) (template.HTML, error) {
+	seen := map[string]int{}
+	return func(key string) (template.HTML, error) {
+		seen[key]++
+		if key == "" || opts.Beside == nil || seen[key] < len(d.Part(key).Lead) {
+			return "", nil
+		}
+		return opts.Beside(key)
+	}
 }
 
 // filledCard is a card with the sections that share it.
