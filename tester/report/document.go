@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 // Text returns the report for a terminal.
@@ -84,19 +86,35 @@ func (r *Report) document() doc.Document {
 			sections[i].Blocks = says("Not known: there is no note to read.")
 		}
 	}
-	return doc.Document{
+	d := doc.Document{
 		Title: fmt.Sprintf("Playtest session %d", r.Session), Time: r.StartedAt, Verdict: string(r.Verdict),
 		Sections: sections, Closing: []string{cannotKnow},
 	}
+	if r.Pruned {
+		return d.WithoutPictures()
+	}
+	return d
 }
 
-// illustrated is the document with a filmstrip of all the session's pictures.
+// illustrated is the document as a page, which is read away from its project. It
+// names the game, and has a filmstrip of all the session's pictures.
 func (r *Report) illustrated() doc.Document {
 	d := r.document()
-	for n := 1; n <= r.Frames; n++ {
+	if name := kept.GameName(r.Game, r.project()); name != "" {
+		d.Title += " of " + name
+	}
+	for n := 1; n <= r.Frames && !r.Pruned; n++ {
 		d.Film = append(d.Film, r.pictures(n)...)
 	}
 	return d
+}
+
+// project returns the folder of the session's project, if its location tells it.
+func (r *Report) project() string {
+	if i := strings.LastIndex(filepath.ToSlash(r.Location), "/.hearth/"); i >= 0 {
+		return r.Location[:i]
+	}
+	return ""
 }
 
 // pictures returns those of the numbered pictures that the session took.

@@ -38,7 +38,11 @@ func (r *Report) Handoff(ids ...string) (string, error) {
 			title = ""
 		}
 	}
-	fmt.Fprintf(&b, "\nThe pictures are in %s\n", plain.Text(filepath.Join(r.Location, filepath.Dir(store.FrameFile(1)))))
+	if r.Pruned {
+		b.WriteString("\nThe pictures are gone: they were pruned to free space.\n")
+	} else {
+		fmt.Fprintf(&b, "\nThe pictures are in %s\n", plain.Text(filepath.Join(r.Location, filepath.Dir(store.FrameFile(1)))))
+	}
 	b.WriteString("\nThe rest of the session is not here. If you need more than this, ask me instead of filling in the gaps.\n")
 	return b.String(), nil
 }

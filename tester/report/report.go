@@ -32,6 +32,8 @@ type Report struct {
 	// Steps counts the turns, and Frames the pictures.
 	Steps  int `json:"steps"`
 	Frames int `json:"frames"`
+	// Pruned is set if the pictures were removed to free space.
+	Pruned bool `json:"pruned,omitempty"`
 	store.Circumstances
 
 	Verdict honesty.Verdict `json:"verdict"`
@@ -182,6 +184,13 @@ func Open(ctx context.Context, sessions store.SessionStore, entry store.Entry) *
 	if err != nil {
 		return unreadable(entry, err)
 	}
+	r := fromFiles(entry, files)
+	_, err = fs.Stat(files, store.PrunedFile)
+	r.Pruned = err == nil
+	return r
+}
+
+func fromFiles(entry store.Entry, files fs.FS) *Report {
 	if entry.State != store.Finished {
 		return unfinished(entry, files)
 	}
