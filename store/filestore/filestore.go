@@ -134,24 +134,5 @@ func (s *Store) Files(_ context.Context, id int) (fs.FS, error) {
 	if err != nil {
 		return nil, fmt.Errorf("session %d: %w", id, err)
 	}
-	return folder(dir), nil
-}
-
-// folder is the files below a path. It opens its root anew for each file,
-// since an [fs.FS] has no Close.
-type folder string
-
-func (dir folder) Open(name string) (fs.File, error) {
-	root, err := os.OpenRoot(string(dir))
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close() //nolint:errcheck // it was only read
-
-	info, err := fs.Stat(root.FS(), name)
-	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		// Opening a pipe would block for ever.
-		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a regular file")}
-	}
-	return root.FS().Open(name)
+	return disk.Folder(dir), nil
 }

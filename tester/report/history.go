@@ -5,13 +5,16 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/store"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 // Row is one session in a history.
@@ -29,6 +32,14 @@ type Row struct {
 	// Qualified is set if the verdict is "better" or "worse" although the pictures
 	// were identical, or although the tester never reached the change.
 	Qualified bool `json:"qualified,omitempty"`
+	// Caveat is all that the report says beside the verdict, if it says anything.
+	Caveat string `json:"caveat,omitempty"`
+	// Cause says whose failure ended the session, if one did.
+	Cause store.Cause `json:"cause,omitempty"`
+	// Errors counts the different errors that the game's own code threw.
+	Errors int `json:"errors,omitempty"`
+	// Pruned is set if the session's pictures were removed to free space.
+	Pruned bool `json:"pruned,omitempty"`
 	// Summary says in a few words what the session came to.
 	Summary     string `json:"summary"`
 	Frames      int    `json:"frames"`
@@ -66,11 +77,21 @@ func History(ctx context.Context, sessions store.SessionStore) ([]Row, error) {
 
 func (r *Report) row() Row {
 	bugs := len(r.items(honesty.Bug))
-	return Row{
+	row := Row{
 		Session: r.Session, State: r.State, StartedAt: r.StartedAt, Stopped: r.Stopped,
 		Player: r.Player, Verdict: r.Verdict, Qualified: r.qualification() != "", Summary: r.summary(),
 		Frames: r.Frames, Bugs: bugs, Preferences: len(r.Plan) - bugs,
+		Caveat: strings.Join(r.verdictCaveats(), " "), Pruned: r.Pruned,
 	}
+	if r.Failure != nil {
+		row.Cause = r.Failure.Cause
+	}
+	for _, f := range r.Measured {
+		if kept.Thrown(adapter.Incident{Kind: adapter.IncidentKind(f.Kind), Text: f.Text, Foreign: f.Foreign}) {
+			row.Errors++
+		}
+	}
+	return row
 }
 
 // Interleave joins several projects' histories into one, newest first. A row

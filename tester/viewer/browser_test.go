@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -36,6 +37,9 @@ func TestInChromium(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, playwright.Browser){
 		"watching":         testWatching,
 		"the keyboard":     testReportByKeyboard,
+		"runs":             testRunsByKeyboard,
+		"typed text":       testTypedTextSurvives,
+		"clicks":           testClicksStartOnlyWhatIsMeant,
 		"without script":   testWithoutScript,
 		"narrow and dark":  testNarrowAndDark,
 		"the file, opened": testReportFile,
@@ -57,7 +61,11 @@ func openTab(t *testing.T, browser playwright.Browser, address string, opts play
 	page.SetDefaultTimeout(float64(soon.Milliseconds()))
 	var problems sync.Map
 	page.OnPageError(func(err error) { problems.Store(err.Error(), nil) })
-	page.OnConsole(func(m playwright.ConsoleMessage) { problems.Store(m.Text(), nil) })
+	page.OnConsole(func(m playwright.ConsoleMessage) {
+		if !strings.Contains(m.Text(), "409 (Conflict)") { // a page that says so
+			problems.Store(m.Text(), nil)
+		}
+	})
 	t.Cleanup(func() {
 		title, err := page.Title()
 		assert.NoError(t, err)
@@ -193,14 +201,14 @@ func testWithoutScript(t *testing.T, browser playwright.Browser) {
 
 func testNarrowAndDark(t *testing.T, browser playwright.Browser) {
 	t.Helper()
-	s := newStudio(t, func(s *studio) { s.projects[0].Name = "A_name_far_too_long_for_a_narrow_screen_with_nowhere_to_break" }).played()
+	s := newStudio(t, withJobs, func(s *studio) { s.projects[0].Name = "A_name_far_too_long_for_a_narrow_screen_with_nowhere_to_break" }).played().ranEveryJob()
 	p := openTab(t, browser, s.base, playwright.BrowserNewPageOptions{Viewport: &playwright.Size{Width: 320, Height: 640}})
 	const colours = `(({color, backgroundColor}) => color + backgroundColor)(getComputedStyle(document.body))`
 	light := p.eval(colours)
 	require.NoError(t, p.EmulateMedia(playwright.PageEmulateMediaOptions{ColorScheme: playwright.ColorSchemeDark}))
 	assert.NotEqual(t, light, p.eval(colours))
-	for _, page := range []string{"?", "history?", "report?session=1&", "memory?"} {
-		p.visit(s.base + page + "token=" + token)
+	for _, page := range []string{"?", "history?", "report?session=1", "memory?", "jobs?", "steps?session=1", sweepPage, routePage, checkPage} {
+		p.visit(s.base + page + "&token=" + token)
 		assert.EqualValues(t, 320, p.eval("document.documentElement.scrollWidth"), "%s scrolls sideways", page)
 	}
 }
@@ -217,6 +225,7 @@ func testReportFile(t *testing.T, browser playwright.Browser) {
 	require.NoError(t, os.Remove(filepath.Join(s.finished().Location, store.FrameFile(2))))
 
 	p := openTab(t, browser, "file://"+filepath.ToSlash(file.Name()), playwright.BrowserNewPageOptions{Offline: new(true)})
+	p.sees("h1:text('session 1 of " + filepath.Base(s.dir) + "/fake')")
 	p.click("#saw .shot")
 	p.sees(".large:popover-open [aria-label='Picture 2'] use")
 	assert.EqualValues(t, 160, p.eval(`document.querySelector(".large:popover-open use").getBBox().width`))

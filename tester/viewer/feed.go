@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"time"
 
 	"github.com/playwitness/playwitness/backend"
 	"github.com/playwitness/playwitness/store"
@@ -28,6 +29,10 @@ type feed struct {
 	Phase         tester.Phase
 	// Turn is zero until the first has been answered.
 	Turn, TurnsLeft int
+
+	// heard is when the present wait began. In play, asking is set while it is for the model.
+	heard  time.Time
+	asking bool
 
 	files  fs.FS
 	offset int64
@@ -99,17 +104,22 @@ func (f *feed) add(e tester.Event) {
 	if e.Turn > 0 {
 		f.Turn, f.TurnsLeft = e.Turn, e.TurnsLeft
 	}
+	// A warning, such as that a call is tried again, ends no wait.
+	if e.Kind != tester.EventWarning {
+		f.heard = e.Time
+	}
 	switch e.Kind {
 	case tester.EventPhase:
-		f.Phase = e.Phase
+		f.Phase, f.asking = e.Phase, false
 		if e.Phase != tester.PhasePlaying && e.Phase != tester.PhaseSaving {
 			f.next(f.Doing())
 		}
 	case tester.EventPicture:
 		c := f.next(fmt.Sprintf("Picture %d", e.Picture))
 		c.Picture, c.Size = e.Picture, f.sizeOf(e.Picture)
-		f.Shown, f.Before = c, f.Shown
+		f.Shown, f.Before, f.asking = c, f.Shown, true
 	case tester.EventWords:
+		f.asking = false
 		if words := strings.TrimSpace(e.Text); e.Question == backend.AskTurn {
 			c := f.turn(e.Turn)
 			c.Words = append(c.Words, words)
@@ -169,6 +179,24 @@ func (f *feed) sizeOf(picture int) image.Point {
 
 // Turns is how many turns the session may now take in all.
 func (f *feed) Turns() int { return f.Turn + f.TurnsLeft }
+
+// awaited says what has to happen before the session's next event.
+func (f *feed) awaited() string {
+	switch f.Phase {
+	case "", tester.PhaseOpening:
+		return "the game and the player to start"
+	case tester.PhasePlaying:
+		if f.asking {
+			return fmt.Sprintf("the model's answer to picture %d", f.Shown.Picture)
+		}
+		return "the game to play the turn"
+	case tester.PhaseMeasuring:
+		return "the replays"
+	case tester.PhaseSaving:
+		return "the note to be saved"
+	}
+	return "the model's answer"
+}
 
 // Doing says what the session is doing now.
 func (f *feed) Doing() string {

@@ -1,141 +1,118 @@
 package viewer
 
 import (
-	"crypto/rand"
+	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/playwitness/playwitness/honesty"
 	"github.com/playwitness/playwitness/internal/plain"
-	"github.com/playwitness/playwitness/tester/internal/guard"
 	"github.com/playwitness/playwitness/tester/report"
+	"github.com/playwitness/playwitness/tester/viewer/internal/saved"
 )
 
-const (
-	// keptHandoffs is how many finished hand-offs can still be looked at.
-	keptHandoffs = 50
-	maxOutcome   = 20_000 // characters
-)
-
-// handoff is one press of Start work. Outcome and Err are set before done closes.
-type handoff struct {
-	Work
-	id, project string
-	done        chan struct{}
-	Outcome     string
-	Err         error
+// source is the page of a session or of a run, with its items and pictures.
+type source interface {
+	// ticked returns the work on the items with those ids.
+	ticked(ids []string) (Work, error)
+	name() string
+	// steps returns the page on which its pictures, or those of the clip that the request names, are stepped through.
+	steps() (*stepsPage, error)
+	// serve shows the page, with the reason if its form was refused.
+	serve(refused error) error
 }
 
-func (h *handoff) finished() bool {
-	select {
-	case <-h.done:
-		return true
-	default:
-		return false
+func (v *visit) source() (source, error) {
+	if v.form.Has("job") {
+		return v.runPage()
 	}
-}
-
-type handoffPage struct {
-	*visit
-	Work
-	// Sent is set if the work went to the host, and Result once that has returned.
-	Sent   bool
-	Result *handoff
+	return v.reportPage()
 }
 
 func (v *Viewer) startHandoff(visit *visit) error {
-	r, err := visit.report()
+	from, err := visit.source()
 	if err != nil {
 		return err
 	}
-	work, err := ticked(r, visit.form["item"])
+	ids := visit.form["item"]
+	if len(ids) == 0 {
+		return from.serve(refuse(http.StatusBadRequest, "nothing was ticked, so nothing was handed over"))
+	}
+	work, err := from.ticked(ids)
 	if err != nil {
-		return visit.showReport(r, err)
+		return from.serve(refuse(http.StatusBadRequest, "nothing was handed over: %v", err))
 	}
-	if visit.Project.Handoff == nil {
-		return showHandoffPage(handoffPage{visit: visit, Work: work})
-	}
-	h, err := v.handOver(visit.Project, work)
+	title := plain.Count(len(work.Items), "item") + " from " + from.name()
+	e, err := v.handOver(visit.Project, &errand{Title: title, Work: &work, from: visit.here})
 	if err != nil {
 		return err
 	}
-	select {
-	case <-h.done:
-	case <-time.After(patience):
-	}
-	// The result has a page of its own, so that a reload does not start the work again.
-	redirect(visit.w, visit.Link("handoff", "id", h.id))
+	e.await(patience)
+	redirect(visit.w, visit.Link("handoff", "id", e.id))
 	return nil
 }
 
-func ticked(r *report.Report, ids []string) (Work, error) {
-	if len(ids) == 0 {
-		return Work{}, refuse(http.StatusBadRequest, "nothing was ticked, so nothing was handed over")
-	}
-	work := Work{Session: r.Session}
-	for _, item := range r.Plan {
+func (p *reportPage) name() string { return fmt.Sprintf("session %d", p.Report.Session) }
+
+func (p *reportPage) ticked(ids []string) (work Work, err error) {
+	work.Session = p.Report.Session
+	for _, item := range p.Report.Plan {
 		if slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), item.ID) }) {
 			work.Items = append(work.Items, item)
 		}
 	}
-	var err error
-	work.Message, err = r.Handoff(ids...)
-	if err != nil {
-		return Work{}, refuse(http.StatusBadRequest, "nothing was handed over: %v", err)
+	work.Message, err = p.Report.Handoff(ids...)
+	return work, err
+}
+
+func (p *runPage) name() string { return saved.Name(p.Run.Run) }
+
+func (p *runPage) ticked(keys []string) (Work, error) {
+	for _, key := range keys {
+		if _, ok := p.Run.Item(key); !ok {
+			return Work{}, fmt.Errorf("%s has no item %s", p.name(), plain.Quote(key))
+		}
+	}
+	items := slices.DeleteFunc(slices.Clone(p.Run.Items), func(item saved.Item) bool { return !slices.Contains(keys, item.Key) })
+	work := Work{Folder: p.Run.Folder, Message: p.Run.Handoff(items)}
+	for _, item := range items {
+		bug := honesty.Proposal{Kind: honesty.Bug, Text: item.Title}
+		work.Items = append(work.Items, report.Item{ID: item.Key, Item: honesty.Item{Proposal: bug, Caveat: item.Caveat}})
 	}
 	return work, nil
 }
 
 // handOver gives work to the host in the background. A second press while the
 // same work is under way starts nothing.
-func (v *Viewer) handOver(project Project, work Work) (*handoff, error) {
+func (v *Viewer) handOver(project Project, e *errand) (*errand, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.closing {
 		return nil, errShutdown
 	}
-	for _, h := range v.handoffs {
-		if h.project == project.key() && h.Message == work.Message && !h.finished() {
-			return h, nil
+	if same := v.latest(project, func(old *errand) bool {
+		return isHandoff(old) && !old.Finished && old.Work.Message == e.Work.Message
+	}); same != nil {
+		return same, nil
+	}
+	v.start(project, e, func(ctx context.Context, _ func(string)) (result TaskResult, err error) {
+		if project.Handoff != nil {
+			result.Text, err = project.Handoff(ctx, *e.Work)
 		}
-	}
-	if i := slices.IndexFunc(v.handoffs, (*handoff).finished); i >= 0 && len(v.handoffs) >= keptHandoffs {
-		v.handoffs = slices.Delete(v.handoffs, i, i+1)
-	}
-	h := &handoff{Work: work, id: rand.Text(), project: project.key(), done: make(chan struct{})}
-	v.handoffs = append(v.handoffs, h)
-	v.work.Go(func() {
-		defer close(h.done)
-		outcome, err := guard.Value(func() (string, error) { return project.Handoff(v.life, work) })
-		h.Outcome, h.Err = plain.Clip(strings.TrimSpace(outcome), maxOutcome), err
+		return result, err
 	})
-	return h, nil
+	return e, nil
 }
 
-func (v *Viewer) showHandoff(visit *visit) error {
-	if err := visit.open(); err != nil {
+func isHandoff(e *errand) bool { return e.Work != nil }
+
+func showHandoff(v *visit) error {
+	page, err := v.errandPage(isHandoff)
+	if err != nil {
 		return err
 	}
-	var h *handoff
-	v.update(func() {
-		if i := slices.IndexFunc(v.handoffs, func(h *handoff) bool { return h.id == visit.form.Get("id") }); i >= 0 {
-			h = v.handoffs[i]
-		}
-	})
-	if h == nil {
-		return refuse(http.StatusNotFound, "that hand-off is no longer remembered: the report has its items")
-	}
-	page := handoffPage{visit: visit, Work: h.Work, Sent: true}
-	if h.finished() {
-		page.Result = h
-	} else {
-		visit.w.Header().Set("Refresh", "3")
-	}
-	return showHandoffPage(page)
-}
-
-func showHandoffPage(page handoffPage) error {
-	page.Tab, page.Title = "history", "Start work"
-	return page.show(http.StatusOK, "handoff", page)
+	v.Tab, v.Title = "history", "Start work"
+	return v.show(http.StatusOK, "handoff", page)
 }

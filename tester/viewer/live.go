@@ -21,6 +21,9 @@ const (
 	readEvery = 100 * time.Millisecond
 	listEvery = time.Second
 
+	// wonderAfter is how long a wait lasts before the page says what it is for.
+	wonderAfter = 2 * time.Second
+
 	heartbeat = 15 * time.Second
 	// writeLimit is how long a browser may stop reading before it is disconnected.
 	writeLimit = 30 * time.Second
@@ -32,8 +35,8 @@ type live struct {
 	*feed
 	// Report is set once the session is over.
 	Report *report.Report
-	// Change is the text in the box that asks what was changed.
-	Change string
+	// Request is what the Play form holds.
+	Request PlayRequest
 
 	// Refused is why this request's form did nothing.
 	Refused error
@@ -113,6 +116,23 @@ func (l *live) Problem() error {
 	return cmp.Or(l.play.problem, l.unread)
 }
 
+// Routes names the routes that a session can start from.
+func (l *live) Routes() []string { return l.routeNames() }
+
+// Waiting says what the session has been waiting for, and how long, once that is long enough to wonder.
+func (l *live) Waiting() string {
+	what, from := l.awaited(), l.heard
+	if l.Starting() {
+		what, from = "the game and the player to start", l.play.pressed
+	} else if !l.Running() {
+		return ""
+	}
+	if from.IsZero() || time.Since(from) < wonderAfter {
+		return ""
+	}
+	return fmt.Sprintf("Waiting for %s, for %s", what, since(from))
+}
+
 // cardView is a card, with what a template needs to link to its picture.
 type cardView struct {
 	*card
@@ -153,16 +173,17 @@ func showLive(visit *visit) error {
 		return err
 	}
 	l := newLive(visit)
-	if l.entry.ID <= l.play.latest { // no session has taken it yet
-		l.Change = l.play.change
+	l.Request = l.play.request
+	if l.entry.ID > l.play.latest { // a session has taken the change, while a goal may serve again
+		l.Request.Change = ""
 	}
 	return visit.show(http.StatusOK, "live", l)
 }
 
 // refuseForm shows why a form was refused, and keeps what was typed in it.
-func refuseForm(visit *visit, change string, refused error) error {
+func refuseForm(visit *visit, typed PlayRequest, refused error) error {
 	l := newLive(visit)
-	l.Change = change
+	l.Request = typed
 	if !errors.Is(refused, l.Problem()) { // or it would be said twice
 		l.Refused = refused
 	}
@@ -211,7 +232,7 @@ func (s *stream) send() error {
 	if err := s.sendCards(); err != nil {
 		return err
 	}
-	for _, region := range []string{"stage", "status", "controls", "outcome"} {
+	for _, region := range []string{"stage", "status", "waiting", "controls", "outcome"} {
 		html, err := render(region, s.live)
 		if err == nil && html != s.sent[region] {
 			s.sent[region], err = html, s.sendHTML(html)

@@ -26,7 +26,7 @@ func (p memoryPage) Version() string { return fmt.Sprintf("%x", sha256.Sum256([]
 func (p memoryPage) Target() string { return cmp.Or(p.Key(), p.form.Get("project")) }
 
 func (p memoryPage) serve(status int) error {
-	p.Tab, p.Title = "memory", "Memory"
+	p.Tab, p.Title, p.here = "memory", "Memory", place{page: "memory"}
 	return p.show(status, "memory", p)
 }
 

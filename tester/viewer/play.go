@@ -38,7 +38,8 @@ type play struct {
 type playState struct {
 	stage    stage
 	stopping bool
-	change   string
+	request  PlayRequest
+	pressed  time.Time
 	// problem is a failure that no report shows. It is no longer shown once the
 	// project has a session newer than latest.
 	problem error
@@ -69,37 +70,39 @@ func (v *Viewer) startPlay(visit *visit) error {
 	if err := visit.open(); err != nil {
 		return err
 	}
-	change := visit.typed("change")
-	err := v.begin(visit.ctx(), visit.Project, change)
+	req := PlayRequest{Change: visit.typed("change")}
+	if visit.Project.Goals {
+		req.Goal, req.Until, req.From = visit.typed("goal"), visit.typed("until"), visit.typed("from")
+	}
+	err := v.begin(visit.ctx(), visit.Project, req)
 	if err == nil {
 		err = v.awaitSession(visit.ctx(), visit.Project)
 	}
 	if err != nil {
-		return refuseForm(visit, change, err)
+		return refuseForm(visit, req, err)
 	}
 	redirect(visit.w, visit.Link(""))
 	return nil
 }
 
 // begin starts a play in the background, unless the project is busy.
-func (v *Viewer) begin(ctx context.Context, project Project, change string) error {
+func (v *Viewer) begin(ctx context.Context, project Project, req PlayRequest) error {
 	if project.Play == nil {
 		return refuse(http.StatusConflict, "this project cannot be played from this page")
 	}
-	busy := fmt.Errorf("%w: wait for it to end, or stop it", store.ErrBusy)
 	latest, err := latestSession(ctx, project.Store)
 	if err != nil {
 		return err
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	switch last := v.plays[project.key()]; {
-	case v.closing:
-		return errShutdown
-	case latest.State == store.Running || last != nil && last.stage != idle:
-		return busy
+	if err := v.free(project); err != nil {
+		return err
 	}
-	p := &play{playState: playState{stage: preparing, change: change, latest: latest.ID}}
+	if latest.State == store.Running {
+		return errBusy
+	}
+	p := &play{playState: playState{stage: preparing, request: req, pressed: time.Now(), latest: latest.ID}}
 	ctx, p.cancel = context.WithCancelCause(v.life)
 	v.plays[project.key()] = p
 	v.work.Go(func() {
@@ -114,7 +117,7 @@ func (v *Viewer) begin(ctx context.Context, project Project, change string) erro
 func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	var closer io.Closer
 	session, err := guard.Value(func() (session *tester.Session, err error) {
-		session, closer, err = project.Play(ctx, PlayRequest{Change: p.change})
+		session, closer, err = project.Play(ctx, p.request)
 		if session == nil && err == nil {
 			err = errors.New("the host's Play returned none")
 		}
@@ -131,7 +134,7 @@ func (v *Viewer) run(ctx context.Context, project Project, p *play) error {
 	v.update(func() {
 		p.stage = tidying
 		if rep != nil {
-			p.latest, p.change = rep.Session, ""
+			p.latest, p.request.Change = rep.Session, ""
 		}
 	})
 	switch {
@@ -177,10 +180,18 @@ func (v *Viewer) awaitSession(ctx context.Context, project Project) error {
 	return nil
 }
 
-func (v *Viewer) stopPlay(visit *visit) error {
+// stop stops the task that the form names, or else the session.
+func (v *Viewer) stop(visit *visit) error {
 	if err := visit.open(); err != nil {
 		return err
 	}
+	if visit.form.Has("id") {
+		return v.stopTask(visit)
+	}
+	return v.stopPlay(visit)
+}
+
+func (v *Viewer) stopPlay(visit *visit) error {
 	ours := false
 	v.update(func() {
 		if p := v.plays[visit.Key()]; p != nil && p.stage != idle {
@@ -195,7 +206,7 @@ func (v *Viewer) stopPlay(visit *visit) error {
 		if latest, err := latestSession(visit.ctx(), visit.Project.Store); err != nil {
 			return err
 		} else if latest.State == store.Running {
-			return refuseForm(visit, "", refuse(http.StatusConflict, "session %d was not stopped, because it was not started here", latest.ID))
+			return refuseForm(visit, PlayRequest{}, refuse(http.StatusConflict, "session %d was not stopped, because it was not started here", latest.ID))
 		}
 	}
 	redirect(visit.w, visit.Link(""))

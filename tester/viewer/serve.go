@@ -20,8 +20,8 @@ const maxForm = 8 << 20
 
 type handler func(*visit) error
 
-// route is a page. Only post may change anything, and it needs the token.
-type route struct{ get, post handler }
+// endpoint is a page. Only post may change anything, and it needs the token.
+type endpoint struct{ get, post handler }
 
 // refusal is an error with the HTTP status that goes with it.
 type refusal struct {
@@ -80,7 +80,7 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func isDots(element string) bool { return element == "." || element == ".." }
 
-func (v *Viewer) dispatch(visit *visit, route route) error {
+func (v *Viewer) dispatch(visit *visit, route endpoint) error {
 	w, r := visit.w, visit.r
 	switch {
 	case (r.Method == http.MethodGet || r.Method == http.MethodHead) && route.get != nil:
@@ -106,7 +106,7 @@ func (v *Viewer) dispatch(visit *visit, route route) error {
 	return refuse(http.StatusMethodNotAllowed, "this address takes only %s", route.methods())
 }
 
-func (r route) methods() string {
+func (r endpoint) methods() string {
 	var methods []string
 	if r.get != nil {
 		methods = append(methods, http.MethodGet, http.MethodHead)

@@ -18,7 +18,7 @@ import (
 
 func TestEveryLinkWorksUnderAnyMount(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t).played()
+	s := newStudio(t, withJobs).played().ranEveryJob()
 	for name, mount := range map[string]struct {
 		handler       http.Handler
 		entry, prefix string
@@ -51,7 +51,7 @@ func TestEveryLinkWorksUnderAnyMount(t *testing.T) {
 					}
 				}
 			}
-			assert.Equal(t, map[string]bool{"": true, "history": true, "report": true, "memory": true}, kinds)
+			assert.Equal(t, map[string]bool{"": true, "history": true, "report": true, "memory": true, "jobs": true, "run": true, "steps": true}, kinds)
 			assert.Equal(t, mount.prefix, s.post(server.URL+mount.prefix+"stop").url.Path, "where a form leads")
 		})
 	}
@@ -100,7 +100,7 @@ func TestChangesNeedTheTokenAndAPost(t *testing.T) {
 		}
 	}).played()
 	form := url.Values{"session": {"1"}, "item": {"s1-p0"}, "memory": {"overwritten"}, "version": s.get("memory").all(`name="version" value="(\w+)"`)}
-	for _, page := range []string{"play", "stop", "handoff", "memory"} {
+	for _, page := range []string{"play", "stop", "task", "handoff", "memory"} {
 		for _, wrong := range [][]string{nil, {""}, {"the-toke"}, {token + "n"}} {
 			form["token"] = wrong
 			refused := s.do(s.request(page, form))
@@ -114,7 +114,7 @@ func TestChangesNeedTheTokenAndAPost(t *testing.T) {
 	assert.Zero(t, s.plays.Load())
 	assert.Contains(t, s.get("memory").text, "Clicks leave marks.")
 
-	for _, page := range []string{"", "history", "report?session=1", "memory", "report?session=9"} {
+	for _, page := range []string{"", "history", "jobs", "report?session=1", "memory", "report?session=9"} {
 		read := s.get(page)
 		assert.NotContains(t, read.body, token, "a page gave the token away")
 		assert.Contains(t, read.text, "You can only read here")

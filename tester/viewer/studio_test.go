@@ -32,6 +32,7 @@ const (
 	token = "the-token"
 	// soon is far more than anything here takes, even on a loaded machine.
 	soon = time.Minute
+	poll = 5 * time.Millisecond
 	// hostile would run, or end an event early, if it did not stay text.
 	hostile = `</textarea></p><img src=x onerror="document.title='run'"><script>document.title='run'</script>`
 )
@@ -57,10 +58,12 @@ type studio struct {
 	// base ends in a slash.
 	base string
 
+	// build is the game that tasks are done on.
+	build atomic.Pointer[adaptertest.Fake]
 	model *backendtest.Model
 	// turns, unless it is nil, holds each turn until it receives.
-	turns         chan struct{}
-	plays, closed atomic.Int32
+	turns               chan struct{}
+	plays, closed, held atomic.Int32
 }
 
 func newStudio(tb testing.TB, edits ...func(*studio)) *studio {
@@ -89,13 +92,15 @@ func paced(s *studio) { s.turns = make(chan struct{}) }
 
 func (s *studio) store() store.SessionStore { return s.projects[0].Store }
 
-func (s *studio) session(change string) *tester.Session {
-	return tester.New(&adaptertest.Fake{}, pacedModel{s}, s.store(), tester.Options{Change: change})
+func (s *studio) session(req viewer.PlayRequest) *tester.Session {
+	opts := tester.Options{Change: req.Change, Goal: req.Goal, Until: req.Until, FromRoute: req.From}
+	opts.Routes.Project = s.projects[0].Dir
+	return tester.New(&adaptertest.Fake{}, pacedModel{s}, s.store(), opts)
 }
 
 func (s *studio) play(_ context.Context, req viewer.PlayRequest) (*tester.Session, io.Closer, error) {
 	s.plays.Add(1)
-	return s.session(req.Change), s, nil
+	return s.session(req), s, nil
 }
 
 func (s *studio) Close() error {
@@ -105,7 +110,7 @@ func (s *studio) Close() error {
 
 // played runs a session without the viewer.
 func (s *studio) played() *studio {
-	_, err := s.session("").Run(s.t.Context())
+	_, err := s.session(viewer.PlayRequest{}).Run(s.t.Context())
 	require.NoError(s.t, err)
 	return s
 }
@@ -116,7 +121,7 @@ func (s *studio) finished() (r *report.Report) {
 	require.Eventually(s.t, func() bool {
 		r, _ = report.Load(s.t.Context(), s.store(), 1)
 		return r != nil && r.State == store.Finished
-	}, soon, 5*time.Millisecond)
+	}, soon, poll)
 	return r
 }
 
@@ -124,18 +129,26 @@ type pacedModel struct{ *studio }
 
 type pacedTalk struct {
 	backend.Conversation
-	turns chan struct{}
+	in *studio
+}
+
+// thinking waits until a paced model has been asked for a turn. Stopped any
+// earlier, a session would not wait for it.
+func (s *studio) thinking() {
+	s.t.Helper()
+	require.Eventually(s.t, func() bool { return s.held.Load() > 0 }, soon, poll)
 }
 
 func (m pacedModel) Start(ctx context.Context, opts backend.StartOptions) (backend.Conversation, error) {
 	c, err := m.model.Start(ctx, opts)
-	return pacedTalk{c, m.turns}, err
+	return pacedTalk{c, m.studio}, err
 }
 
 func (c pacedTalk) Ask(ctx context.Context, m backend.Message) (backend.Reply, error) {
-	if c.turns != nil && m.Kind == backend.AskTurn {
+	if c.in.turns != nil && m.Kind == backend.AskTurn {
+		c.in.held.Add(1)
 		select {
-		case <-c.turns:
+		case <-c.in.turns:
 		case <-ctx.Done():
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/theme"
+	"github.com/playwitness/playwitness/tester/report"
 )
 
 var (
@@ -27,17 +28,26 @@ var (
 	ownStyles string
 	//go:embed static/viewer.js
 	script string
+	//go:embed static/forms.js
+	formsScript string
+	//go:embed static/live.js
+	liveScript string
+	//go:embed static/pictures.js
+	picturesScript string
 	//go:embed static/icon.svg
 	icon string
 
 	styleSheet = theme.CSS + ownStyles
 )
 
+const javaScript = "text/javascript; charset=utf-8"
+
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"text":     plain.Text,
 		"count":    plain.Count,
 		"sentence": sentence,
+		"since":    since,
 		"when":     func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") },
 	}).ParseFS(pageFiles, "pages/*.tmpl"))
 })
@@ -52,12 +62,32 @@ func sentence(v any) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
+// since says how long ago something was, as in "1 min 20 s".
+func since(t time.Time) string {
+	seconds := max(0, int(time.Since(t).Seconds()))
+	if seconds < 60 {
+		return fmt.Sprintf("%d s", seconds)
+	}
+	return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+}
+
+// place is a page of a project. Unlike its address, it holds no token, so it can be kept.
+type place struct {
+	page string
+	// number is a session's, or with job a run's.
+	job    report.Job
+	number int
+	anchor string
+}
+
 // visit is one request. Its exported fields and methods are for the templates.
 type visit struct {
 	viewer *Viewer
 	w      http.ResponseWriter
 	r      *http.Request
 	form   url.Values
+	// here is the page that is shown, if it is one with a form.
+	here place
 
 	// Token is empty unless the request brought the right one.
 	Token string
@@ -128,6 +158,26 @@ func (v *visit) Key() string {
 // any further pairs of a name and a value.
 func (v *visit) Link(page string, pairs ...any) string {
 	return address(page, append([]any{"project", v.Key(), "token", v.Token}, pairs...)...)
+}
+
+// to returns the address of a place.
+func (v *visit) to(p place) string {
+	var pairs []any
+	if p.job != "" {
+		pairs = []any{"job", p.job, "run", p.number}
+	} else if p.number > 0 {
+		pairs = []any{"session", p.number}
+	}
+	return v.Link(p.page, pairs...) + (&url.URL{Fragment: p.anchor}).String()
+}
+
+// Reload is the address that a reload should ask for. It is empty unless the page
+// answers a form, which a browser would otherwise send again.
+func (v *visit) Reload() string {
+	if v.r.Method != http.MethodPost {
+		return ""
+	}
+	return v.to(v.here)
 }
 
 // File returns the address of a session's file.

@@ -1,141 +1,22 @@
-// Every page works without this script. It follows a session as it plays, and
-// adds a few conveniences.
+// Every page works without its scripts. They follow what is running, guard the
+// forms, and add ways to look at pictures.
 
-/** @param {string} id */
-const byId = (id) => document.getElementById(id);
+import { guardPlan, guardPresses, keepDraft, offerCopy } from "./forms.js";
+import { followErrand, followSession } from "./live.js";
+import { addSlider, browsePictures, stepThrough, uncoverFocus } from "./pictures.js";
 
-/**
- * Keeps the live page up to date. Each event is a region as the server rendered
- * it, which replaces the element of its id or else is a new card of the log.
- * @param {HTMLElement} page
- */
-function followSession(page) {
-  const thoughts = /** @type {HTMLElement} */ (page.querySelector(".thoughts"));
-  const stage = stageControl(thoughts);
-  /** @type {EventSource | undefined} */
-  let source;
+/** @param {string} selector */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
-  /** @param {MessageEvent<string>} event */
-  function apply(event) {
-    const parsed = document.createElement("template");
-    parsed.innerHTML = JSON.parse(event.data);
-    const region = /** @type {Element} */ (parsed.content.firstElementChild);
-    if (region.id === "stage") return stage.update(region);
-    // The session has the text that Play sent. This leaves alone any typed since.
-    if (region.matches(".begun")) page.querySelector(".play:not(.refused) textarea")?.replaceChildren();
+guardPresses();
+for (const form of document.forms) if (form.dataset.draft) keepDraft(form);
+for (const button of all("#start-work:not([data-locked])")) guardPlan(/** @type {HTMLButtonElement} */ (button));
+for (const message of all("#message")) offerCopy(/** @type {HTMLElement} */ (document.getElementById("copy")), message);
 
-    const following = thoughts.scrollHeight - thoughts.scrollTop - thoughts.clientHeight < 60;
-    const old = byId(region.id);
-    if (!old) byId("log")?.append(region);
-    else if (!old.isEqualNode(region)) old.replaceWith(region);
-    if (following && !stage.pinned()) thoughts.scrollTop = thoughts.scrollHeight;
-  }
+all(".live").forEach(followSession);
+if (all("[data-follow]").length > 0) followErrand();
 
-  // A browser allows six connections to a server, so a hidden tab gives up its own.
-  function connect() {
-    source?.close();
-    if (document.hidden) return;
-    source = new EventSource(page.dataset.events ?? "");
-    source.onmessage = apply;
-    source.onopen = source.onerror = (event) => byId("offline")?.toggleAttribute("hidden", event.type === "open");
-  }
-  document.addEventListener("visibilitychange", connect);
-  thoughts.scrollTop = thoughts.scrollHeight;
-  connect();
-}
-
-/**
- * The stage shows the latest picture, unless one in the log has been chosen.
- * @param {HTMLElement} thoughts
- */
-function stageControl(thoughts) {
-  const unpin = /** @type {HTMLElement} */ (byId("unpin"));
-  let latest = /** @type {Element} */ (byId("stage"));
-  const pinned = () => !unpin.hidden;
-
-  thoughts.addEventListener("click", (event) => {
-    const thumb = /** @type {Element} */ (event.target).closest("a.thumb");
-    if (!(thumb instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    const figure = Object.assign(document.createElement("figure"), { id: "stage", innerHTML: thumb.innerHTML });
-    figure.append(Object.assign(document.createElement("figcaption"), { textContent: thumb.dataset.caption }));
-    byId("stage")?.replaceWith(figure);
-    figure.scrollIntoView({ block: "nearest" });
-    unpin.hidden = false;
-  });
-  unpin.addEventListener("click", () => {
-    unpin.hidden = true;
-    byId("stage")?.replaceWith(latest);
-    thoughts.scrollTop = thoughts.scrollHeight;
-    thoughts.focus({ preventScroll: true });
-  });
-
-  /** @param {Element} region */
-  async function update(region) {
-    const figure = (latest = document.importNode(region, true));
-    // Decoded first, the picture replaces the last without a flash. One that
-    // fails to load shows its own broken state.
-    await Promise.allSettled([figure.querySelector("img")?.decode()]);
-    if (figure === latest && !pinned()) byId("stage")?.replaceWith(figure);
-  }
-  return { update, pinned };
-}
-
-/**
- * Start work is off until something is ticked.
- * @param {HTMLButtonElement} button
- */
-function guardPlan(button) {
-  const sync = () => (button.disabled = !button.form?.querySelector(":checked"));
-  button.form?.addEventListener("change", sync);
-  // Enter on a checkbox would press the button.
-  button.form?.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
-  });
-  addEventListener("pageshow", sync);
-  sync();
-}
-
-/**
- * The arrow keys go through a report's pictures while one is open.
- * @param {KeyboardEvent} event
- */
-function browsePictures(event) {
-  const open = document.querySelector(".large:popover-open");
-  if (!(open instanceof HTMLElement) || event.altKey) return;
-  const next = { ArrowLeft: open.previousElementSibling, ArrowRight: open.nextElementSibling }[event.key];
-  if (!(next instanceof HTMLElement) || !next.popover) return;
-  event.preventDefault();
-  open.hidePopover();
-  next.showPopover();
-}
-
-/**
- * @param {HTMLElement} button
- * @param {HTMLElement} message
- */
-function offerCopy(button, message) {
-  button.hidden = false;
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(message.textContent ?? "");
-      button.textContent = "Copied";
-    } catch {
-      getSelection()?.selectAllChildren(message);
-      button.textContent = "Selected: now copy it";
-    }
-  });
-}
-
-const live = document.querySelector(".live");
-if (live instanceof HTMLElement) followSession(live);
-
-const startWork = document.querySelector("#start-work:not([data-locked])");
-if (startWork instanceof HTMLButtonElement) guardPlan(startWork);
-
-const [copy, message] = [byId("copy"), byId("message")];
-if (copy && message) offerCopy(copy, message);
-
+all(".pair").forEach(addSlider);
+all(".stepper").forEach(stepThrough);
 addEventListener("keydown", browsePictures);
-
-export {};
+addEventListener("focusin", uncoverFocus);
