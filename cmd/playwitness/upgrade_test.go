@@ -89,6 +89,8 @@ func TestReleasedSessionsOpenWhole(t *testing.T) {
 		assertKeeps(t, stored, tape)
 	}
 	assertKeeps(t, readFile(t, released, "printed/history.json"), decode[any](t, p.run(0, "history", "--json")))
+	assert.Regexp(t, `(?s)SESSION.*RUN.*check 1 .*the game failed`, p.run(0, "history"))
+	assert.Contains(t, p.run(0, "history", "--runs", "--json"), `"folder": ".hearth/sweeps/0001"`)
 	for _, format := range []string{"text", "markdown", "html"} {
 		text := p.run(0, "report", "--format", format)
 		for _, words := range []string{"longer strides", "it crosses the field sooner", "casting shows nothing", "no such spell"} {

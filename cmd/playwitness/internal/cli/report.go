@@ -61,24 +61,31 @@ func (a *app) session(args []string) (ws *workspace.Workspace, id int, err error
 }
 
 func (a *app) historyCommand() *cobra.Command {
-	var all bool
+	var all, onlyRuns bool
 	cmd := &cobra.Command{
 		Use:   "history",
-		Short: "List the sessions, newest first",
-		Args:  cobra.NoArgs,
+		Short: "List the sessions, sweeps, checks and route runs, newest first",
+		Long: `List the sessions, and then the sweeps, checks and route runs, each newest first.
+
+As JSON it is one array: of the sessions or, with --runs, of the others.`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ws, err := a.workspace()
 			if err != nil {
 				return err
 			}
-			rows, err := ws.History(cmd.Context(), all)
+			history, err := ws.History(cmd.Context(), all)
 			if err != nil {
 				return err
 			}
-			return a.result(rows, workspace.HistoryText(rows, all))
+			if onlyRuns {
+				return a.result(history.Runs, history.RunsText())
+			}
+			return a.result(history.Sessions, history.Text())
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every known project, Hearth's recent ones included")
+	cmd.Flags().BoolVar(&onlyRuns, "runs", false, "list only the sweeps, checks and route runs")
 	a.jsonFlag(cmd)
 	return cmd
 }

@@ -22,12 +22,12 @@ func (a *app) viewCommand() *cobra.Command {
 	host := &viewHost{app: a}
 	cmd := &cobra.Command{
 		Use:   "view [GAME]",
-		Short: "Watch sessions, read their reports and tick what to fix, in a browser",
-		Long: `Serve a page for playing and watching sessions, reading the history and the
-reports, ticking what to fix, and correcting the tester's memory.
+		Short: "Run any job, read the reports and tick what to fix, in a browser",
+		Long: `Serve a page for playing and watching sessions, running sweeps, routes and checks,
+reading their reports, ticking what to fix, and correcting the tester's memory.
 
 The first line of output is the page's address. It holds the token that Play and
-every other change needs. Nothing plays until Play is pressed.
+every other change needs. Nothing runs until its button is pressed.
 
 The first Ctrl-C stops a session that is playing, and waits for its note. The second ends at once.`,
 		Example: `  playwitness view ./my-game

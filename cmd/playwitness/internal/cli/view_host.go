@@ -24,7 +24,7 @@ import (
 const outputLines = 100
 
 // viewHost gives the viewer its projects. Only the one that the command was
-// started in is played or handed off, so no other project's config is ever run.
+// started in is played, run or handed off, so no other project's config is ever run.
 type viewHost struct {
 	app   *app
 	turns int
@@ -80,7 +80,10 @@ func (h *viewHost) introduce() {
 func (h *viewHost) projects(context.Context) ([]viewer.Project, error) {
 	known, err := h.home.Projects()
 	all := make([]viewer.Project, 1, len(known)+1)
-	all[0] = viewer.Project{Name: filepath.Base(h.home.Dir), Location: h.home.Dir, Store: h.home.Store, Play: h.play, Player: h.player}
+	all[0] = viewer.Project{
+		Name: filepath.Base(h.home.Dir), Location: h.home.Dir, Store: h.home.Store, Dir: h.home.Dir,
+		Play: h.play, Player: h.player, Goals: true, Do: h.do,
+	}
 	if len(h.command) > 0 {
 		all[0].Handoff = h.handoff
 	}
@@ -91,7 +94,7 @@ func (h *viewHost) projects(context.Context) ([]viewer.Project, error) {
 		case p.Missing:
 			all = append(all, viewer.Project{Name: p.Name, Location: p.Path})
 		default:
-			all = append(all, viewer.Project{Name: p.Name, Location: p.Path, Store: filestore.New(p.Path)})
+			all = append(all, viewer.Project{Name: p.Name, Location: p.Path, Store: filestore.New(p.Path), Dir: p.Path})
 		}
 	}
 	return all, err
@@ -108,7 +111,9 @@ func (h *viewHost) play(ctx context.Context, req viewer.PlayRequest) (*tester.Se
 	if ws.ModelOptions() != h.home.ModelOptions() {
 		return nil, nil, errors.New("the config names another model than this page does: start playwitness view again")
 	}
-	session, game, err := ws.Session(ctx, workspace.Play{Turns: h.turns, Change: req.Change, OnEvent: h.app.showEvent})
+	session, game, err := ws.Session(ctx, workspace.Play{
+		Turns: h.turns, Change: req.Change, Goal: req.Goal, Until: req.Until, From: req.From, OnEvent: h.app.showEvent,
+	})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -40,7 +40,7 @@ func (s *server) addReportTools() {
 		Name: "report", Description: "Get a session's report.", Annotations: readOnly(),
 	}, s.report)
 	addTool(s, &sdk.Tool{
-		Name: "history", Description: "List the sessions and their verdicts, newest first.", Annotations: readOnly(),
+		Name: "history", Description: "List the sessions, sweeps, checks and route runs with their results, newest first.", Annotations: readOnly(),
 	}, s.history)
 	addTool(s, &sdk.Tool{
 		Name: "handoff", Description: "Get the message that carries chosen items of a session's plan, and nothing else.", Annotations: readOnly(),
@@ -70,11 +70,11 @@ func (s *server) history(ctx context.Context, _ *sdk.CallToolRequest, args histo
 	if err != nil {
 		return nil, err
 	}
-	rows, err := ws.History(ctx, args.All)
+	history, err := ws.History(ctx, args.All)
 	if err != nil {
 		return nil, err
 	}
-	return text(workspace.HistoryText(rows, args.All)), nil
+	return text(history.Text()), nil
 }
 
 func (s *server) handoff(ctx context.Context, _ *sdk.CallToolRequest, args handoffArgs) (*sdk.CallToolResult, error) {
