@@ -37,6 +37,7 @@ func (r *Report) WriteHTML(w io.Writer, project fs.FS) error {
 func (r *Report) document() doc.Document {
 	d := doc.Document{
 		Title:   strings.ToUpper(string(r.Verdict)) + ". " + r.Summary,
+		Game:    r.game,
 		Time:    r.FinishedAt,
 		Verdict: string(r.Verdict),
 	}

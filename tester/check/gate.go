@@ -70,8 +70,10 @@ func newGate(game adapter.GameAdapter, checks []Check, opts Options, values map[
 }
 
 func (g *gate) run(ctx context.Context, visits []visit) (err error) {
-	if warning := g.game.Traits().Warning; warning != "" {
-		g.report.Warnings = []string{warning}
+	traits := g.game.Traits()
+	g.report.game = g.secrets.Mask(kept.GameName(traits.Location, g.opts.Project))
+	if traits.Warning != "" {
+		g.report.Warnings = []string{traits.Warning}
 	}
 	var checks []Check
 	for _, v := range visits {

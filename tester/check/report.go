@@ -74,6 +74,9 @@ type Report struct {
 	// Folder holds tape.json, the pictures, and the report as JSON, Markdown and
 	// HTML. Like every path in the report, it is relative to the project.
 	Folder string `json:"folder,omitempty"`
+
+	// game is what the page calls the game.
+	game string
 }
 
 // Tally counts the checks that have no look.

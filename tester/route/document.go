@@ -7,12 +7,13 @@ import (
 
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 var tones = map[Status]doc.Tone{Same: doc.Good, Changed: doc.Care, Repaired: doc.Care, Lost: doc.Bad, Failed: doc.Bad, Inconclusive: doc.Care}
 
 func (r *Report) document() doc.Document {
-	d := doc.Document{Title: "Routes on " + r.Game, Time: r.StartedAt, Verdict: r.verdict()}
+	d := doc.Document{Title: "Routes on " + kept.GameName(r.Game, r.project), Time: r.StartedAt, Verdict: r.verdict()}
 	if r.Against != "" {
 		d.Title += ", against " + r.Against
 	}

@@ -225,7 +225,7 @@ func testReportFile(t *testing.T, browser playwright.Browser) {
 	require.NoError(t, os.Remove(filepath.Join(s.finished().Location, store.FrameFile(2))))
 
 	p := openTab(t, browser, "file://"+filepath.ToSlash(file.Name()), playwright.BrowserNewPageOptions{Offline: new(true)})
-	p.sees("h1:text('session 1 of " + filepath.Base(s.dir) + "/fake')")
+	p.sees("h1:text('session 1 of " + filepath.Base(s.dir) + " (fake)')")
 	p.click("#saw .shot")
 	p.sees(".large:popover-open [aria-label='Picture 2'] use")
 	assert.EqualValues(t, 160, p.eval(`document.querySelector(".large:popover-open use").getBBox().width`))

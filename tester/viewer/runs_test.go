@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -154,6 +155,18 @@ func TestEveryJobIsInTheHistory(t *testing.T) {
 	}
 }
 
+func TestEachSavedPageNamesTheGame(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t, withJobs).ranEveryJob()
+	game := filepath.Base(s.dir) + " (fake)"
+	for folder, name := range map[string]string{"checks/0002": game, "routes/0001": game, "sweeps/0001": "fake"} {
+		page, err := os.ReadFile(filepath.Join(s.dir, ".hearth", folder, "report.html"))
+		require.NoError(t, err)
+		assert.Regexp(t, `<title>[^<]*`+regexp.QuoteMeta(name), string(page), folder)
+	}
+	assert.Contains(t, s.get(routePage).text, "Routes on "+game)
+}
+
 func TestAFindingIsSteppedThroughVerifiedAndHandedOff(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, withJobs)
@@ -195,7 +208,7 @@ func TestAcceptMakesTheNextRunPass(t *testing.T) {
 	}).ranEveryJob()
 	for _, c := range []struct{ page, job, run, says, then string }{
 		{routePage, "route", "1", "changed  coin", "1 same"},
-		{checkPage, "check", "2", "of the pixels differ", "2 of 2 checks passed"},
+		{checkPage, "check", "2", "Clip: .hearth/checks/0002/", "2 of 2 checks passed"},
 	} {
 		keys := s.get(c.page).all(`name="accept" value="([^"]+)"`)
 		require.Len(t, keys, 1, c.job)

@@ -30,6 +30,8 @@ type Document struct {
 
 	// The remaining fields are shown only in HTML.
 
+	// Game names the game on a page that stands alone, if the title does not.
+	Game string
 	// Time is when the job ran.
 	Time time.Time
 	// Verdict lets the style sheet colour the page by its result.
@@ -46,7 +48,7 @@ type Block interface {
 
 // Section is a heading and what stands under it.
 type Section struct {
-	// ID is the section's anchor in HTML. It may be empty.
+	// ID is the section's anchor in HTML. The default is its number on the page.
 	ID string
 	// Title is the heading. If it ends in a colon, only text shows the colon.
 	Title  string
@@ -199,7 +201,8 @@ type Options struct {
 	// Controls, unless empty, end each [Plan] card. Each line with an Item then
 	// gets a tick box named "item".
 	Controls template.HTML
-	// Beside, if set, gives the controls that end the last line or section with that Key.
+	// Beside, if set, gives the controls of the last line or section with that Key.
+	// They follow a line, and a section's heading.
 	Beside func(key string) (template.HTML, error)
 }
 

@@ -108,7 +108,8 @@ func TestHTML(t *testing.T) {
 
 	file := page(t, sample(), opts)
 	for _, want := range []string{
-		`<b class="result bad">lost</b>`, `<a href="#found">Found</a>`, "<h3>1. It fell</h3>", "<code>#  #\n# @#</code>",
+		`<b class="result bad">lost</b>`, `<a href="#found">Found</a>`, "<code>#  #\n# @#</code>",
+		`<a href="#section_1">1. It fell</a>`, `<section id="section_1"><h3>1. It fell</h3>`,
 		"<td>the boss</td>", `width="4" height="3" href="data:image/gif;base64,`,
 	} {
 		assert.Contains(t, file, want)
@@ -128,7 +129,7 @@ func filledWith(s string) doc.Document {
 	}
 	blocks := []doc.Block{line, doc.Table{Head: []string{s}, Rows: [][]string{{s}}}, doc.Code{Label: s}, doc.Section{ID: s, Title: s}}
 	return doc.Document{
-		Title: s, Verdict: s, Lead: blocks, Film: []doc.Picture{p}, Closing: []string{s},
+		Title: s, Game: s, Verdict: s, Lead: blocks, Film: []doc.Picture{p}, Closing: []string{s},
 		Sections: []doc.Section{{ID: s, Title: s, Card: doc.Card{Title: s}, Blocks: blocks}},
 	}
 }

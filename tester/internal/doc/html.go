@@ -1,11 +1,13 @@
 package doc
 
 import (
+	"cmp"
 	_ "embed" // for the template
 	"html/template"
 	"io"
 	"io/fs"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/playwitness/playwitness/internal/plain"
@@ -57,22 +59,47 @@ func (d Document) Fragment(opts Options) (template.HTML, error) {
 func (d Document) execute(w io.Writer, name string, opts Options) error {
 	pictures := newAlbum(opts)
 	t, err := template.New("").Funcs(template.FuncMap{
-		"album":    func() *album { return pictures },
-		"beside":   d.beside(opts),
-		"cards":    cards,
-		"cells":    func(t Table) [][]string { return t.cells(plain.Line) },
-		"code":     func(c Code) string { return strings.Join(c.lines(), "\n") },
-		"controls": func() template.HTML { return opts.Controls },
-		"heading":  heading,
-		"inList":   Line.inList,
-		"kind":     func(b Block) string { return reflect.Indirect(reflect.ValueOf(b)).Type().Name() },
-		"line":     plain.Line,
-		"style":    func() template.CSS { return template.CSS(theme.CSS) },
+		"album":       func() *album { return pictures },
+		"beside":      d.beside(opts),
+		"cards":       cards,
+		"cells":       func(t Table) [][]string { return t.cells(plain.Line) },
+		"code":        func(c Code) string { return strings.Join(c.lines(), "\n") },
+		"controls":    func() template.HTML { return opts.Controls },
+		"details":     Line.detailsBesidePair,
+		"heading":     heading,
+		"inList":      Line.inList,
+		"kind":        func(b Block) string { return reflect.Indirect(reflect.ValueOf(b)).Type().Name() },
+		"line":        plain.Line,
+		"style":       func() template.CSS { return template.CSS(theme.CSS) },
+		"subsections": subsections,
 	}).Parse(htmlSource)
 	if err != nil {
 		return err
 	}
-	return t.ExecuteTemplate(w, name, d)
+	return t.ExecuteTemplate(w, name, d.anchored())
+}
+
+// anchored returns a copy in which every section has an ID, for the contents to link to.
+func (d Document) anchored() Document {
+	number := 0
+	return d.rewrite(func(b Block) Block {
+		s, ok := b.(Section)
+		if !ok {
+			return b
+		}
+		number++
+		s.ID = cmp.Or(s.ID, "section_"+strconv.Itoa(number)) // no route's name has an underscore
+		return s
+	})
+}
+
+func subsections(s Section) (inner []Section) {
+	for _, b := range s.Blocks {
+		if section, ok := b.(Section); ok {
+			inner = append(inner, section)
+		}
+	}
+	return inner
 }
 
 // beside returns the function that the template calls at each part with a key.

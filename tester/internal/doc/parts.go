@@ -1,6 +1,9 @@
 package doc
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Part returns a document of only the lines and sections with that key.
 func (d Document) Part(key string) Document {
@@ -24,11 +27,7 @@ func (d Document) WithoutPictures() Document {
 		if !ok {
 			return b
 		}
-		if pair := line.Pair; pair != nil {
-			line.Details = slices.DeleteFunc(slices.Clone(line.Details), func(detail string) bool {
-				return detail == pair.Before.Path || detail == pair.After.Path
-			})
-		}
+		line.Details = line.detailsBesidePair()
 		line.Pictures, line.Pair, line.Figure = nil, nil, Picture{}
 		if line.Label == "" && line.Text == "" && line.Caveat == "" {
 			return nil
@@ -37,6 +36,18 @@ func (d Document) WithoutPictures() Document {
 	})
 	d.Film, d.Lead = nil, append([]Block{Say("The pictures and clips of this report were pruned to free space.")}, d.Lead...)
 	return d
+}
+
+// detailsBesidePair returns the details without those that give the path of one of
+// the pair. Such a detail is for text, which cannot show the picture.
+func (l Line) detailsBesidePair() []string {
+	if l.Pair == nil {
+		return l.Details
+	}
+	return slices.DeleteFunc(slices.Clone(l.Details), func(detail string) bool {
+		leadsTo := func(p Picture) bool { return p.Path != "" && strings.HasSuffix(detail, p.Path) }
+		return leadsTo(l.Pair.Before) || leadsTo(l.Pair.After)
+	})
 }
 
 // rewrite returns a copy in which each block, however deep, is what change makes

@@ -1,20 +1,26 @@
 package kept
 
 import (
-	"path"
+	"net/url"
 	"path/filepath"
-	"strings"
 )
 
 // GameName returns what to call a game in a report that is read away from its
-// project. A location within the project, such as "." or "dist", says little
-// alone, so it gets the name of the project's folder, if that is known.
+// project. A location such as "." or "dist" says little alone, so the name of the
+// project's folder leads, if that is known. An address loses the parts that may
+// hold a password or a token.
 func GameName(location, project string) string {
-	if project == "" || strings.Contains(location, "://") || filepath.IsAbs(location) {
+	if u, err := url.Parse(location); err == nil && u.Host != "" {
+		location = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	}
+	if project == "" {
 		return location
 	}
 	if abs, err := filepath.Abs(project); err == nil {
 		project = abs
 	}
-	return path.Join(filepath.Base(project), filepath.ToSlash(location))
+	if location == "" || location == "." {
+		return filepath.Base(project)
+	}
+	return filepath.Base(project) + " (" + location + ")"
 }

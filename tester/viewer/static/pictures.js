@@ -59,8 +59,9 @@ export function stepThrough(stepper) {
     slider.valueAsNumber = number; // which keeps it within the steps
     const step = /** @type {HTMLAnchorElement} */ (steps[slider.valueAsNumber - 1]);
     picture.src = step.dataset.picture ?? "";
-    picture.alt = step.firstElementChild?.textContent ?? "";
-    stepper.querySelector("#step-caption")?.replaceChildren(...step.cloneNode(true).childNodes);
+    const moment = /** @type {Element} */ (step.querySelector(".moment"));
+    picture.alt = moment.firstElementChild?.textContent ?? "";
+    stepper.querySelector("#step-caption")?.replaceChildren(...moment.cloneNode(true).childNodes);
 
     const entry = steps.slice(0, slider.valueAsNumber).filter((other) => !other.parentElement?.hidden).pop() ?? step;
     for (const other of steps) other.ariaCurrent = other === entry ? "step" : null;

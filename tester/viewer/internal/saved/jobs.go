@@ -13,6 +13,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check"
 	"github.com/playwitness/playwitness/tester/internal/doc"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/report"
 	"github.com/playwitness/playwitness/tester/route"
 	"github.com/playwitness/playwitness/tester/sweep"
@@ -140,6 +141,7 @@ func decodeRoutes(r *Run, data []byte) error {
 	if routes.Routes == nil {
 		return errors.New("it lists no routes")
 	}
+	routes.Game = kept.GameName(routes.Game, r.Project)
 	counts := map[route.Status]int{}
 	for _, result := range routes.Routes {
 		counts[result.Status]++

@@ -190,6 +190,9 @@ func (r *Run) Handoff(items []Item) string {
 	fmt.Fprintf(&b, "Please work on the following, which I picked from Playwitness's %s.\n", Name(r.Run))
 	for _, item := range items {
 		part := r.Document.Part(item.Key)
+		if item.Clip != "" && !strings.Contains(part.Text(), item.Clip) {
+			part.Lead = append(part.Lead, doc.Line{Figure: doc.Picture{Path: item.Clip}})
+		}
 		if item.Caveat != "" {
 			part.Closing = []string{item.Caveat}
 		}
