@@ -5,31 +5,27 @@ import (
 	"fmt"
 
 	"github.com/playwitness/playwitness/tester/internal/clip"
-	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
-// mishap is the moment at which a check first went wrong.
-type mishap struct {
-	// run is the visit's. Its tape had so many steps by then, of which the first were a route's setup.
-	run          *kept.Run
-	steps, setup int
-	// screen is the picture of that moment, if one was taken.
-	screen []byte
-	// fatal is set if the game hung or went away.
-	fatal bool
-}
+// mishap returns the reel that leads to where a check first went wrong. It is called
+// after the visit, since a write to a server may only be noticed later in that.
+type mishap func() clip.Reel
 
-// markMishap notes that the present check has gone wrong by now, unless it already had.
+// markMishap notes that the present check has gone wrong by now, unless it already
+// had. Fatal is set if the game hung or went away.
 func (g *gate) markMishap(fatal bool) {
 	r, index := g.runner, len(g.report.Checks)
-	if _, marked := g.mishaps[index]; marked {
+	if g.mishaps[index] != nil {
 		return
 	}
-	m := mishap{run: r.run, steps: r.run.Steps(), screen: r.Current(), fatal: fatal}
-	if r.way.Tape != nil {
-		m.setup = r.way.SetupSteps
+	steps, screen := r.run.Steps(), r.Current()
+	g.mishaps[index] = func() clip.Reel {
+		tape := r.run.Tape().Head(steps)
+		if r.way.Tape != nil {
+			tape.SetupSteps = min(r.way.SetupSteps, steps)
+		}
+		return clip.Reel{Game: g.game, Tape: tape, Fatal: fatal, Ending: screen}
 	}
-	g.mishaps[index] = m
 }
 
 // filmFailures gives each failed check its clip. It comes after the last visit,
@@ -50,17 +46,14 @@ func (g *gate) filmFailures(ctx context.Context) {
 }
 
 func (g *gate) film(ctx context.Context, index int) clip.Clip {
-	m, marked := g.mishaps[index]
+	reel := g.mishaps[index]
 	switch {
 	case g.serverGone:
 		return clip.None("the game's server had exited")
-	case !marked:
-		return clip.None("the check failed before its first step")
+	case reel == nil:
+		return clip.None("the game did not get to where the check starts")
 	}
-	// The whole tape knows of a write to a server that was only noticed after the mishap.
-	tape := m.run.Tape().Head(m.steps)
-	tape.SetupSteps = min(m.setup, m.steps)
-	return clip.Make(ctx, clip.Reel{Game: g.game, Tape: tape, Fatal: m.fatal, Ending: m.screen}, clip.Options{
+	return clip.Make(ctx, reel(), clip.Options{
 		AllowRemote: g.opts.Routes.AllowRemote, ReplayWrites: g.opts.Routes.ReplayWrites,
 		Secret: func(text string) bool { return g.secrets.Mask(text) != text },
 	})

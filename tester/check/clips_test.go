@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,4 +48,28 @@ func TestAClipDoesNotWriteToAServerAgain(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 1, runs)
 	assert.Contains(t, report.Checks[0].ClipNote, "server_writes")
+}
+
+func TestChecksAtALostRouteShareItsSearchAndHaveItsClip(t *testing.T) {
+	opts := check.Options{Project: t.TempDir(), Routes: route.Options{RepairTries: 10}}
+	keep(t, &adaptertest.Fake{}, "coin", "stat:coins>=1", route.Options{Project: opts.Project}, getCoin)
+	var forOne, forAll atomic.Int64
+	noCoins := func(count *atomic.Int64) adapter.GameAdapter {
+		return reporting(func(_ adapter.Step, obs *adapter.Observation) {
+			count.Add(1)
+			if obs.Stats != nil {
+				obs.Stats["coins"] = 0
+			}
+		})
+	}
+	checks := []check.Check{{Steps: steps{toCoin}}, {Steps: steps{check.Route{Name: "Coin"}}}, {StorageFrom: "coin", Steps: steps{coins}}}
+	runChecks(t, noCoins(&forOne), opts, checks[0])
+	runChecks(t, noCoins(&forAll), opts, checks...)
+	assert.Equal(t, forOne.Load(), forAll.Load())
+
+	opts.Clips = true
+	for _, c := range runChecks(t, noCoins(&forAll), opts, checks...).Checks {
+		require.Equal(t, failed, c.Result)
+		assert.Regexp(t, "right", clip.Captions([]byte(read(t, opts.Project, c.Clip))))
+	}
 }

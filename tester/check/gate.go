@@ -37,6 +37,8 @@ type gate struct {
 	unearned string
 	// mishaps are keyed by the place of their check in the report.
 	mishaps map[int]mishap
+	// ways are keyed by the name of their route, in lower case.
+	ways map[string]func() (way, error)
 
 	// The rest are about the present visit.
 
@@ -65,7 +67,8 @@ func newGate(game adapter.GameAdapter, checks []Check, opts Options, values map[
 	}
 	return &gate{
 		game: game, opts: opts, driving: opts.driveOptions(allSteps(checks)), folder: kept.NewFolder(opts.Project, "checks"), secrets: secrets,
-		album: &album{project: opts.Project, accept: opts.Accept, settled: map[string]bool{}}, mishaps: map[int]mishap{},
+		album:   &album{project: opts.Project, accept: opts.Accept, settled: map[string]bool{}},
+		mishaps: map[int]mishap{}, ways: map[string]func() (way, error){},
 	}
 }
 

@@ -8,11 +8,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/check/internal/blame"
+	"github.com/playwitness/playwitness/tester/internal/clip"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/until"
 	"github.com/playwitness/playwitness/tester/route"
@@ -114,9 +116,26 @@ func (g *gate) opening(ctx context.Context, v visit) (open adapter.OpenOptions, 
 	return open, w, err
 }
 
-// findWay has the route replayed, and repaired if need be. If it does not arrive, the
-// failure is at the place that is named.
-func (g *gate) findWay(ctx context.Context, name, place string) (w way, err error) {
+// findWay returns a route's way on this build. If it does not arrive, the failure
+// is at the place that is named.
+func (g *gate) findWay(ctx context.Context, name, place string) (way, error) {
+	// A repair can take a minute, so the checks that start at one route share it.
+	key := strings.ToLower(strings.TrimSpace(name))
+	if g.ways[key] == nil {
+		g.ways[key] = sync.OnceValues(func() (way, error) { return g.searchWay(ctx, name) })
+	}
+	w, err := g.ways[key]()
+	if err == nil {
+		return w, nil
+	}
+	if shown, ok := errors.AsType[*clip.Failure](err); ok {
+		g.mishaps[len(g.report.Checks)] = func() clip.Reel { return shown.Reel }
+	}
+	return w, &blame.Failure{Games: kept.IsFault(err) || errors.Is(err, route.ErrLost), Step: place, Text: err.Error()}
+}
+
+// searchWay has the route replayed, and repaired if need be.
+func (g *gate) searchWay(ctx context.Context, name string) (w way, err error) {
 	opts := g.opts.Routes
 	opts.Project, opts.Ignore = cmp.Or(opts.Project, g.opts.Project), slices.Concat(opts.Ignore, g.opts.Ignore)
 	opts.OnRepair = func(repaired string) { w.repaired = append(w.repaired, repaired) }
@@ -124,10 +143,7 @@ func (g *gate) findWay(ctx context.Context, name, place string) (w way, err erro
 	if err == nil {
 		err = w.describe(opts.Project, name)
 	}
-	if err != nil {
-		return w, &blame.Failure{Games: kept.IsFault(err) || errors.Is(err, route.ErrLost), Step: place, Text: err.Error()}
-	}
-	return w, nil
+	return w, err
 }
 
 // describe adds what the route's file says about it.

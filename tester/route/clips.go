@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -21,14 +22,37 @@ func (a *attempt) filmLost(ctx context.Context, asKept *stage.Take, best timelin
 	if !a.run.opts.Clips {
 		return
 	}
-	after := a.route.inputs.Ticks(afterParting)
-	now := reelOf(a.stage, asKept.Tape, best.Until(best.At(parted)+after))
+	now := a.partingReel(asKept, best, parted)
 	var before *clip.Reel
 	if a.then != nil && a.then.stage != nil {
-		before = new(reelOf(a.then.stage, a.then.tape, a.route.inputs.Until(parted+after)))
+		before = new(reelOf(a.then.stage, a.then.tape, a.route.inputs.Until(parted+a.route.inputs.Ticks(afterParting))))
 		before.Label, now.Label = "older build", "this build"
 	}
 	a.keepClip(clip.Beside(ctx, before, now, a.clipOptions()))
+}
+
+// partingReel returns the reel in which a variation leaves the route at that tick.
+func (a *attempt) partingReel(taken *stage.Take, best timeline.Varied, parted int) clip.Reel {
+	return reelOf(a.stage, taken.Tape, best.Until(best.At(parted)+a.route.inputs.Ticks(afterParting)))
+}
+
+// lostOnWay adds to the error of a lost route the reel that shows it. AsKept may be nil.
+func (a *attempt) lostOnWay(ctx context.Context, lost error, asKept *stage.Take, best timeline.Varied, parted int) (err error) {
+	if asKept == nil {
+		asKept, err = a.stage.Take(ctx, timeline.Timeline{Tick: a.route.inputs.Tick}, stage.Watch{})
+	}
+	if err != nil || asKept.Tape == nil {
+		return errors.Join(lost, err)
+	}
+	return &clip.Failure{Err: lost, Reel: a.partingReel(asKept, best, parted)}
+}
+
+// faultOnWay returns the fault that ended a take, with the reel that shows it.
+func (run *runner) faultOnWay(take *stage.Take) error {
+	if take.Tape == nil {
+		return take.Fault
+	}
+	return &clip.Failure{Err: take.Fault, Reel: clip.Reel{Game: run.game, Tape: take.Tape, Fatal: true}}
 }
 
 // reelOf returns the reel that plays some inputs on a stage. The setup's steps

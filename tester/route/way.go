@@ -36,7 +36,8 @@ func Way(ctx context.Context, game adapter.GameAdapter, to string, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	steps, err := (&runner{game: game, opts: RunOptions{Options: opts}}).lead(ctx, r, milestone)
+	run := &runner{game: game, opts: RunOptions{Options: opts}}
+	steps, err := run.lead(ctx, r, milestone)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func Way(ctx context.Context, game adapter.GameAdapter, to string, opts Options)
 	}
 	take, err := s.Take(ctx, timeline.Timeline{Tick: r.inputs.Tick}, stage.Watch{})
 	if err == nil && take.Fault != nil {
-		return nil, take.Fault
+		return nil, run.faultOnWay(take)
 	}
 	return take.Tape, err
 }
@@ -97,7 +98,7 @@ func (run *runner) leadOne(ctx context.Context, r *Route, before []adapter.Step,
 		case err != nil:
 			return r.inputs, err
 		case take.Fault != nil:
-			return r.inputs, take.Fault
+			return r.inputs, run.faultOnWay(take)
 		case take.Arrived == 0:
 			return r.inputs, errors.New(a.trueAtStart())
 		case take.Arrived > 0:
@@ -126,8 +127,9 @@ func (a *attempt) repairWay(ctx context.Context, asKept *stage.Take, milestone i
 		return r.inputs, err
 	}
 	if found.Arrived == 0 {
-		return r.inputs, kindError{fmt.Errorf("neither its inputs nor the %d variations that were tried get to %s: see where it is lost with playwitness route run %s",
+		lost := kindError{fmt.Errorf("neither its inputs nor the %d variations that were tried get to %s: see where it is lost with playwitness route run %s",
 			search.Tries, r.describe(milestone), r.Name), ErrLost}
+		return r.inputs, a.lostOnWay(ctx, lost, asKept, found.Tape, trials.Follower.Ticks[found.Progress.Unsurprised])
 	}
 	if len(found.Variation) > 0 {
 		run.opts.say("%s no longer gets there as it was kept, and was repaired for this run.", r.Name)
@@ -138,7 +140,7 @@ func (a *attempt) repairWay(ctx context.Context, asKept *stage.Take, milestone i
 	if arrives {
 		take, err := a.confirm(ctx, found.Tape.Until(found.Arrived), nil)
 		if err == nil && take.Fault != nil {
-			err = take.Fault
+			err = run.faultOnWay(take)
 		}
 		return found.Tape.Until(max(0, take.Arrived)), err
 	}

@@ -43,6 +43,16 @@ type Reel struct {
 	Ending []byte
 }
 
+// Failure is an error with the reel that shows it, for a caller that did not play
+// that reel itself.
+type Failure struct {
+	Err  error
+	Reel Reel
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
 // Options says what a clip may do and cost. The zero value works.
 type Options struct {
 	// AllowRemote and ReplayWrites are the owner's opt-ins, as for any replay.
