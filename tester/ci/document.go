@@ -72,7 +72,7 @@ func (r *Report) page() doc.Document {
 // document describes the report, with room for so many items. Each format has its
 // own way to illustrate one.
 func (r *Report) document(room int, illustrate func(*Item, *doc.Line)) doc.Document {
-	d := doc.Document{Title: strings.ToUpper(string(r.Verdict)) + ". " + r.Summary, Time: r.FinishedAt, Verdict: string(r.Verdict)}
+	d := doc.Document{Title: strings.ToUpper(string(r.Verdict)) + ". " + r.Summary, Game: r.Game, Time: r.FinishedAt, Verdict: string(r.Verdict)}
 	if strings.Contains(r.reason, "\n") {
 		d.Lead = append(d.Lead, doc.Code{Text: plain.Clip(r.reason, maxDetails*maxLine)})
 	}

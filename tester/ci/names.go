@@ -1,12 +1,12 @@
 package ci
 
 import (
-	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/internal/guard"
+	"github.com/playwitness/playwitness/tester/internal/kept"
 )
 
 // A report is read on other machines, often in public. So it names no folder of
@@ -23,16 +23,13 @@ func (r *runner) newReport() *Report {
 // nameOf returns what the report calls a game.
 func (r *runner) nameOf(game adapter.GameAdapter) string {
 	location := guard.Adapter(game).Traits().Location
-	if u, err := url.Parse(location); err == nil && u.Host != "" {
-		return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-	}
-	if project, err := filepath.Abs(r.Project); err == nil && (location == "." || location == "") {
-		location = project
-	}
-	if filepath.IsAbs(location) {
+	switch {
+	case filepath.IsAbs(location):
 		return filepath.Base(location)
+	case location == "" || location == ".":
+		return kept.GameName(location, r.Project)
 	}
-	return location
+	return kept.GameName(location, "")
 }
 
 // relative returns what rewrites the paths and the addresses in a job's text.

@@ -101,7 +101,7 @@ func (w *Workspace) gate(ctx context.Context, chosen CIOptions) (*ci.Report, err
 }
 
 func (w *Workspace) build(game *config.Game, chosen CIOptions) (ci.Build, error) {
-	b, err := game.Build()
+	b, err := game.CIBuild()
 	b.Routes = w.RouteOptions(game)
 	b.Routes.Seed, b.Routes.RepairFor = chosen.Seed, cmp.Or(chosen.RepairFor, b.Routes.RepairFor)
 	b.Sweep.Seed, b.Sweep.Seeds, b.Sweep.Steps, b.Sweep.Progress = chosen.Seed, chosen.Seeds, chosen.Steps, w.Options.Progress
