@@ -60,3 +60,60 @@ func TestAWebGameThatDoesNotCooperate(t *testing.T) {
 		})
 	}
 }
+
+// slider is a healthy game for the conditions: the arrows slide a bar, a click on
+// the right half scores, and R starts again. A test's own script breaks it.
+const slider = `<body style="margin:0"><canvas id=c width=400 height=200 style="width:100vw;display:block"></canvas><script>
+const pen = c.getContext('2d')
+let keys = {}, x = 200, hits = 0, last, ticker, bag = new Set(JSON.parse(localStorage.bag ?? '[]'))
+let elapsed = now => now - (last ?? now), scale = () => 400 / c.clientWidth
+let restart = () => { clearInterval(ticker); ticker = setInterval(() => {}, 500) }
+onkeydown = e => { keys[e.code] = 1; bag.add(e.code); localStorage.bag = JSON.stringify([...bag]); if (e.code == 'KeyR') restart() }
+onkeyup = e => keys[e.code] = 0
+onblur = () => keys = {}
+c.onclick = e => { if (e.offsetX * scale() > 300) hits++ }
+requestAnimationFrame(function frame(now) {
+  requestAnimationFrame(frame)
+  x = (x + 400 + Math.min(elapsed(now), 50) * ((keys.ArrowRight | 0) - (keys.ArrowLeft | 0)) / 8) % 400, last = now
+  pen.fillStyle = 'navy'; pen.fillRect(0, 0, 400, 200); pen.fillStyle = 'teal'; pen.fillRect(300, 0, 100, 200)
+  pen.fillStyle = 'gold'; pen.fillRect(x, 20, 8, 8); pen.fillText('Hits ' + hits, 5, 10)
+})
+</script>`
+
+func TestConditionsInABrowser(t *testing.T) {
+	dir := t.TempDir()
+	show := func(t *testing.T, script string) {
+		t.Helper()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "index.html"), []byte(slider+"<script>"+script+"</script>"), 0o644))
+	}
+	show(t, "")
+	game, err := web.New(dir, web.Options{Offline: true, Viewport: adapter.Size{Width: 500, Height: 300}})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, game.Close()) }()
+	opts := sweep.Options{Seeds: 1, Steps: 10, Bots: []string{"mash"}}
+
+	healthy := swept(t, game, opts)
+	require.Equal(t, sweep.Clean, healthy.Outcome, healthy.Text())
+	require.Subset(t, healthy.Ran, []sweep.Kind{sweep.FrameRate, sweep.StuckInput, sweep.PointerDrift, sweep.Leak}, healthy.Text())
+
+	for _, c := range []struct {
+		condition, script string
+		kind              sweep.Kind
+	}{
+		{"refresh-rate", `elapsed = () => 16`, sweep.FrameRate},
+		{"focus", `onblur = null`, sweep.StuckInput},
+		{"reload", `if (localStorage.bag) bag = [...bag]`, sweep.Crash},
+		{"resize", `const first = scale(); scale = () => first`, sweep.PointerDrift},
+		{"restart", `restart = () => setInterval(() => {}, 500)`, sweep.Leak},
+	} {
+		t.Run(c.condition, func(t *testing.T) {
+			show(t, c.script)
+			opts.Conditions = []string{c.condition}
+			f := only(t, swept(t, game, opts), c.kind)
+			assert.Equal(t, c.condition, f.Condition)
+			show(t, "")
+			v := verified(t, game, f)
+			assert.Equal(t, sweep.Gone, v.Status, v.Reason)
+		})
+	}
+}
