@@ -70,7 +70,7 @@ function surveyListeners(base, wantsGamepad) {
       const kinds = {
         "double-click": anywhere(["dblclick"]) || targets.some((target) => listens(target, clicks, countsClicks)),
         wheel: base.hears(/wheel/) && anywhere(["wheel", "mousewheel"]),
-        touch: anywhere(touches),
+        touch: anywhere([...touches, "pointerdown", "pointerup"]), // a finger makes pointer events too
         pad: wantsGamepad(),
         resize: listens(window, ["resize"]),
         blur: listens(window, ["blur"]),
