@@ -222,6 +222,9 @@ func (a *attempt) claim(ctx context.Context, found repair.Found) error {
 	}
 	a.end(Repaired, "it arrives after %s to its inputs", plain.Count(len(a.Repair), "change"))
 	a.pairUp(ctx, len(r.Milestones)-1, take.Shots[0].PNG)
+	if a.then != nil {
+		a.FrameCost = compareCosts(a.then.costs, take.FrameCosts)
+	}
 	return a.accept(ctx, found.Tape.Until(take.Arrived))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/picture"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/replay"
 	"github.com/playwitness/playwitness/tester/internal/timeline"
@@ -25,11 +26,13 @@ type reference struct {
 	// pictures has one for each milestone, or none if the game gave none.
 	pictures [][]byte
 	renderer kept.Renderer
+	sounds   []store.Heard
 	// The remaining fields are set only for an older build.
 	stage   *stage.Stage
 	tape    *adapter.Tape
 	shots   []stage.Shot
 	arrived int
+	costs   []time.Duration
 }
 
 // reference returns the older build's run if there is one that arrives, and else the kept one.
@@ -46,7 +49,7 @@ func (a *attempt) reference(ctx context.Context) (*reference, error) {
 		}
 		a.Notes = append(a.Notes, fmt.Sprintf("The older build is no use here, so the kept pictures stand in for it: %s.", why))
 	}
-	a.then = &reference{renderer: kept.Renderer{Name: r.file.Renderer, Digest: r.file.Rendering}}
+	a.then = &reference{renderer: kept.Renderer{Name: r.file.Renderer, Digest: r.file.Rendering}, sounds: r.file.Sounds}
 	for i := 0; i < len(r.Milestones) && !r.file.NoPictures; i++ {
 		png, err := r.read(pictureFile(i))
 		if err != nil {
@@ -74,7 +77,10 @@ func (a *attempt) olderBuild(ctx context.Context) (then *reference, why string) 
 	case take.Arrived <= 0 && r.Until != "":
 		return nil, "the route does not arrive on it"
 	}
-	then = &reference{renderer: rendererOf(take), stage: older.stage, tape: take.Tape, shots: take.Shots, arrived: take.Arrived}
+	then = &reference{
+		renderer: rendererOf(take), sounds: take.Sounds.Heard(),
+		stage: older.stage, tape: take.Tape, shots: take.Shots, arrived: take.Arrived, costs: take.FrameCosts,
+	}
 	for _, shot := range take.Shots {
 		if shot.PNG != nil {
 			then.pictures = append(then.pictures, shot.PNG)
@@ -125,6 +131,10 @@ func (a *attempt) compare(ctx context.Context, take *stage.Take) error {
 		return nil
 	}
 	a.arrive(inputs)
+	a.FrameCost = compareCosts(then.costs, take.FrameCosts)
+	if err := a.compareSounds(ctx, then, take, inputs); err != nil {
+		return err
+	}
 	differences := a.differences(then, take, inputs)
 	if len(differences) == 0 {
 		a.Status = Same
@@ -168,6 +178,9 @@ func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline
 	r := a.route
 	if len(a.Pairs) > 0 {
 		all = append(all, fmt.Sprintf("it looks different at %d of its %s", len(a.Pairs), plain.Count(a.Milestones, "milestone")))
+	}
+	if len(a.Sounds) > 0 {
+		all = append(all, "it sounds different")
 	}
 	due := r.inputs.Length
 	if then.arrived > 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/internal/doc"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 )
 
 var tones = map[Status]doc.Tone{Same: doc.Good, Changed: doc.Care, Repaired: doc.Care, Lost: doc.Bad, Failed: doc.Bad, Inconclusive: doc.Care}
@@ -78,6 +79,9 @@ func (r Result) line() doc.Line {
 	}
 	l.Caveat = caveat(r.Until, r.Placed)
 	l.Details = append(l.Details, r.Notes...)
+	if r.FrameCost != nil {
+		l.Details = append(l.Details, r.FrameCost.sentence())
+	}
 	return l
 }
 
@@ -105,6 +109,9 @@ func (r Result) section() doc.Section {
 	s.Clip(r.Clip, "The last seconds before it goes wrong", r.ClipNote)
 	if r.Parting != nil {
 		s.Add(r.parting())
+	}
+	for _, change := range r.Sounds {
+		s.Add(doc.Row("%s", sound.Describe(change)))
 	}
 	for _, p := range r.Pairs {
 		s.Add(p.line(r.Status))

@@ -165,7 +165,7 @@ func (f *file) fill(inputs timeline.Timeline, takes [2]*stage.Take, opts Options
 		inputs = inputs.Until(first.Arrived)
 	}
 	f.Steps, f.Wrote, f.Renderer, f.Rendering = inputs.Steps(), first.Tape.Wrote, first.Caps.Renderer, first.Caps.Rendering
-	f.Open, f.NoPictures = first.Tape.Open, !first.Caps.Pictures
+	f.Open, f.NoPictures, f.Sounds = first.Tape.Open, !first.Caps.Pictures, steadySounds(first, takes[1])
 	if f.Setup {
 		f.Open.Answers = nil // one of them may have been the setup's
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/disk"
 	"github.com/playwitness/playwitness/internal/plain"
+	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/timeline"
 	"github.com/playwitness/playwitness/tester/internal/until"
 	"github.com/playwitness/playwitness/tester/route/internal/trail"
@@ -54,22 +55,29 @@ type file struct {
 	Renderer  string              `json:"renderer,omitempty"`
 	Rendering string              `json:"rendering,omitempty"`
 
+	// Sounds are those that start on the way.
+	Sounds     []store.Heard  `json:"sounds,omitempty"`
 	Milestones []Milestone    `json:"milestones,omitempty"`
 	Steps      []adapter.Step `json:"steps,omitempty"`
 }
 
-// encode gives each milestone and each step a line of its own. A step holds a
+// encode gives each sound, milestone and step a line of its own. A step holds a
 // length and not a tick, so a longer wait changes one line of a diff.
 func (f file) encode() ([]byte, error) {
-	milestones, milestonesErr := lines(f.Milestones)
-	steps, stepsErr := lines(f.Steps)
-	f.Milestones, f.Steps = nil, nil
+	sounds, soundsErr := lines("sounds", f.Sounds)
+	milestones, milestonesErr := lines("milestones", f.Milestones)
+	steps, stepsErr := lines("steps", f.Steps)
+	f.Sounds, f.Milestones, f.Steps = nil, nil, nil
 	head, err := marshal(f, "  ")
-	data := fmt.Appendf(bytes.TrimSuffix(head, []byte("\n}")), ",\n  \"milestones\": %s,\n  \"steps\": %s\n}\n", milestones, steps)
-	return data, errors.Join(err, milestonesErr, stepsErr)
+	data := slices.Concat(bytes.TrimSuffix(head, []byte("\n}")), sounds, milestones, steps, []byte("\n}\n"))
+	return data, errors.Join(err, soundsErr, milestonesErr, stepsErr)
 }
 
-func lines[T any](items []T) ([]byte, error) {
+// lines returns a further field of a JSON object, or nothing if there are no items.
+func lines[T any](field string, items []T) ([]byte, error) {
+	if len(items) == 0 {
+		return nil, nil
+	}
 	rows := make([][]byte, len(items))
 	for i, item := range items {
 		row, err := marshal(item, "")
@@ -78,7 +86,7 @@ func lines[T any](items []T) ([]byte, error) {
 		}
 		rows[i] = row
 	}
-	return fmt.Appendf(nil, "[\n    %s\n  ]", bytes.Join(rows, []byte(",\n    "))), nil
+	return fmt.Appendf(nil, ",\n  %q: [\n    %s\n  ]", field, bytes.Join(rows, []byte(",\n    "))), nil
 }
 
 // marshal leaves the > of "stat:coins>=3" readable.

@@ -38,6 +38,10 @@ type hopper struct {
 	clock int
 	// incident, if it has a kind, happens when the key is picked up.
 	incident adapter.Incident
+	// sounds returns those that start in a tick, in a game that reports them.
+	sounds func(*hop) []string
+	// frameCost is what each frame is said to cost, but for the slow one that loads a level.
+	frameCost time.Duration
 	// drifts makes each run a little faster than the last.
 	drifts   bool
 	hangs    bool
@@ -100,6 +104,7 @@ func (h hopper) Open(_ context.Context, opts adapter.OpenOptions) (adapter.Game,
 type hop struct {
 	hopper
 	hopState
+	started []adapter.Sound
 }
 
 type hopState struct {
@@ -119,6 +124,12 @@ func (g *hop) Capabilities() adapter.Capabilities {
 	if g.shim {
 		caps.Senses |= adapter.SenseScene | adapter.SenseStats | adapter.SenseEntities
 	}
+	if g.sounds != nil {
+		caps.Senses |= adapter.SenseSounds
+	}
+	if g.frameCost > 0 {
+		caps.Senses |= adapter.SenseCost
+	}
 	if g.saves {
 		caps.Senses |= adapter.SenseSave
 	}
@@ -134,8 +145,15 @@ func (g *hop) Step(_ context.Context, s adapter.Step) (obs adapter.Observation, 
 		g.deliver(in)
 	}
 	for range s.Ticks {
-		hadKey := g.Key
+		hadKey, level := g.Key, g.Level
 		g.tick()
+		g.listen()
+		if cost := g.frameCost; caps.Senses&s.Senses&adapter.SenseCost != 0 {
+			if g.Level != level {
+				cost = time.Second
+			}
+			obs.FrameCosts = append(obs.FrameCosts, cost)
+		}
 		if g.Key && !hadKey && g.hangs {
 			return obs, &adapter.Fault{Kind: adapter.FaultHang, Text: "a frame never ended"}
 		}
@@ -145,6 +163,15 @@ func (g *hop) Step(_ context.Context, s adapter.Step) (obs adapter.Observation, 
 	}
 	obs.Undelivered = refused
 	return obs, g.sense(s.Senses&caps.Senses, &obs)
+}
+
+func (g *hop) listen() {
+	if g.sounds == nil {
+		return
+	}
+	for _, name := range g.sounds(g) {
+		g.started = append(g.started, adapter.Sound{Name: name, Tick: g.Ticks})
+	}
 }
 
 func (g *hop) deliver(in adapter.Input) {
@@ -219,6 +246,9 @@ func (g *hop) sense(want adapter.Sense, obs *adapter.Observation) (err error) {
 	}
 	if want.Has(adapter.SenseEntities) && g.playing() {
 		obs.Entities = []adapter.Entity{{ID: "1", Name: "player", X: g.X, Y: g.Y, Alive: true}}
+	}
+	if want.Has(adapter.SenseSounds) {
+		obs.Sounds, g.started = g.started, nil
 	}
 	if want.Has(adapter.SenseSave) {
 		obs.Saved, err = json.Marshal(g.hopState)

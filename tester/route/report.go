@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/doc"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 )
@@ -20,8 +21,8 @@ type Status string
 
 // The results.
 const (
-	Same         Status = "same"         // it arrives, with the same pictures
-	Changed      Status = "changed"      // it arrives with the same inputs, and looks different
+	Same         Status = "same"         // it arrives, with the same pictures and sounds
+	Changed      Status = "changed"      // it arrives with the same inputs, and looks or sounds different
 	Repaired     Status = "repaired"     // it arrives after its inputs were changed, and that was replayed
 	Lost         Status = "lost"         // neither its inputs nor the variations that were tried arrive
 	Failed       Status = "failed"       // the game threw an error, hung or did not load
@@ -67,6 +68,10 @@ type Result struct {
 	// Pairs are the milestones that look different. A repaired route has its
 	// arrival, and a lost one the first milestone that it missed.
 	Pairs []Pair `json:"pairs,omitempty"`
+	// Sounds are those that have gone missing, or now start in every frame.
+	Sounds []store.SoundChange `json:"sounds,omitempty"`
+	// FrameCost is set if the route arrived on an older build too, and both report it.
+	FrameCost *FrameCost `json:"frameCost,omitempty"`
 	// Parting and Command are set for a lost route. The command lets a model try
 	// from the last milestone that was reached.
 	Parting *Parting `json:"parting,omitempty"`

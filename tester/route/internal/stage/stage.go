@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"image"
 	"sync/atomic"
+	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/picture"
@@ -49,6 +50,8 @@ type playhead struct {
 	now  int
 	// undelivered are the inputs since boot that did not reach the game.
 	undelivered []adapter.Undelivered
+	// costs gets the cost of each frame that is played, unless it is nil.
+	costs *[]time.Duration
 }
 
 // play opens the game from boot, or from a saved state if one is given, and hands
@@ -107,8 +110,14 @@ func (p *playhead) steps(ctx context.Context, steps []adapter.Step, senses adapt
 		if i == len(steps)-1 {
 			step.Senses = senses
 		}
+		if p.costs != nil {
+			step.Senses |= adapter.SenseCost
+		}
 		obs, err = p.run.Step(ctx, step)
 		p.undelivered = append(p.undelivered, obs.Undelivered...)
+		if p.costs != nil {
+			*p.costs = append(*p.costs, obs.FrameCosts...)
+		}
 		if err != nil {
 			break
 		}

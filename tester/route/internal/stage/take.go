@@ -5,9 +5,11 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/internal/kept"
+	"github.com/playwitness/playwitness/tester/internal/sound"
 	"github.com/playwitness/playwitness/tester/internal/timeline"
 	"github.com/playwitness/playwitness/tester/internal/until"
 	"github.com/playwitness/playwitness/tester/route/internal/trail"
@@ -41,6 +43,11 @@ type Take struct {
 	Shots       []Shot
 	Undelivered []adapter.Undelivered
 	Log         *kept.Log
+	// Sounds and FrameCosts are those of the route itself, without the way to its
+	// start. HeardAll is set if the game reports sounds, and none went uncounted.
+	Sounds     sound.Counter
+	HeardAll   bool
+	FrameCosts []time.Duration
 	// Fault is set if the game did not load, hung or went away.
 	Fault *adapter.Fault
 }
@@ -60,7 +67,8 @@ func (s *Stage) take(ctx context.Context, tape timeline.Timeline, saved []byte, 
 	t := &Take{Arrived: Never, Log: &kept.Log{}}
 	err := s.play(ctx, tape, saved, t.Log, func(p *playhead) error {
 		t.Caps = p.run.Capabilities()
-		err := t.watch(ctx, p, w)
+		t.HeardAll, p.costs = t.Caps.Senses.Has(adapter.SenseSounds), &t.FrameCosts
+		err := t.watch(ctx, p, w, s.Setup == nil && len(s.Before) == 0)
 		t.Tape, t.Undelivered = p.run.Tape(), p.undelivered
 		return err
 	})
@@ -70,9 +78,10 @@ func (s *Stage) take(ctx context.Context, tape timeline.Timeline, saved []byte, 
 	return t, err
 }
 
-func (t *Take) watch(ctx context.Context, p *playhead, w Watch) error {
+// watch plays the take. If the route starts at boot, the sounds of the boot are its own.
+func (t *Take) watch(ctx context.Context, p *playhead, w Watch, atBoot bool) error {
 	for tick, shots := 0, w.Shots; ; {
-		senses := w.Arrival.Senses()
+		senses := w.Arrival.Senses() | adapter.SenseSounds
 		if tick == 0 || len(shots) > 0 {
 			senses |= trail.Senses
 		}
@@ -82,6 +91,10 @@ func (t *Take) watch(ctx context.Context, p *playhead, w Watch) error {
 		}
 		if tick == 0 {
 			t.Start = obs
+		}
+		if tick > 0 || atBoot {
+			t.Sounds.Add(obs.Sounds)
+			t.HeardAll = t.HeardAll && !obs.Truncated.Has(adapter.SenseSounds)
 		}
 		t.Readable = t.Readable || w.Arrival.Readable(obs)
 		if w.Arrival.Holds(obs) {
