@@ -49,6 +49,7 @@ type arcadeRun struct {
 	x                     float64
 	owed, away, heldRight time.Duration
 	level, score, timers  int
+	lines                 int
 	paused, loaded        bool
 	incidents             []adapter.Incident
 }
@@ -104,7 +105,7 @@ func (r *arcadeRun) Step(_ context.Context, s adapter.Step) (obs adapter.Observa
 	}
 	obs.Incidents, r.incidents = r.incidents, nil
 	obs.Text = []string{fmt.Sprint("Level ", r.level), fmt.Sprint("Score ", r.score), fmt.Sprintf("At %.0f", r.x)}
-	obs.Alive, obs.Storage = adapter.Alive{Timers: r.timers}, adapter.Storage{Local: maps.Clone(r.saves)}
+	obs.Alive, obs.Storage = adapter.Alive{Timers: r.timers, Elements: r.lines}, adapter.Storage{Local: maps.Clone(r.saves)}
 	for _, kind := range []adapter.InputKind{adapter.InputPad, adapter.InputTouch, adapter.InputWheel, adapter.InputDoubleClick} {
 		if r.is[string(kind)] {
 			obs.Listening = append(obs.Listening, kind)
@@ -152,6 +153,8 @@ func (r *arcadeRun) press(key string) {
 		r.incidents = append(r.incidents, adapter.Incident{Kind: adapter.IncidentServerWrite, Text: "POST /score"})
 	case key == "R" && (r.is["leaks"] || r.is["caches"] && r.timers < 40):
 		r.timers++
+	case key == "R" && (r.is["endless-log"] || r.is["log"] && r.lines < 1000):
+		r.lines++
 	case key == "F9" && !r.is["no-warp"]: // a key that no bot knows
 		r.level++
 	}

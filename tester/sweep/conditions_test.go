@@ -27,6 +27,7 @@ func TestEachConditionFindsItsBugAndVerifiesTheFix(t *testing.T) {
 		{"stale-scale", "resize", sweep.PointerDrift, "clicks miss"},
 		{"resize", "resize", sweep.Crash, "resize the window to 168x112 and back"},
 		{"leaks", "restart", sweep.Leak, "tap the R key"},
+		{"endless-log", "restart", sweep.Leak, "still growing after 1200"},
 		{"touch", "phone", sweep.Crash, "use a phone; "},
 		{"pad", "gamepad", sweep.Crash, "plug in a gamepad; hold pad."},
 	} {
@@ -49,7 +50,7 @@ func TestEachConditionFindsItsBugAndVerifiesTheFix(t *testing.T) {
 
 func TestHealthyGamesPassEveryCondition(t *testing.T) {
 	t.Parallel()
-	for _, quirk := range []string{"none", "pauses", "forgets-on-return", "caches", "relayout"} {
+	for _, quirk := range []string{"none", "pauses", "forgets-on-return", "caches", "log", "relayout"} {
 		t.Run(quirk, func(t *testing.T) {
 			t.Parallel()
 			r := swept(t, arcadeWith(quirk), under())

@@ -21,8 +21,8 @@ var leak = Proof{
 type counter struct {
 	name  string
 	count func(adapter.Alive) int
-	// repeats is for how long it must keep growing to count as having no bound.
-	// Pools of elements are far larger than pools of timers.
+	// repeats is for how long it should keep growing to count as having no bound.
+	// A log on the page may keep a thousand lines, while pools of timers are small.
 	repeats int
 	// expiry is how long they get to go away by themselves afterwards.
 	expiry time.Duration
@@ -31,13 +31,17 @@ type counter struct {
 var counters = []counter{
 	{"loops", func(a adapter.Alive) int { return a.Loops }, 64, 15 * time.Second},
 	{"timers", func(a adapter.Alive) int { return a.Timers }, 64, 65 * time.Second},
-	{"listeners", func(a adapter.Alive) int { return a.Listeners }, 300, 15 * time.Second},
-	{"elements", func(a adapter.Alive) int { return a.Elements }, 300, 15 * time.Second},
+	{"listeners", func(a adapter.Alive) int { return a.Listeners }, 1200, 15 * time.Second},
+	{"elements", func(a adapter.Alive) int { return a.Elements }, 1200, 15 * time.Second},
 }
 
 const (
 	// briefRepeats are enough to suspect a leak.
 	briefRepeats = 4
+	// leastRepeats will do for a round that is too long to repeat as often as its counter asks.
+	leastRepeats = 300
+	// boundLooks is how often a long test counts. It must have grown between each two.
+	boundLooks = 8
 	// maxLeakSteps bounds the steps of all the repeats together.
 	maxLeakSteps = 4000
 	// restartKeys often start a game again, and restartButtons of the page's buttons are tried.
@@ -84,8 +88,9 @@ func testLeak(lab Lab, t *adapter.Tape, thorough bool) (Outcome, error) {
 	if err != nil || 2*c.growth(idle) >= c.growth(views) {
 		return Outcome{Verdict: Healthy}, err
 	}
+	repeats := min(c.repeats, max(leastRepeats, maxLeakSteps/len(round))) / boundLooks * boundLooks
 	if thorough {
-		verdict, err := c.testBound(lab, start, round)
+		verdict, err := c.testBound(lab, start, round, repeats)
 		if verdict != Shown {
 			return Outcome{Verdict: verdict}, err
 		}
@@ -94,22 +99,22 @@ func testLeak(lab Lab, t *adapter.Tape, thorough bool) (Outcome, error) {
 		Kind: oracle.Leak, Subject: c.name, Severity: oracle.Medium,
 		Title: fmt.Sprintf("Each repeat of the same inputs leaves more %s alive", c.name),
 		Hint: fmt.Sprintf("There were %d after the first time and %d after %d times, and they were still growing after %d. Look for what these inputs start without ending the one before. A game that gets faster with each restart has this bug.",
-			c.count(views[0].Alive), c.count(views[briefRepeats-1].Alive), briefRepeats, c.repeats),
+			c.count(views[0].Alive), c.count(views[briefRepeats-1].Alive), briefRepeats, repeats),
 	}, views[briefRepeats-1]), nil
 }
 
 // testBound repeats the round for much longer, to tell a leak from a cache that
 // fills up or from things that only last a while.
-func (c counter) testBound(lab Lab, start *adapter.Tape, round Leg) (Verdict, error) {
-	if len(round)*c.repeats > maxLeakSteps {
+func (c counter) testBound(lab Lab, start *adapter.Tape, round Leg, repeats int) (Verdict, error) {
+	if len(round)*repeats > maxLeakSteps {
 		return Moot, nil
 	}
-	legs := append(slices.Repeat([]Leg{round}, c.repeats), slices.Repeat([]adapter.Step{wait(lab.Caps, time.Second)}, int(c.expiry.Seconds())))
+	legs := append(slices.Repeat([]Leg{slices.Repeat(round, repeats/boundLooks)}, boundLooks), slices.Repeat([]adapter.Step{wait(lab.Caps, time.Second)}, int(c.expiry.Seconds())))
 	views, err := lab.Play(start, Look{Senses: adapter.SenseAlive}, legs...)
 	if err != nil {
 		return Moot, err
 	}
-	repeated := views[:c.repeats]
+	repeated := views[:boundLooks]
 	if !c.keepsGrowing(repeated) || 2*c.growth(views) < c.growth(repeated) {
 		return Healthy, nil
 	}

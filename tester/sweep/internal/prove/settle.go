@@ -147,6 +147,8 @@ func unshown(s Suspect, tries int, err error) (Result, error) {
 		r.Untested = world.Quote(err.Error())
 	}
 	switch {
+	case r.Slow() && s.Kind == oracle.Leak:
+		// Its test is long by design, and until it ends any healthy cache looks the same.
 	case r.Slow():
 		r.Standing = Unsettled
 	case s.Guessed, lasting && r.Untested == "", errors.Is(err, errNoControl):
