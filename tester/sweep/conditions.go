@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwitness/playwitness/adapter"
+	"github.com/playwitness/playwitness/internal/plain"
 	"github.com/playwitness/playwitness/tester/sweep/internal/bot"
 	"github.com/playwitness/playwitness/tester/sweep/internal/condition"
 	"github.com/playwitness/playwitness/tester/sweep/internal/oracle"
@@ -262,7 +263,11 @@ func (t trial) loadOlderSaves(ctx context.Context) error {
 		t.note("No save was made on the older build: %s", world.Quote(fmt.Sprint(cmp.Or(err, error(skipped("it stored nothing"))))))
 		return ctx.Err()
 	}
-	on, err := t.on(ctx, func(open *adapter.OpenOptions) { open.Storage = end.Storage })
+	save, leftOut := condition.SignedOut(end.Storage)
+	if leftOut > 0 {
+		t.note("The older build's save was loaded without %s that may keep a player signed in.", plain.Count(leftOut, "stored item"))
+	}
+	on, err := t.on(ctx, func(open *adapter.OpenOptions) { open.Storage = save })
 	if err != nil {
 		return err
 	}
