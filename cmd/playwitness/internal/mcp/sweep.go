@@ -18,6 +18,7 @@ type sweepArgs struct {
 	Bots       []string `json:"bots,omitempty" jsonschema:"any of reckless, hoarder, seek, cautious, wander, mash, explorer and idle; by default all"`
 	Conditions []string `json:"conditions,omitempty" jsonschema:"any of refresh-rate, focus, hidden, reload, resize, restart, phone and gamepad, or none; by default all that apply"`
 	From       string   `json:"from,omitempty" jsonschema:"a route, or ROUTE:MILESTONE, at which the bots start"`
+	Against    string   `json:"against,omitempty" jsonschema:"an older build, whose saves this one must still load"`
 }
 
 type verifyArgs struct {
@@ -60,7 +61,16 @@ func (s *server) sweep(ctx context.Context, req *sdk.CallToolRequest, args sweep
 		if err != nil {
 			return nil, err
 		}
-		rep, err := ws.Sweep(ctx, sweep.Options{Seeds: args.Seeds, Seed: args.Seed, Steps: args.Steps, Bots: args.Bots, Conditions: args.Conditions, From: args.From})
+		opts := sweep.Options{Seeds: args.Seeds, Seed: args.Seed, Steps: args.Steps, Bots: args.Bots, Conditions: args.Conditions, From: args.From}
+		if args.Against != "" {
+			older, err := ws.Older(ctx, args.Against)
+			if err != nil {
+				return nil, err
+			}
+			defer ws.Leave(older)
+			opts.Against = older
+		}
+		rep, err := ws.Sweep(ctx, opts)
 		if rep == nil {
 			return nil, err
 		}
