@@ -2,6 +2,7 @@ package doc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -89,7 +90,7 @@ func (l Line) textLines() []string {
 	if l.Item != "" {
 		text = "[" + l.Item + "] " + text
 	}
-	if l.Pair != nil {
+	if l.Pair != nil && !slices.Contains(l.Details, l.Pair.After.Path) {
 		text += " (" + l.Pair.After.Path + ")"
 	}
 	lines := append([]string{text, l.Caveat}, l.Details...)
