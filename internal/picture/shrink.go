@@ -35,3 +35,11 @@ func Mask(img *image.RGBA, regions []image.Rectangle) {
 		draw.Draw(img, region, image.Black, image.Point{}, draw.Src)
 	}
 }
+
+// Unmasked returns the share of a picture of that size that the masks leave to compare.
+func Unmasked(width, height int, masks []image.Rectangle) float64 {
+	bounds := image.Rect(0, 0, width, height)
+	blank, masked := image.NewRGBA(bounds), image.NewRGBA(bounds)
+	Mask(masked, masks)
+	return 1 - Between(blank, masked).Share
+}

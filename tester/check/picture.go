@@ -66,7 +66,7 @@ func (s Picture) run(ctx context.Context, r *runner) error {
 		return blame.Test("this game gives no pictures").GoOn()
 	case r.album.project == "":
 		return blame.Test("there is no project to keep its picture in: set Options.Project").GoOn()
-	case baseline.Unmasked(r.Viewport(), s.Masks) <= s.Tolerance:
+	case picture.Unmasked(r.Viewport().Width, r.Viewport().Height, s.Masks) <= s.Tolerance:
 		return blame.Test("its masks and its tolerance cover the whole picture, so this cannot fail. Make them smaller").GoOn()
 	}
 	taken, err := r.Picture(ctx)

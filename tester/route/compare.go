@@ -122,11 +122,18 @@ func (a *attempt) compare(ctx context.Context, take *stage.Take) error {
 		a.end(Changed, "%v", err)
 		return a.accept(ctx, inputs)
 	}
-	if err := a.comparePictures(then, take); err != nil {
-		return err
+	switch why := a.blindness(then, take); {
+	case why == "":
+		if err := a.comparePictures(then, take); err != nil {
+			return err
+		}
+	case r.Until == "":
+		a.end(Inconclusive, "its arrival is known only by its picture, and %s", why)
+		return nil
+	default:
+		a.Notes = append(a.Notes, fmt.Sprintf("Only the signs at its milestones were compared, since %s.", why))
 	}
-	ended := take.Caps.Pictures && (len(a.Pairs) == 0 || a.Pairs[len(a.Pairs)-1].Milestone < a.Milestones)
-	if r.Until == "" && !ended {
+	if last := len(a.Pairs) - 1; r.Until == "" && last >= 0 && a.Pairs[last].Milestone == a.Milestones {
 		a.end(Inconclusive, "its arrival is known only by its picture, which no longer matches. Look at the pair. If it does arrive, keep it again, with --until if you can")
 		return nil
 	}
@@ -145,11 +152,19 @@ func (a *attempt) compare(ctx context.Context, take *stage.Take) error {
 	return a.accept(ctx, inputs)
 }
 
-func (a *attempt) comparePictures(then *reference, take *stage.Take) error {
-	if len(then.pictures) == 0 || !take.Caps.Pictures {
-		a.Notes = append(a.Notes, "The game gives no pictures, so only the signs at its milestones were compared.")
-		return nil
+// blindness says why a take's pictures could not show any change, if that is so.
+func (a *attempt) blindness(then *reference, take *stage.Take) string {
+	opts, size := a.run.opts, take.Caps.Viewport
+	switch {
+	case len(then.pictures) == 0 || !take.Caps.Pictures:
+		return "the game gives no pictures"
+	case len(opts.Masks) > 0 && picture.Unmasked(size.Width, size.Height, opts.Masks) <= opts.Tolerance:
+		return "the masks and the tolerance cover the whole picture"
 	}
+	return ""
+}
+
+func (a *attempt) comparePictures(then *reference, take *stage.Take) error {
 	var noise replay.Noise
 	for i, m := range a.route.Milestones {
 		noise.Add(i, m.Noise)
@@ -191,10 +206,12 @@ func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline
 	} else if late < 0 {
 		all = append(all, fmt.Sprintf("it gets there %s sooner", inputs.Time(-late)))
 	}
-	// Where there are pictures they decide, since a mask may cover a sign.
+	if a.blindness(then, take) == "" {
+		return all // the pictures decide, since a mask may cover a sign
+	}
 	for i, m := range r.Milestones[:a.Milestones-1] {
 		expected := m.Sign != "" && (then.shots == nil || trail.Shows(then.shots[i].Observation, m.Sign))
-		if (len(then.pictures) == 0 || !take.Caps.Pictures) && expected && !trail.Shows(take.Shots[i].Observation, m.Sign) {
+		if expected && !trail.Shows(take.Shots[i].Observation, m.Sign) {
 			return append(all, "it does not show "+r.describe(i))
 		}
 	}

@@ -39,6 +39,8 @@ func keepIn(t *testing.T) route.KeepOptions {
 	return route.KeepOptions{Options: route.Options{Project: t.TempDir()}}
 }
 
+var everything = []image.Rectangle{image.Rect(0, 0, 5000, 5000)}
+
 func TestResults(t *testing.T) {
 	t.Parallel()
 	game := newHopper()
@@ -59,6 +61,7 @@ func TestResults(t *testing.T) {
 		{name: "an earlier arrival", edit: func(h *hopper) { h.speed *= 1.02 }, want: route.Changed, says: "sooner"},
 		{name: "a clock", edit: func(h *hopper) { h.clock = 1 }, want: route.Changed},
 		{name: "a masked clock", edit: func(h *hopper) { h.clock = 1 }, options: func(o *route.RunOptions) { o.Masks = corner }, want: route.Same},
+		{name: "masks that leave nothing", options: func(o *route.RunOptions) { o.Masks = everything }, want: route.Same, says: "cover the whole picture"},
 		{name: "a tolerated clock", edit: func(h *hopper) { h.clock = 1 }, options: func(o *route.RunOptions) { o.Tolerance = 0.01 }, want: route.Same},
 		{
 			name: "a clock that the older build has too", edit: func(h *hopper) { h.clock, h.renderer = 1, "test 2" }, want: route.Same,
@@ -156,6 +159,9 @@ func TestArrivalByPictureIsWeaker(t *testing.T) {
 	running := route.RunOptions{Options: opts.Options, Accept: true}
 	assert.Equal(t, route.Inconclusive, run(t, game.with(func(h *hopper) { h.speed *= 0.9 }), running).Routes[0].Status)
 	assert.Equal(t, route.Same, run(t, game, running).Routes[0].Status, "nothing was accepted")
+
+	running.Masks = everything
+	assert.Equal(t, route.Inconclusive, run(t, game, running).Routes[0].Status, "any ending would match")
 }
 
 func TestSetupIsNeverStored(t *testing.T) {

@@ -130,11 +130,3 @@ func (b Baseline) comparable(now Baseline) error {
 	}
 	return nil
 }
-
-// Unmasked returns the share of a picture that the masks leave to compare.
-func Unmasked(size adapter.Size, masks []image.Rectangle) float64 {
-	bounds := image.Rect(0, 0, size.Width, size.Height)
-	blank, masked := image.NewRGBA(bounds), image.NewRGBA(bounds)
-	picture.Mask(masked, masks)
-	return 1 - picture.Between(blank, masked).Share
-}
