@@ -34,9 +34,15 @@ type past struct {
 
 // recall reads the memory and the earlier sessions.
 func (r *run) recall(ctx context.Context) error {
-	recent, err := r.recentSessions(ctx)
+	entries, err := r.sessions.Sessions(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the earlier sessions: %w", err)
+	}
+	recent := recentSessions(ctx, r.sessions, entries)
+	for _, rep := range recent {
+		if rep.Stopped == store.EndedUnreadable {
+			r.warn(fmt.Sprintf("session %d was passed over, because its note cannot be read: %s", rep.Session, rep.Failure.Text))
+		}
 	}
 	r.past = pastOf(recent)
 	if r.past.baseline != nil {
@@ -51,26 +57,19 @@ func (r *run) recall(ctx context.Context) error {
 
 // recentSessions returns the earlier sessions, newest first, as far back as the
 // first that is sure to be the baseline.
-func (r *run) recentSessions(ctx context.Context) ([]*report.Report, error) {
-	entries, err := r.sessions.Sessions(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("list the earlier sessions: %w", err)
-	}
+func recentSessions(ctx context.Context, sessions store.SessionStore, entries []store.Entry) []*report.Report {
 	var recent []*report.Report
 	for _, entry := range slices.Backward(entries) {
 		if entry.State == store.Running {
 			continue
 		}
-		rep := report.Open(ctx, r.sessions, entry)
-		if rep.Stopped == store.EndedUnreadable {
-			r.warn(fmt.Sprintf("session %d was passed over, because its note cannot be read: %s", entry.ID, rep.Failure.Text))
-		}
+		rep := report.Open(ctx, sessions, entry)
 		recent = append(recent, rep)
 		if !cutShort(rep) && baselineAmong(rep) != nil {
 			break
 		}
 	}
-	return recent, nil
+	return recent
 }
 
 // pastOf picks from the recent sessions, which are newest first.

@@ -12,6 +12,7 @@ import (
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/tester/internal/kept"
 	"github.com/playwitness/playwitness/tester/internal/player"
+	"github.com/playwitness/playwitness/tester/internal/replay"
 )
 
 // resumption is the moment of an earlier session, or of a route, from which play goes on.
@@ -40,6 +41,9 @@ func (s *Session) resumption(ctx context.Context) (*resumption, error) {
 	}
 	from.Picture = way.Marks[len(way.Marks)-1].Picture
 	png, err := earlier.Picture(from.Picture)
+	if replay.IsIncomparable(err) {
+		return nil, fmt.Errorf("%w from session %d: %w. Keep it as a route, and start from that", ErrOptions, from.Session, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("start from session %d: %w", from.Session, err)
 	}

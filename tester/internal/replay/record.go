@@ -100,6 +100,9 @@ func readTape(files fs.FS, name string) (*adapter.Tape, error) {
 func (rec Record) Picture(number int) ([]byte, error) {
 	png, err := fs.ReadFile(rec.Files, store.FrameFile(number))
 	if err != nil {
+		if _, err := fs.Stat(rec.Files, store.PrunedFile); err == nil {
+			return nil, Incomparable(fmt.Sprintf("the pictures of session %d were pruned", rec.Session))
+		}
 		// Not wrapped, so that a missing picture is not taken for a missing session.
 		return nil, fmt.Errorf("picture %d of session %d: %s", number, rec.Session, err.Error())
 	}
