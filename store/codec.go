@@ -51,12 +51,22 @@ func (n Note) MarshalJSON() ([]byte, error) {
 	}
 	n.Measured = orEmpty(n.Measured)
 	n.Repeat.Differing, n.Comparison.Differing = orEmpty(n.Repeat.Differing), orEmpty(n.Comparison.Differing)
+	standIn := len(n.Proposals) == 0 && !n.PlanAnswered && n.Stopped != EndedError && n.Frames > 0
+	if standIn {
+		n.Proposals = []honesty.Proposal{{Kind: honesty.Suggestion, Text: noPlan, Evidence: []int{1}}}
+	}
 	type fields Note // without this method
 	return json.Marshal(struct {
 		Version int `json:"formatVersion"`
 		fields
-	}{noteVersion, fields(n)})
+		StandIn bool `json:"proposalStandsIn,omitempty"`
+	}{noteVersion, fields(n), standIn})
 }
+
+// noPlan stands in for the proposals of a session that gave no answer about
+// them, such as the scout's. Hearth reads an empty list as "it found nothing
+// worth changing", and shows a proposal only if it cites a picture.
+const noPlan = "This is no proposal. Nobody judged what is worth changing in this session, so it says nothing about that."
 
 func orEmpty[T any](items []T) []T {
 	if items == nil {
@@ -122,6 +132,8 @@ type noteFile struct {
 		honesty.Proposal
 		Text *string `json:"text"`
 	} `json:"proposals"`
+	// StandIn is set if the one proposal is [noPlan].
+	StandIn bool `json:"proposalStandsIn"`
 
 	// lacks names the first required field that is not there.
 	lacks string
@@ -161,7 +173,9 @@ func (f *noteFile) note() Note {
 	}
 	for _, p := range f.Proposals {
 		p.Proposal.Text = need(f, "a proposal's text", p.Text)
-		n.Proposals = append(n.Proposals, p.Proposal)
+		if !f.StandIn {
+			n.Proposals = append(n.Proposals, p.Proposal)
+		}
 	}
 	return n
 }
