@@ -42,7 +42,7 @@ type Options struct {
 	Start string
 	// URL is where the game is served. Empty means http://localhost:${port}.
 	// A tcp:// game is ready once it accepts a connection. If the URL uses
-	// ${port}, the commands also get the port as $PORT.
+	// ${port}, the commands also get the port as $PORT and $PLAYWITNESS_PORT.
 	URL string
 	// Vars reach the commands as text, never as shell syntax.
 	Vars map[string]string
@@ -176,7 +176,7 @@ func (o Options) run(ctx context.Context, line string) (*command, error) {
 	// A dev server would otherwise open the owner's browser.
 	env := append(os.Environ(), "BROWSER=none")
 	if slices.Contains(vars.Split(o.URL), vars.Part{Name: "port"}) {
-		env = append(env, "PORT="+o.Vars["port"])
+		env = append(env, "PORT="+o.Vars["port"], "PLAYWITNESS_PORT="+o.Vars["port"])
 	}
 	cmd, err := shell(line, o.Vars, env)
 	if err != nil {

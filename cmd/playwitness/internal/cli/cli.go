@@ -126,6 +126,9 @@ Exit codes: 0 done, 1 the game failed, 2 wrong call, 3 the job could not be done
 		a.conformCommand(),
 		a.mcpCommand(),
 		a.doctorCommand(),
+		a.initCommand(),
+		a.pruneCommand(),
+		a.demoCommand(),
 	)
 	acceptSpeltTimes(root)
 	return root

@@ -61,6 +61,7 @@ func Serve(ctx context.Context, transport sdk.Transport, opts Options) error {
 	s.addCheckTool()
 	s.addRouteTools()
 	s.addCITool()
+	s.addUpkeepTools()
 
 	err := s.Run(ctx, transport)
 	cancel(errors.New("the MCP client went away"))
