@@ -21,10 +21,12 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"playwitness"
 // environment is all that the command gets: no key, and a home of its own.
 func environment(home string) ([]string, error) {
 	cache, err := os.UserCacheDir() // where the browser's driver is
-	return []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "XDG_CACHE_HOME=" + cache,
-		"CHROMIUM_PATH=" + os.Getenv("CHROMIUM_PATH"),
-	}, err
+	env := []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_CACHE_HOME=" + cache}
+	// All but the first two are how Windows finds its programs and its folders.
+	for _, name := range strings.Fields("PATH CHROMIUM_PATH PATHEXT ComSpec TEMP LocalAppData ProgramFiles ProgramFiles(x86)") {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	return env, err
 }
 
 func TestScripts(t *testing.T) {

@@ -1,4 +1,4 @@
-//go:build linux && drills
+//go:build drills
 
 package love
 

@@ -1,5 +1,3 @@
-//go:build linux
-
 package love
 
 import (
@@ -11,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -21,12 +20,16 @@ import (
 
 	"github.com/playwitness/playwitness/adapter/wire"
 	"github.com/playwitness/playwitness/internal/proc"
+	"github.com/playwitness/playwitness/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
+	if _, err := exec.LookPath("Xvfb"); err != nil || runtime.GOOS != "linux" {
+		os.Exit(m.Run()) // each test then says what it lacks
+	}
 	screen, err := startScreen()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "these tests need love and Xvfb; run make setup:", err)
+		fmt.Fprintln(os.Stderr, "start a virtual display:", err)
 		os.Exit(1)
 	}
 	code := m.Run()
@@ -67,6 +70,8 @@ type engine struct {
 // launch runs love with an empty home. With no port, the drop-in is not asked for.
 func launch(tb testing.TB, home, port string, args ...string) *engine {
 	tb.Helper()
+	testenv.Linux(tb, "a virtual display")
+	testenv.Programs(tb, "love", "Xvfb")
 	e := &engine{port: port}
 	cmd := exec.Command("love", args...)
 	cmd.Env = []string{
@@ -76,7 +81,7 @@ func launch(tb testing.TB, home, port string, args ...string) *engine {
 	cmd.Stdout, cmd.Stderr = &e.output, &e.output
 	var err error
 	e.Process, err = proc.Start(context.Background(), cmd)
-	require.NoError(tb, err, "these tests need love; run make setup")
+	require.NoError(tb, err)
 	tb.Cleanup(func() {
 		require.NoError(tb, e.Close())
 		if tb.Failed() {

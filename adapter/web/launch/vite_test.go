@@ -14,12 +14,11 @@ import (
 	"github.com/playwitness/playwitness/adapter/web"
 	"github.com/playwitness/playwitness/adapter/web/launch"
 	"github.com/playwitness/playwitness/internal/picture"
+	"github.com/playwitness/playwitness/internal/testenv"
 )
 
 func TestViteAndPhaser(t *testing.T) {
-	modules, err := filepath.Abs("../../../node_modules")
-	require.NoError(t, err)
-	require.DirExists(t, filepath.Join(modules, "vite"), "run make setup")
+	modules := filepath.Dir(testenv.Module(t, "vite"))
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/vite")))
 

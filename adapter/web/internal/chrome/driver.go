@@ -148,7 +148,9 @@ func (d driverFolder) fill(ctx context.Context, progress func(string)) error {
 
 // fillFromNPM uses the user's own npm, which knows their registry and proxy.
 func (d driverFolder) fillFromNPM(ctx context.Context, node string) error {
-	npm := exec.CommandContext(ctx, "npm", "install", "--prefix", d.dir, "--no-save", "--no-audit", "--no-fund", "--ignore-scripts",
+	// On Windows npm is a batch file, and cmd.exe misreads a line in which both its
+	// path and an argument are quoted. So the folder, which may have a space, is ".".
+	npm := exec.CommandContext(ctx, "npm", "install", "--prefix", ".", "--no-save", "--no-audit", "--no-fund", "--ignore-scripts",
 		"playwright-core@"+d.version)
 	npm.Dir, npm.WaitDelay = d.dir, time.Second
 	if out, err := npm.CombinedOutput(); err != nil {

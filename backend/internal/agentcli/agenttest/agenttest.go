@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/internal/testenv"
 )
 
 // marker tells the test binary that it has been started again.
@@ -30,6 +32,9 @@ func Isolated(m Tests) Tests { return isolated{m} }
 type isolated struct{ tests Tests }
 
 func (i isolated) Run() int {
+	if runtime.GOOS != "linux" {
+		return i.tests.Run() // those of the real programs skip
+	}
 	if os.Getenv(marker) == "" {
 		return restart()
 	}
@@ -43,7 +48,7 @@ func (i isolated) Run() int {
 func restart() int {
 	cmd := exec.Command(os.Args[0], os.Args[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.Env = []string{marker + "=1", "PATH=/usr/bin:/bin", "TMPDIR=" + os.TempDir()}
+	cmd.Env = []string{marker + "=1", "PATH=/usr/bin:/bin", "TMPDIR=" + os.TempDir(), "CI=" + os.Getenv("CI")}
 	isolate(cmd)
 	var exit *exec.ExitError
 	switch err := cmd.Run(); {
@@ -71,25 +76,12 @@ func Codex(tb testing.TB) string {
 // binary hands out a program only where there is nothing but loopback.
 func binary(tb testing.TB, pattern string) string {
 	tb.Helper()
-	if runtime.GOOS != "linux" {
-		tb.Skip("the real programs run only in a network namespace, which needs Linux")
-	}
+	testenv.Linux(tb, "a network namespace, outside which the real programs are not run")
 	interfaces, err := net.Interfaces()
 	require.NoError(tb, err)
 	outside := slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp })
 	require.True(tb, os.Getenv(marker) != "" && !outside, "TestMain must run agenttest.Isolated")
-
-	dir, err := os.Getwd()
-	require.NoError(tb, err)
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			break
-		}
-	}
-	found, err := filepath.Glob(filepath.Join(dir, "node_modules", pattern))
-	require.NoError(tb, err)
-	require.NotEmpty(tb, found, "node_modules/%s is missing: run make setup", pattern)
-	return found[0]
+	return testenv.Module(tb, pattern)
 }
 
 // Home returns a new folder with the given files in it.
@@ -124,9 +116,7 @@ func AssertNone(tb testing.TB, patterns ...string) {
 // what the real one cannot be made to do.
 func Script(tb testing.TB, body string) string {
 	tb.Helper()
-	if runtime.GOOS == "windows" {
-		tb.Skip("needs a POSIX shell")
-	}
+	testenv.Unix(tb, "a shell")
 	path := filepath.Join(tb.TempDir(), "program")
 	// A child writes it: a file that this process had open for writing could be
 	// inherited by a parallel test's fork, and would then be too busy to run.

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/playwitness/playwitness/internal/proc"
+	"github.com/playwitness/playwitness/internal/testenv"
 	"github.com/playwitness/playwitness/tester/route"
 )
 
@@ -42,12 +43,14 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	t.Helper()
+	testenv.Linux(t, "a virtual display")
+	testenv.Programs(t, "Xvfb", "xdotool", "chromium")
 	number, w, err := os.Pipe()
 	require.NoError(t, err)
 	cmd := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x900x24")
 	cmd.Stdout = w
 	screen, err := proc.Start(t.Context(), cmd)
-	require.NoError(t, err, "this test needs Xvfb, xdotool and chromium; run make setup")
+	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, screen.Close()) })
 	require.NoError(t, w.Close())
 	line, err := bufio.NewReader(number).ReadString('\n')
@@ -132,6 +135,7 @@ func TestWhatAPersonPlaysIsReplayedEventForEvent(t *testing.T) {
 }
 
 func TestRecordSaysWhatToDoWithNoDisplay(t *testing.T) {
+	testenv.Linux(t, "a system that can lack a display")
 	p := newProject(t)
 	cmd := p.command("route", "record", "first", ".")
 	require.NoError(t, cmd.Start())

@@ -11,11 +11,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/playwitness/playwitness/internal/testenv"
 )
 
 // borrowDriver returns a driver with a cache of its own, linked to the user's installation.
 func borrowDriver(t *testing.T) Driver {
 	t.Helper()
+	testenv.Linux(t, "the names in its stand-in for the download")
 	user, err := os.UserCacheDir()
 	require.NoError(t, err)
 	d := Driver{CacheDir: filepath.Join(user, "playwitness"), Progress: func(string) {}}
