@@ -126,7 +126,7 @@ func (d *demo) routes(ctx context.Context, project string) (err error) {
 	if _, err := route.Keep(ctx, game, "level-1", tape, route.KeepOptions{Options: game.RouteOptions(), Until: "Level 2"}); err != nil {
 		return err
 	}
-	run := route.RunOptions{Options: game.RouteOptions()}
+	run := route.RunOptions{Options: game.RouteOptions(), Clips: true}
 	if err := d.editAndRun(ctx, game, run, "The player runs 15% slower.", "speed: 240", "speed: 204"); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // Codex runs a tool unasked only if it reads, or neither destroys nor reaches out.
-func TestOnlyTheToolsThatCostMoneyNeedApproval(t *testing.T) {
+func TestOnlyTheToolsThatCostMoneyOrDeleteNeedApproval(t *testing.T) {
 	ours, theirs := sdk.NewInMemoryTransports()
 	served := make(chan error)
 	go func() { served <- Serve(t.Context(), ours, Options{}) }()
@@ -33,7 +33,7 @@ func TestOnlyTheToolsThatCostMoneyNeedApproval(t *testing.T) {
 			needApproval = append(needApproval, tool.Name)
 		}
 	}
-	assert.Equal(t, []string{"ci", "play"}, needApproval)
+	assert.Equal(t, []string{"ci", "play", "prune"}, needApproval)
 	require.NoError(t, session.Close())
 	assert.NoError(t, <-served)
 }
