@@ -37,14 +37,18 @@ type viewing struct {
 	exit        chan int
 }
 
+func environment(home string) func(name string) string {
+	return func(name string) string {
+		return map[string]string{"PLAYWITNESS_HOME": home, "CHROMIUM_PATH": os.Getenv("CHROMIUM_PATH")}[name]
+	}
+}
+
 func startView(t *testing.T, home string, args ...string) *viewing {
 	t.Helper()
 	v := &viewing{t: t, interrupts: &interrupts{}, exit: make(chan int, 1)}
 	out, stdout := io.Pipe()
 	a := &app{stdout: stdout, stderr: t.Output(), interrupts: v.interrupts}
-	a.where.Progress, a.where.Getenv = a.progress, func(name string) string {
-		return map[string]string{"PLAYWITNESS_HOME": home, "CHROMIUM_PATH": os.Getenv("CHROMIUM_PATH")}[name]
-	}
+	a.where.Progress, a.where.Getenv = a.progress, environment(home)
 	go func() {
 		v.exit <- a.run(t.Context(), append([]string{"view", "--backend", "scout"}, args...))
 		close(v.exit)
@@ -183,4 +187,61 @@ func TestViewPlaysOnceTheConfigNamesAGame(t *testing.T) {
 	assert.Equal(t, store.Finished, r.State)
 	assert.Nil(t, r.Failure)
 	assert.Equal(t, "a title", r.Changes[0].Text)
+}
+
+var taskID = regexp.MustCompile(`name="id" value="(\w+)"`)
+
+// task presses a button, and returns the page that it leads to in the end.
+func (v *viewing) task(query string) string {
+	v.t.Helper()
+	form, err := url.ParseQuery(query)
+	require.NoError(v.t, err)
+	page := v.post("task", form)
+	id := taskID.FindStringSubmatch(page)
+	for giveUp := time.Now().Add(2 * time.Minute); strings.Contains(page, "data-follow"); page = v.get("task?id=" + id[1]) {
+		require.True(v.t, time.Now().Before(giveUp), page)
+		time.Sleep(50 * time.Millisecond)
+	}
+	return page
+}
+
+func TestViewDoesEveryTaskOnTheGameAsItIsNow(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	build := func(page string) {
+		page = `<p id="p">Press a key</p><script>onkeydown = () => { p.textContent = "Won" }</script>` + page
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "index.html"), []byte(page), 0o600))
+	}
+	build("")
+	const config = "game: index.html\nchecks: [{name: it looks right, steps: [{picture: {name: start}}]}]"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "playwitness.yaml"), []byte(config), 0o600))
+	v := startView(t, t.TempDir(), "--project", dir, "--turns", "3")
+
+	v.post("play", url.Values{"goal": {"Win"}, "until": {"Won"}})
+	v.shows("", "Not playing")
+	assert.Contains(t, v.task("session=1&route=win"), "Kept playwitness/routes/win.json")
+	assert.Contains(t, v.task("session=1&route=win"), "It could not be done", "it would replace a route")
+
+	assert.Contains(t, v.task("kind=check"), `name="accept" value="1"`)
+	assert.Contains(t, v.task("job=check&run=1&accept=1"), "1 of 1 check passed")
+	assert.FileExists(t, filepath.Join(dir, "playwitness/pictures/start.png"))
+
+	build("<style>body { background: gold }</style>")
+	assert.Contains(t, v.task("kind=route"), "1 changed")
+	assert.Contains(t, v.task("job=route&run=1&accept=win"), "1 changed (accepted)")
+
+	build("<script>throw new Error('no world')</script>")
+	a := &app{stdout: io.Discard, stderr: io.Discard, interrupts: &interrupts{}}
+	a.where.Progress, a.where.Getenv = a.progress, environment(t.TempDir())
+	a.run(t.Context(), []string{"sweep", "--project", dir, "--seeds=1", "--bots=idle", "--steps=1", "--conditions=none", "--no-routes", "--no-clips"})
+	verify := regexp.MustCompile(`name="verify" value="([^"]+)"`).FindStringSubmatch(v.get("run?job=sweep&run=1"))
+	require.NotNil(t, verify)
+	query := "job=sweep&run=1&verify=" + url.QueryEscape(verify[1])
+	assert.Contains(t, v.task(query), "<b>Still there")
+	build("")
+	assert.Contains(t, v.task(query), "<b>Fixed")
+
+	id := taskID.FindStringSubmatch(v.post("task", url.Values{"kind": {"sweep"}}))[1]
+	v.post("stop", url.Values{"id": {id}}) // a whole one takes too long
+	v.shows("task?id="+id, "It was stopped")
 }
