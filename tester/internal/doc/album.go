@@ -41,6 +41,9 @@ type shownPicture struct {
 	name, format string
 }
 
+// Wide reports whether the picture needs the page's whole width, as a clip of two builds does.
+func (p *shownPicture) Wide() bool { return p.Width > 2*p.Height }
+
 func newAlbum(opts Options) *album {
 	return &album{opts: opts, byPicture: map[Picture]*shownPicture{}, byContent: map[[sha256.Size]byte]*shownPicture{}}
 }
