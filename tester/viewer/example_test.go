@@ -2,6 +2,7 @@ package viewer_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -13,6 +14,7 @@ import (
 	"github.com/playwitness/playwitness/backend/scout"
 	"github.com/playwitness/playwitness/store/memstore"
 	"github.com/playwitness/playwitness/tester"
+	"github.com/playwitness/playwitness/tester/sweep"
 	"github.com/playwitness/playwitness/tester/viewer"
 )
 
@@ -47,4 +49,25 @@ func Example() {
 	entries, err := sessions.Sessions(context.Background())
 	fmt.Println(entries[0].State, err)
 	// Output: finished <nil>
+}
+
+// A host decides what each button does. This one can sweep, and nothing else.
+func ExampleTask() {
+	const dir = "path/to/project"
+	project := viewer.Project{
+		Name: "Squares", Store: memstore.New(), Dir: dir,
+		Do: func(ctx context.Context, task viewer.Task) (viewer.TaskResult, error) {
+			if task.Kind != viewer.TaskSweep {
+				return viewer.TaskResult{}, errors.New("only a sweep can be run here")
+			}
+			r, err := sweep.Run(ctx, &adaptertest.Fake{}, sweep.Options{Project: dir, Clips: true, Progress: task.Progress})
+			if err != nil {
+				return viewer.TaskResult{}, err
+			}
+			return viewer.TaskResult{Folder: r.Dir}, nil
+		},
+	}
+	http.Handle("/tester/", viewer.New(func(context.Context) ([]viewer.Project, error) {
+		return []viewer.Project{project}, nil
+	}, viewer.Options{}))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -76,7 +77,7 @@ func (s *studio) doTask(ctx context.Context, task viewer.Task) (viewer.TaskResul
 		v, verifyErr := sweep.Verify(ctx, game, bytes.NewReader(tape), sweep.VerifyOptions{})
 		return viewer.TaskResult{Text: "It is " + string(v.Status)}, errors.Join(err, verifyErr)
 	}
-	return viewer.TaskResult{Text: strings.Join([]string{"kept", task.From, task.Route, task.Until}, "|")}, nil
+	return viewer.TaskResult{Text: fmt.Sprintf("kept|%d:%d|%s|%s", task.Session, task.Picture, task.Route, task.Until)}, nil
 }
 
 // task presses a button, and returns the page that it leads to in the end.
@@ -261,6 +262,9 @@ func TestAGoalReachesTheHostAndASessionIsKept(t *testing.T) {
 
 	assert.Contains(t, s.get("report?session=1").text, "Keep as a route")
 	assert.Contains(t, s.task("session", "1", "route", "gem", "until", " Level 2", "picture", "2").text, "kept|1:2|gem|Level 2")
+	for _, picture := range []string{"0", "99", "last"} {
+		assert.Contains(t, s.task("session", "1", "route", "gem", "picture", picture).text, "Session 1 has no picture")
+	}
 
 	older := newStudio(t).played()
 	assert.NotContains(t, older.get("").body, `name="goal"`, "a host that would drop it")

@@ -3,6 +3,7 @@ package viewer
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +13,8 @@ import (
 	"github.com/playwitness/playwitness/tester/viewer/internal/saved"
 )
 
-// TaskKind says what a [Task] asks for. Later versions may add kinds.
+// TaskKind says what a [Task] asks for. Later versions may add kinds, so answer
+// one that you do not know with an error.
 type TaskKind string
 
 // The kinds of task.
@@ -33,9 +35,11 @@ type Task struct {
 	Accept bool
 	// Tape is the repro file to verify, as a path from the project's folder.
 	Tape string
-	// From is the SESSION or SESSION:PICTURE to keep, Route is the name to give it,
-	// and Until is its arrival, or empty. All three are as they were typed.
-	From, Route, Until string
+	// Session is the one to keep, up to Picture or, if that is zero, to its end.
+	Session, Picture int
+	// Route is the name to keep it under, and Until is its arrival, or empty. Both
+	// are as they were typed, and have not been checked.
+	Route, Until string
 	// Progress shows a line on the page. It may be called from any goroutine.
 	Progress func(line string)
 }
@@ -153,7 +157,8 @@ func (v *visit) requestedTask() (e *errand, serve func(refused error) error, err
 		if err != nil {
 			return nil, nil, err
 		}
-		return page.task(), page.serve, nil
+		e, err := page.task()
+		return e, page.serve, err
 	}
 	for _, o := range offers {
 		if string(o.Kind) == v.form.Get("kind") {
@@ -164,10 +169,17 @@ func (v *visit) requestedTask() (e *errand, serve func(refused error) error, err
 }
 
 // task is the one that keeps the session as a route.
-func (p *reportPage) task() *errand {
+func (p *reportPage) task() (*errand, error) {
 	field := func(name string) string { return strings.TrimSpace(p.form.Get(name)) }
-	task := &Task{Kind: TaskKeep, From: strings.TrimSuffix(field("session")+":"+field("picture"), ":"), Route: field("route"), Until: field("until")}
-	return &errand{Title: "Keep " + p.name() + " as a route", Task: task, from: p.here}
+	task := &Task{Kind: TaskKeep, Session: p.Report.Session, Route: field("route"), Until: field("until")}
+	if typed := field("picture"); typed != "" {
+		picture, err := strconv.Atoi(typed)
+		if err != nil || picture < 1 || picture > p.Report.Frames {
+			return nil, refuse(http.StatusBadRequest, "%s has no picture %s: give a number from 1 to %d", p.name(), plain.Quote(typed), p.Report.Frames)
+		}
+		task.Picture = picture
+	}
+	return &errand{Title: "Keep " + p.name() + " as a route", Task: task, from: p.here}, nil
 }
 
 // task is the one that verifies or accepts an item. The form names only the

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/playwitness/playwitness/cmd/playwitness/internal/workspace"
@@ -85,7 +86,11 @@ func keepTask(ctx context.Context, where workspace.Options, task viewer.Task) (v
 	if err != nil {
 		return viewer.TaskResult{}, err
 	}
-	kept, err := ws.KeepSession(ctx, task.From, workspace.KeepRoute{Name: task.Route, Until: task.Until})
+	from := strconv.Itoa(task.Session)
+	if task.Picture > 0 {
+		from += ":" + strconv.Itoa(task.Picture)
+	}
+	kept, err := ws.KeepSession(ctx, from, workspace.KeepRoute{Name: task.Route, Until: task.Until})
 	if err != nil {
 		return viewer.TaskResult{}, err
 	}

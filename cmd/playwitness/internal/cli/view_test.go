@@ -219,6 +219,7 @@ func TestViewDoesEveryTaskOnTheGameAsItIsNow(t *testing.T) {
 
 	v.post("play", url.Values{"goal": {"Win"}, "until": {"Won"}})
 	v.shows("", "Not playing")
+	assert.Contains(t, v.task("session=1&route=win&until=Won&picture=2"), "It could not be done", "it has not won by then")
 	assert.Contains(t, v.task("session=1&route=win"), "Kept playwitness/routes/win.json")
 	assert.Contains(t, v.task("session=1&route=win"), "It could not be done", "it would replace a route")
 
