@@ -57,6 +57,12 @@ type arcadeRun struct {
 func (r *arcadeRun) boot() {
 	r.keys, r.x, r.level, r.score, r.timers = map[string]bool{}, 0, 1, 0, 1
 	r.loaded = r.saves["score"] != ""
+	if r.machine.Device == adapter.DevicePhone && r.is["touch-on-a-phone"] {
+		r.is = arcadeWith(string(adapter.InputTouch))
+	}
+	if r.machine.Device == adapter.DevicePhone && r.is["no-start-on-a-phone"] {
+		r.throw("no mobile layout")
+	}
 	if r.is["new-format"] && r.saves["format"] == "1" {
 		r.throw("old save")
 	}

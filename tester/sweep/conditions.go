@@ -79,10 +79,11 @@ func (s *sweeper) testCondition(ctx context.Context, c condition.Condition, inde
 		return prove.ErrSlow
 	}
 	var on *prove.Game
-	if c.Machine != nil && c.Listens == "" {
-		// This asks nothing of the game, so the adapter can refuse before anything is played.
+	var boot *world.State
+	if c.Machine != nil {
+		// This comes first, so that the adapter can refuse before anything is played.
 		var err error
-		if on, err = s.on(ctx, c.Machine); err != nil {
+		if on, boot, err = s.on(ctx, c.Machine); err != nil {
 			return err
 		}
 	}
@@ -97,19 +98,21 @@ func (s *sweeper) testCondition(ctx context.Context, c condition.Condition, inde
 			return err
 		}
 	}
-	if why := c.Needless(seen.end); why != "" {
+	// Many games listen for touches only once they find themselves on a phone.
+	needsItThere := on != nil && (boot == nil || c.Needless(boot) == "")
+	if why := c.Needless(seen.end); why != "" && !needsItThere {
 		return skipped(why)
 	}
 	return t.run(ctx, on)
 }
 
-// on returns the game on another machine, or why the adapter has none.
-func (s *sweeper) on(ctx context.Context, machine func(*adapter.OpenOptions)) (*prove.Game, error) {
-	g, err := s.game.On(ctx, machine)
+// on is [prove.Game.On], but skips a machine that the adapter does not have.
+func (s *sweeper) on(ctx context.Context, machine func(*adapter.OpenOptions)) (*prove.Game, *world.State, error) {
+	g, boot, err := s.game.On(ctx, machine)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return nil, skipped("the game's adapter does not offer it")
+		err = skipped("the game's adapter does not offer it")
 	}
-	return g, err
+	return g, boot, err
 }
 
 // surveyPlay lets a bot into the game, and sees what the game listens for and stores by then.
@@ -144,15 +147,10 @@ type trial struct {
 	index int
 }
 
-// run does all that the condition's entry asks for. The game on its machine is given if it is open already.
+// run does all that the condition's entry asks for. On is the game on its machine, if it has one.
 func (t trial) run(ctx context.Context, on *prove.Game) (err error) {
-	if t.condition.Machine != nil {
-		if on == nil {
-			on, err = t.on(ctx, t.condition.Machine)
-		}
-		if err == nil {
-			err = t.watch(ctx, on, runner.Options{Bot: bot.Masher(conditionBot), Steps: conditionSteps})
-		}
+	if on != nil {
+		err = t.watch(ctx, on, runner.Options{Bot: bot.Masher(conditionBot), Steps: conditionSteps})
 	}
 	if err == nil && t.condition.Interrupt != nil {
 		err = t.interrupt(ctx)
@@ -267,7 +265,7 @@ func (t trial) loadOlderSaves(ctx context.Context) error {
 	if leftOut > 0 {
 		t.note("The older build's save was loaded without %s that may keep a player signed in.", plain.Count(leftOut, "stored item"))
 	}
-	on, err := t.on(ctx, func(open *adapter.OpenOptions) { open.Storage = save })
+	on, _, err := t.on(ctx, func(open *adapter.OpenOptions) { open.Storage = save })
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,8 @@ func TestEachConditionFindsItsBugAndVerifiesTheFix(t *testing.T) {
 		{"leaks", "restart", sweep.Leak, "tap the R key"},
 		{"endless-log", "restart", sweep.Leak, "still growing after 1200"},
 		{"touch", "phone", sweep.Crash, "use a phone; "},
+		{"touch-on-a-phone", "phone", sweep.Crash, "use a phone; "},
+		{"no-start-on-a-phone", "phone", sweep.Crash, "no mobile layout"},
 		{"pad", "gamepad", sweep.Crash, "plug in a gamepad; hold pad."},
 	} {
 		t.Run(c.quirk, func(t *testing.T) {

@@ -12,19 +12,23 @@ import (
 	"github.com/playwitness/playwitness/tester/sweep/internal/world"
 )
 
-// On returns the game as it is when opened with changed options, as on a phone.
-// The error matches [errors.ErrUnsupported] if the adapter cannot provide that.
-func (g *Game) On(ctx context.Context, change func(*adapter.OpenOptions)) (*Game, error) {
+// On returns the game as it is when opened with changed options, as on a phone, and
+// its state at boot there, which is nil if it failed to start. The error matches
+// [errors.ErrUnsupported] if the adapter cannot provide that.
+func (g *Game) On(ctx context.Context, change func(*adapter.OpenOptions)) (_ *Game, boot *world.State, _ error) {
 	on := *g
 	on.machine = change
 	p, err := on.boot(ctx, &limited{shared: g.shared}, on.opening(g.base.Open.Seed), kept.Options{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if !p.Failed() && !p.Broken() {
+		boot = p.Now()
 	}
 	if p.Opened() {
 		on.Rules = world.NewRules(g.Profile, p.Capabilities(), g.Ignore)
 	}
-	return &on, p.Close()
+	return &on, boot, p.Close()
 }
 
 // opening returns the options that open this game.
