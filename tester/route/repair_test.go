@@ -157,3 +157,16 @@ func TestAnAcceptedRepairHasRoomOnBothSides(t *testing.T) {
 		assert.True(t, report.Passed(), report.Text())
 	}
 }
+
+func TestASlowerPlayerTakesFewTrials(t *testing.T) {
+	t.Parallel()
+	for _, pauses := range []bool{false, true} {
+		game := newHopper().with(func(h *hopper) { h.shim, h.saves, h.blind, h.pauses = true, true, true, pauses })
+		opts := route.RunOptions{Options: project(t, game)}
+		opts.RepairTries = 20
+		for percent := 86; percent < 100; percent++ {
+			report := run(t, game.with(func(h *hopper) { h.speed *= float64(percent) / 100 }), opts)
+			assert.True(t, report.Passed(), "at %d%%, with pauses %t:\n%s", percent, pauses, report.Text())
+		}
+	}
+}

@@ -58,7 +58,7 @@ func (s *Search) timeHints(n *node, stall int) []timeline.Variation {
 		}
 	}
 	if len(n.Variation) == 0 {
-		hints = slices.Concat(hints, s.paceLadder(n), s.patienceLadder(stall))
+		hints = append(hints, s.patienceLadder(stall)...)
 	}
 	return append(hints, s.stretchHints(n, stall)...)
 }
@@ -72,22 +72,24 @@ func (s *Search) endHints(n *node, stall int) (hints []timeline.Variation) {
 	return []timeline.Variation{{end: s.score.Ticks(3 * time.Second)}, {end: s.score.Ticks(15 * time.Second)}}
 }
 
-// paceLadder tries a few paces for the whole route. A changed speed is common, and
-// is hard to read from a trial in which the player often stands still.
-func (s *Search) paceLadder(n *node) (hints []timeline.Variation) {
+// paceLadder returns paces for the whole route, the likeliest first. A changed
+// speed is common, and is hard to read from a trial in which the player often
+// stands still. Even its direction may be misread, so the ladder has both.
+func (s *Search) paceLadder(root *node) (ladder []timeline.Variation) {
 	first := -1
 	for event, role := range slices.Backward(s.score.Roles) {
 		if s.score.Events[event].Input.IsPress() && !role.Brief {
 			first = s.score.FirstBeat(s.score.Events[event].Tick)
 		}
 	}
-	if first < 0 || !slices.ContainsFunc(s.lags(n), func(l lag) bool { return abs(l.late) > 2 }) {
+	lags := s.lags(root)
+	if first < 0 || !slices.ContainsFunc(lags, func(l lag) bool { return abs(l.late) > 2 }) {
 		return nil
 	}
-	for _, percent := range []int{8, 16} {
-		hints = append(hints, timeline.Variation{{Kind: timeline.Pace, Event: first}: percent * s.leaning(n)})
+	for _, percent := range []int{8, 16, 4, -8, 12, -4, -16, 20, -12} {
+		ladder = append(ladder, timeline.Variation{{Kind: timeline.Pace, Event: first}: percent * lags.leaning()})
 	}
-	return hints
+	return ladder
 }
 
 // patienceLadder gives a route of taps and clicks more time: before the tap that
@@ -124,14 +126,8 @@ func (s *Search) stretchHints(n *node, stall int) (hints []timeline.Variation) {
 
 // leaning is -1 if a trial was mostly early at its last waypoints, and otherwise 1.
 func (s *Search) leaning(n *node) int {
-	all, sum := s.lags(n), 0
-	for _, l := range all[max(0, len(all)-8):] {
-		sum += cmp.Compare(l.late, 0)
-	}
-	if sum < 0 {
-		return -1
-	}
-	return 1
+	all := s.lags(n)
+	return all[max(0, len(all)-8):].leaning()
 }
 
 func (s *Search) paceHints(n *node, lags lags, beat, drift int) []timeline.Variation {
@@ -199,6 +195,18 @@ func (s *Search) lags(n *node) (all lags) {
 		}
 	}
 	return all
+}
+
+// leaning is -1 if the trial was early at most of these waypoints, and otherwise 1.
+func (all lags) leaning() int {
+	sum := 0
+	for _, l := range all {
+		sum += cmp.Compare(l.late, 0)
+	}
+	if sum < 0 {
+		return -1
+	}
+	return 1
 }
 
 func (all lags) until(tick int) lags {

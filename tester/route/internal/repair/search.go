@@ -5,7 +5,8 @@
 // stalled. It takes one of the furthest, and changes an input shortly before its
 // stall, so whatever was mended earlier stays mended. It first tries what the
 // trial itself suggests, such as "the player was 80 ms late here", and then
-// changes that are drawn at random and grow as it gets nowhere.
+// changes that are drawn at random and grow as it gets nowhere. Between those,
+// it tries a few paces for the whole route.
 //
 // The same seed gives the same trials in the same order, on any number of cores.
 package repair
@@ -25,8 +26,13 @@ import (
 	"github.com/playwitness/playwitness/tester/route/internal/trail"
 )
 
-// batch is how many trials are chosen before any of them is looked at.
-const batch = 2
+const (
+	// batch is how many trials are chosen before any of them is looked at.
+	batch = 2
+	// One trial in rungEvery takes the ladder's next rung. The others go on from
+	// whichever got furthest, which may be a dead end.
+	rungEvery = 2
+)
 
 // Game runs a search's trials. A tick of zero means that a trial did not arrive.
 type Game interface {
@@ -92,6 +98,9 @@ type Search struct {
 	// tried has a digest of each timeline that has been chosen.
 	tried  map[uint64]bool
 	niches []*niche
+	// root is the route as it was kept, and ladder the edits to all of it that are still to be tried.
+	root   *node
+	ladder []timeline.Variation
 	// idle counts how often turning a knob has made no difference.
 	idle map[timeline.Knob]int
 	// stuck counts, for each measure, the trials since its best improved.
@@ -129,9 +138,9 @@ type node struct {
 
 // Run searches until a variation arrives or the budget is spent.
 func (s *Search) Run(ctx context.Context) (Found, error) {
-	root := &node{Found: Found{Tape: s.score.Vary(nil)}}
-	s.tried[digest(root.Tape.Timeline)] = true
-	for nodes := []*node{root}; len(nodes) > 0; {
+	s.root = &node{Found: Found{Tape: s.score.Vary(nil)}}
+	s.tried[digest(s.root.Tape.Timeline)] = true
+	for nodes := []*node{s.root}; len(nodes) > 0; {
 		if err := s.each(ctx, len(nodes), func(ctx context.Context, i int) error { return s.try(ctx, nodes[i]) }); err != nil {
 			return s.best(), err
 		}
@@ -140,6 +149,9 @@ func (s *Search) Run(ctx context.Context) (Found, error) {
 				return n.Found, nil
 			}
 			s.admit(n)
+			if n == s.root {
+				s.ladder = s.paceLadder(n)
+			}
 		}
 		if s.opts.OnTries != nil {
 			s.opts.OnTries(s.Tries, s.best().Progress)
@@ -198,23 +210,40 @@ func sameGround(a, b trail.Progress) bool {
 func (s *Search) choose(ctx context.Context) (nodes []*node, err error) {
 	const attempts = 300
 	for i := 0; i < attempts && len(nodes) < batch && !s.spent(); i++ {
+		if s.Tries%rungEvery == rungEvery-1 && len(s.ladder) > 0 {
+			if n := s.child(s.root, s.ladder[0]); n != nil {
+				nodes = append(nodes, n)
+			}
+			s.ladder = s.ladder[1:]
+			continue
+		}
 		m := s.pickMeasure()
 		niche := s.pickNiche(m)
 		edit, err := s.edit(ctx, niche, m, i)
 		if err != nil {
 			return nil, err
 		}
-		n := &node{parent: niche.best, edit: edit}
-		n.Variation = niche.best.Variation.Plus(edit)
-		n.Tape = s.score.Vary(n.Variation)
-		if key := digest(n.Tape.Timeline); !s.tried[key] {
-			s.tried[key], nodes = true, append(nodes, n)
-			s.Tries++
+		if n := s.child(niche.best, edit); n != nil {
+			nodes = append(nodes, n)
 			s.stuck[m]++
 			niche.tries++
 		}
 	}
 	return nodes, nil
+}
+
+// child returns a node with one more edit and counts it as a try, or nil if its timeline has been tried.
+func (s *Search) child(parent *node, edit timeline.Variation) *node {
+	n := &node{parent: parent, edit: edit}
+	n.Variation = parent.Variation.Plus(edit)
+	n.Tape = s.score.Vary(n.Variation)
+	key := digest(n.Tape.Timeline)
+	if s.tried[key] {
+		return nil
+	}
+	s.tried[key] = true
+	s.Tries++
+	return n
 }
 
 func digest(t timeline.Timeline) uint64 {
