@@ -104,7 +104,7 @@ func Run(ctx context.Context, build Build, opts Options) (*Report, error) {
 	if err := r.base.close(); err != nil {
 		r.warnings = append(r.warnings, err.Error())
 	}
-	report.Warnings = append(r.warnings, unfinished.Warnings...)
+	report.Warnings = slices.Concat(r.warnings, unfinished.Warnings)
 	report.reword(r.relative())
 	report.conclude()
 	return report, errors.Join(errors.Join(errs...), report.Save(opts.Out))
