@@ -195,6 +195,16 @@ func TestSoundEndsOnTheClock(t *testing.T) {
 	assert.Equal(t, []string{"ended 2.00"}, r.step(200, key("A", true)).Events)
 }
 
+func TestASoundThatIsNotPreloadedIsNotWaitedFor(t *testing.T) {
+	r := open(t, onShared(t, files{"a.wav": silence(1), "index.html": preamble + `<script>onkeydown = () => {
+		new Audio("a.wav?later").preload = "none";
+		new Audio("a.wav").oncanplaythrough = () => log("loaded");
+	}</script>`}), adapter.OpenOptions{})
+	obs := r.step(2, key("A", true))
+	assert.Equal(t, []string{"loaded"}, obs.Events)
+	assert.Empty(t, summary(obs.Incidents))
+}
+
 func TestChanceIsSeededForEachFrame(t *testing.T) {
 	a := onShared(t, files{"index.html": preamble + `<script>
 		onkeydown = () => Math.random();

@@ -155,8 +155,9 @@ function holdElements(holds, source) {
     abandon.get(media)?.();
     if (!media.getAttribute("src") && !media.querySelector("source")) return;
     const finish = holds.start("media", patience.peer);
-    const types = ["error", "abort", media.preload === "auto" ? "canplaythrough" : "suspend"];
-    for (const type of types) media.addEventListener(type, () => finish(), { capture: true, once: true });
+    for (const type of ["error", "abort", "canplaythrough"]) media.addEventListener(type, () => finish(), { capture: true, once: true });
+    // A script may set preload after the source, so it is read only when loading stops.
+    media.addEventListener("suspend", () => media.preload === "auto" || finish(), { capture: true, once: true });
     abandon.set(media, finish);
   }
   wrapSetter(HTMLMediaElement.prototype, "src", holdMedia);
