@@ -40,6 +40,11 @@ func TestARouteStep(t *testing.T) {
 			obs.Stats["coins"] = 0
 		}
 	})
+	throwing := reporting(func(_ adapter.Step, obs *adapter.Observation) {
+		if obs.Stats["coins"] > 0 {
+			obs.Stats["coins"], obs.Incidents = 0, []adapter.Incident{{Kind: adapter.IncidentError, Text: "no purse"}}
+		}
+	})
 	// Only the check itself asks for sounds, so only its own replay goes astray.
 	unsteady := reporting(func(s adapter.Step, obs *adapter.Observation) {
 		if s.Senses.Has(adapter.SenseSounds|adapter.SenseStats) && !s.Senses.Has(adapter.SenseEntities) {
@@ -57,6 +62,7 @@ func TestARouteStep(t *testing.T) {
 		"and may then fail":      {fake, steps{toCoin, see("Coins: 2")}, check.CauseGame, `which read: "Coins: 1`},
 		"placed":                 {fake, steps{check.Route{Name: "placed"}}, "", "rests on a placement"},
 		"lost":                   {noCoins, steps{toCoin}, check.CauseGame, "step 1 (route coin): the route coin: neither its inputs nor"},
+		"lost to an error":       {throwing, steps{toCoin}, check.CauseGame, "no purse"},
 		"unknown":                {fake, steps{check.Route{Name: "boss"}}, check.CauseTest, "boss"},
 		"it does not repeat":     {unsteady, steps{toCoin, check.Expect{Sound: "coin"}}, check.CauseTest, "does not repeat"},
 	} {

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,8 +128,11 @@ func (a *attempt) repairWay(ctx context.Context, asKept *stage.Take, milestone i
 		return r.inputs, err
 	}
 	if found.Arrived == 0 {
-		lost := kindError{fmt.Errorf("neither its inputs nor the %d variations that were tried get to %s: see where it is lost with playwitness route run %s",
-			search.Tries, r.describe(milestone), r.Name), ErrLost}
+		cause := "see where it is lost with playwitness route run " + r.Name
+		if arrives {
+			cause = cmp.Or(failureOf(asKept), cause)
+		}
+		lost := kindError{fmt.Errorf("neither its inputs nor the %d variations that were tried get to %s: %s", search.Tries, r.describe(milestone), cause), ErrLost}
 		return r.inputs, a.lostOnWay(ctx, lost, asKept, found.Tape, trials.Follower.Ticks[found.Progress.Unsurprised])
 	}
 	if len(found.Variation) > 0 {
