@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/internal/plain"
@@ -17,6 +18,9 @@ import (
 	"github.com/playwitness/playwitness/tester/route"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
+
+// clipTime is what the sweep gets for its clips. A reviewer needs them more than a quick end.
+const clipTime = 3 * time.Minute
 
 func resultOf(failed, passed bool) Result {
 	switch {
@@ -90,6 +94,7 @@ func (r *runner) sweep(ctx context.Context, p *Part) error {
 	r.say("Sweeping.")
 	opts := r.build.Sweep
 	opts.Project, opts.Against, opts.Clips = r.Project, r.base.game(), !r.NoClips
+	opts.ClipTime = cmp.Or(opts.ClipTime, clipTime)
 	report, err := sweep.Run(ctx, r.build.Game, opts)
 	if report == nil {
 		return err

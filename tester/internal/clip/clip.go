@@ -23,8 +23,9 @@ import (
 const (
 	// MaxBytes is a size that no clip reaches.
 	MaxBytes = 2_000_000
-	// defaultWithin is the wall time for the replay of one reel.
-	defaultWithin = 20 * time.Second
+	// pictureTime is the most wall time over which a reel's pictures are spread. A
+	// replay that falls behind takes fewer.
+	pictureTime = 10 * time.Second
 )
 
 // Reel is a tape, with the game to play it on.
@@ -57,8 +58,8 @@ func (f *Failure) Unwrap() error { return f.Err }
 type Options struct {
 	// AllowRemote and ReplayWrites are the owner's opt-ins, as for any replay.
 	AllowRemote, ReplayWrites bool
-	// Deadline is when to give up, if that is sooner than 20 s for each reel. A
-	// replay that falls behind takes fewer pictures.
+	// Deadline, if set, is when to give up. Otherwise a replay takes as long as the
+	// game needs to get there.
 	Deadline time.Time
 	// Bytes lowers the limit on the clip's size.
 	Bytes int

@@ -50,12 +50,11 @@ func (o Options) shoot(ctx context.Context, reel Reel, cues []cue) (*film, error
 	if err := o.refusal(reel); err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(defaultWithin)
-	if !o.Deadline.IsZero() && o.Deadline.Before(deadline) {
-		deadline = o.Deadline
+	if !o.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, o.Deadline, errSlow)
+		defer cancel()
 	}
-	ctx, cancel := context.WithDeadlineCause(ctx, deadline, errSlow)
-	defer cancel()
 	c := &camera{Options: o, reel: reel, film: &film{label: reel.Label, tick: reel.Tape.Tick, cues: cues}}
 	err := c.findEnd(ctx)
 	if err == nil {
@@ -233,13 +232,16 @@ func (c *camera) snap(ctx context.Context) error {
 	return nil
 }
 
-// onTime reports whether there is time for the next picture. It spreads the
-// pictures over half of the time that is left at the first, and always allows the last.
+// onTime reports whether there is time for the next picture. The pictures get at
+// most half of the time that is left at the first, and the last is always allowed.
 func (c *camera) onTime(ctx context.Context) bool {
 	f := c.film
 	if c.due.IsZero() {
-		deadline, _ := ctx.Deadline()
-		c.due, c.pace = time.Now(), time.Until(deadline)/time.Duration(2*len(f.cues))
+		allowed := pictureTime
+		if deadline, ok := ctx.Deadline(); ok {
+			allowed = min(allowed, time.Until(deadline)/2)
+		}
+		c.due, c.pace = time.Now(), allowed/time.Duration(len(f.cues))
 	}
 	c.due = c.due.Add(c.pace)
 	return c.png == nil || len(f.shots) == len(f.cues)-1 || time.Now().Before(c.due)
