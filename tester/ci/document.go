@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxComment is the most characters that GitHub takes in a comment.
-	maxComment = 65_536
+	// maxComment is the most characters that GitHub takes in a comment, less room for a link to the report.
+	maxComment = 65_536 - 500
 	// The summary cuts each text to maxLine characters, and each list to maxDetails entries.
 	maxLine, maxDetails = 500, 6
 )
@@ -147,9 +147,13 @@ func brief(texts []string) (cut []string) {
 
 func (r *Report) partsSection() doc.Section {
 	s := doc.Section{ID: "parts", Title: "What ran:"}
-	if r.Against != "" {
+	switch {
+	case r.Game == "":
+	case r.Against == r.Game:
+		s.Add(doc.Say("The game is %s, in this build and in the base build.", plain.Quote(r.Game)))
+	case r.Against != "":
 		s.Add(doc.Say("The game is %s, and the base build is %s.", plain.Quote(r.Game), plain.Quote(r.Against)))
-	} else if r.Game != "" {
+	default:
 		s.Add(doc.Say("The game is %s. No base build was given, so nothing says what is new.", plain.Quote(r.Game)))
 	}
 	for _, p := range r.Parts {
