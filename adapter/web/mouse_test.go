@@ -52,6 +52,7 @@ func TestWhatTheGameListensFor(t *testing.T) {
 		`on(card, "dblclick"); card.removeEventListener("dblclick", act)`:                          {"[]", "[]"},
 		`on(document, "dblclick wheel touchstart", function (e) { e.preventDefault(); })`:          {"[]", "[]"},
 		`on(view, "mousedown touchstart"); on(window, "wheel"); navigator.getGamepads() // engine`: {"[pad touch wheel]", "[]"},
+		`on(view, "touchstart", { handleEvent(e) { act(e); } })`:                                   {"[touch]", "[touches]"},
 		`on(view, "pointerdown")`:                                                                  {"[touch]", "[]"},
 		`on(window, "keydown touchstart gamepadconnected")`:                                        {"[pad touch]", "[]"},
 	} {

@@ -57,7 +57,7 @@ function surveyListeners(base, wantsGamepad) {
 
   /** @type {(target: EventTarget, types: string[], test?: (code: string) => boolean) => boolean} */
   const listens = (target, types, test = (code) => !onlyCancels(code)) =>
-    types.some((type) => base.listenersOn(target, type).some((listener) => test(typeof listener === "function" ? sourceOf(listener) : "?")));
+    types.some((type) => base.listenersOn(target, type).some((listener) => test(sourceOf(listener))));
   const countsClicks = (/** @type {string} */ code) => /\.detail\s*(===?\s*2|>\s*1|>=\s*2|%\s*2|!==?\s*2|<\s*2)\b|\b2\s*[!=]==?\s*\w+\.detail/.test(code);
   const wholePage = () => [window, document, document.documentElement, document.body].filter(Boolean);
   const someElements = () => [...deepElements(document)].slice(0, 20_000);
@@ -99,9 +99,10 @@ function surveyListeners(base, wantsGamepad) {
   };
 }
 
-/** @param {Function} listener */
+/** @param {any} listener a function, or an object with a handleEvent method */
 function sourceOf(listener) {
-  return Function.prototype.toString.call(listener);
+  const handler = typeof listener === "function" ? listener : listener.handleEvent;
+  return typeof handler === "function" ? Function.prototype.toString.call(handler) : "";
 }
 
 /**
