@@ -163,6 +163,9 @@ func (r *Route) link(parent *Route) {
 // Load returns a project's routes by name, except that each comes after its chain.
 // A project may have none. A damaged route is an error that matches [ErrOptions].
 func Load(project string) ([]*Route, error) {
+	if err := disk.FinishBatches(filepath.Join(project, Folder)); err != nil {
+		return nil, fmt.Errorf("finish writing a route: %w", err)
+	}
 	entries, err := os.ReadDir(filepath.Join(project, Folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -305,32 +308,20 @@ func (r *Route) trail() (*trail.Trail, error) {
 	return t, nil
 }
 
-// save writes the route's own file last, so that a new route never appears without its pictures.
+// save replaces the route's file, trail and pictures together, since each is wrong beside the others' old versions.
 func (r *Route) save(t *trail.Trail, pictures [][]byte) error {
-	data, strip, err := t.Encode()
-	files := map[string][]byte{trailFile: data, stripFile: strip}
+	data, strip, trailErr := t.Encode()
+	text, fileErr := r.file.encode()
+	if err := errors.Join(trailErr, fileErr); err != nil {
+		return err
+	}
+	own := r.Name + "/"
+	files := map[string][]byte{r.Name + ".json": text, own + trailFile: data, own + stripFile: strip}
 	for i := range maxMilestones {
-		files[pictureFile(i)] = nil
+		files[own+pictureFile(i)] = nil
 	}
 	for i, png := range pictures {
-		files[pictureFile(i)] = png
+		files[own+pictureFile(i)] = png
 	}
-	for name, data := range files {
-		err = errors.Join(err, writeOrRemove(r.path(name), data))
-	}
-	text, encodeErr := r.file.encode()
-	if err := errors.Join(err, encodeErr); err != nil {
-		return err
-	}
-	return disk.WriteFile(filepath.Join(r.project, Folder, r.Name+".json"), text)
-}
-
-func writeOrRemove(path string, data []byte) error {
-	if data != nil {
-		return disk.WriteFile(path, data)
-	}
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return disk.WriteBatch(filepath.Join(r.project, Folder), r.Name, files)
 }
