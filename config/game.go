@@ -128,12 +128,12 @@ func (g *Game) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game
 
 // Record lets a person play on from a tape in a window; see [web.Adapter.Record].
 // Only a web game can be recorded.
-func (g *Game) Record(ctx context.Context, lead *adapter.Tape) (*adapter.Tape, error) {
+func (g *Game) Record(ctx context.Context, lead *adapter.Tape, soFar func(*adapter.Tape)) (*adapter.Tape, error) {
 	browser, ok := g.game.(*web.Adapter)
 	if !ok {
 		return nil, invalid("%s is not a web game, so it cannot be recorded in a window: keep a session with playwitness route keep", g.location)
 	}
-	return browser.Record(ctx, lead)
+	return browser.Record(ctx, lead, soFar)
 }
 
 // Close ends the browser and whatever was launched. Closing again does nothing.

@@ -31,7 +31,8 @@ const maxCatchUp = 50 * time.Millisecond
 //
 // Play ends when the window is gone or ctx ends, and neither is an error. If it ends
 // otherwise, as when the game hangs, the tape so far is returned beside the error.
-func (a *Adapter) Record(ctx context.Context, lead *adapter.Tape) (tape *adapter.Tape, err error) {
+// Now and then, soFar is given what has been played until then. It may be nil.
+func (a *Adapter) Record(ctx context.Context, lead *adapter.Tape, soFar func(*adapter.Tape)) (tape *adapter.Tape, err error) {
 	if a.opts.RealTime {
 		return nil, fmt.Errorf("%w to record it: what is played in real time does not repeat", ErrOptions)
 	}
@@ -59,14 +60,23 @@ func (a *Adapter) Record(ctx context.Context, lead *adapter.Tape) (tape *adapter
 		return nil, err
 	}
 	a.opts.Progress("Play now. Close the window, or press Ctrl-C here, when you are done.")
-	err = g.keepPace(ctx, run)
+	played := func() *adapter.Tape {
+		tape := *run.Tape()
+		tape.Game, tape.Steps = lead.Game, slices.Concat(before, s.person.Steps(g.caps, start, g.frame))
+		tape.SetVersion()
+		return &tape
+	}
+	due := time.Second
+	err = g.keepPace(ctx, run, func() {
+		if now := time.Duration(g.frame-start) * g.caps.Tick; soFar != nil && now >= due {
+			due = now + time.Second + now/60 // a longer tape costs more to save, so it is saved less often
+			soFar(played())
+		}
+	})
 	if ctx.Err() != nil || chrome.IsGone(err) || chrome.IsGone(g.tab.Err()) {
 		err = nil
 	}
-	tape = run.Tape()
-	tape.Game, tape.Steps = lead.Game, slices.Concat(before, s.person.Steps(g.caps, start, g.frame))
-	tape.SetVersion()
-	return tape, err
+	return played(), err
 }
 
 // window is the adapter with a real window in place of its headless browsers.
@@ -124,7 +134,7 @@ func (g *game) handOver(ctx context.Context) error {
 
 // keepPace runs the game's ticks as real time passes, until something fails. It
 // steps through the recording, which notes dialogs and writes to servers.
-func (g *game) keepPace(ctx context.Context, run *adapter.Recording) error {
+func (g *game) keepPace(ctx context.Context, run *adapter.Recording, afterStep func()) error {
 	tick := g.caps.Tick
 	for reached := time.Now(); ; {
 		time.Sleep(time.Until(reached.Add(tick)))
@@ -140,5 +150,6 @@ func (g *game) keepPace(ctx context.Context, run *adapter.Recording) error {
 		if err := g.develop(ctx); err != nil && !errors.Is(err, chrome.ErrNavigated) {
 			return err
 		}
+		afterStep()
 	}
 }

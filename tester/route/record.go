@@ -26,7 +26,8 @@ type Recorder interface {
 	adapter.GameAdapter
 	// Record plays the tape lead, lets a person play on until they close the window
 	// or ctx ends, and returns the whole tape. It may return one beside an error.
-	Record(ctx context.Context, lead *adapter.Tape) (*adapter.Tape, error)
+	// Now and then it gives soFar what has been played until then.
+	Record(ctx context.Context, lead *adapter.Tape, soFar func(*adapter.Tape)) (*adapter.Tape, error)
 }
 
 // RecordOptions configures [Record].
@@ -53,14 +54,15 @@ func (e *NotKeptError) Unwrap() error { return e.Err }
 // Record lets a person play the game in a window, and keeps that as a route. The
 // setup and the route opts.After are played for them first.
 //
-// Nothing that they play is lost. It is saved under .hearth/recordings until [Keep]
-// has taken it, and if Keep does not, the error is a [*NotKeptError].
+// Nothing that they play is lost. It is saved under .hearth/recordings as they play,
+// until [Keep] has taken it. If Keep does not, the error is a [*NotKeptError].
 func Record(ctx context.Context, game Recorder, name string, opts RecordOptions) (*Route, error) {
 	lead, err := leadIn(ctx, game, name, opts.KeepOptions)
 	if err != nil {
 		return nil, err
 	}
-	tape, playErr := play(ctx, game, lead, opts.Stop)
+	file := recording{Options: opts.Options, name: name}
+	tape, playErr := play(ctx, game, lead, opts.Stop, file.saveSoFar)
 	switch {
 	case tape == nil && ctx.Err() == nil && errors.Is(playErr, context.Canceled):
 		return nil, errNothingPlayed
@@ -70,7 +72,7 @@ func Record(ctx context.Context, game Recorder, name string, opts RecordOptions)
 		return nil, errors.Join(playErr, errNothingPlayed)
 	}
 	// The route may yet be kept if the tape cannot be saved, or if the game failed after its arrival.
-	path, saveErr := saveRecording(opts.Project, name, tape)
+	saveErr := file.save(tape, disk.WriteFile)
 	if playErr != nil {
 		opts.say("Play ended early: %v", playErr)
 	}
@@ -80,9 +82,9 @@ func Record(ctx context.Context, game Recorder, name string, opts RecordOptions)
 	case err != nil && saveErr != nil:
 		return nil, errors.Join(err, fmt.Errorf("save what was played: %w", saveErr))
 	case err != nil:
-		return nil, &NotKeptError{Tape: path, Err: err}
+		return nil, &NotKeptError{Tape: file.path, Err: err}
 	case saveErr == nil:
-		if err := os.RemoveAll(filepath.Dir(path)); err != nil {
+		if err := os.RemoveAll(filepath.Dir(file.path)); err != nil {
 			opts.say("Warning: %v", err)
 		}
 	}
@@ -114,7 +116,7 @@ func leadIn(ctx context.Context, game adapter.GameAdapter, name string, opts Kee
 	return run.Tape(), run.Close()
 }
 
-func play(ctx context.Context, game Recorder, lead *adapter.Tape, stop <-chan struct{}) (*adapter.Tape, error) {
+func play(ctx context.Context, game Recorder, lead *adapter.Tape, stop <-chan struct{}, soFar func(*adapter.Tape)) (*adapter.Tape, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -124,12 +126,33 @@ func play(ctx context.Context, game Recorder, lead *adapter.Tape, stop <-chan st
 		case <-ctx.Done():
 		}
 	}()
-	return game.Record(ctx, lead)
+	return game.Record(ctx, lead, soFar)
 }
 
-// saveRecording writes a tape to a new file. Like a route, it leaves out the setup's
-// steps and answers, which may hold a password, and says only that there was one.
-func saveRecording(project, name string, tape *adapter.Tape) (path string, err error) {
+// recording is the file that holds what a person has played.
+type recording struct {
+	Options
+	name string
+	path string // empty before the first save
+	told bool
+}
+
+// saveSoFar does not wait for the disk, which the person would feel as a stutter.
+// It tells them how the first save went. The last one has its own error.
+func (r *recording) saveSoFar(tape *adapter.Tape) {
+	switch err := r.save(tape, disk.WriteFileUnsynced); {
+	case r.told:
+	case err != nil:
+		r.say("Warning: what you play cannot be saved as you go: %v", err)
+	default:
+		r.say("It is saved as you go, in %s", r.path)
+	}
+	r.told = true
+}
+
+// save leaves out the setup's steps and answers, as a route does, since they may
+// hold a password. It says only that there was a setup.
+func (r *recording) save(tape *adapter.Tape, write func(path string, data []byte) error) error {
 	saved := *tape
 	saved.Game = withoutSecrets(tape.Game)
 	if tape.SetupSteps > 0 {
@@ -138,12 +161,14 @@ func saveRecording(project, name string, tape *adapter.Tape) (path string, err e
 	}
 	data, err := json.Marshal(saved)
 	if err != nil {
-		return "", err
+		return err
 	}
-	_, dir, err := disk.NextDir(filepath.Join(project, filepath.FromSlash(recordings)))
-	if err != nil {
-		return "", err
+	if r.path == "" {
+		_, dir, err := disk.NextDir(filepath.Join(r.Project, filepath.FromSlash(recordings)))
+		if err != nil {
+			return err
+		}
+		r.path = filepath.Join(dir, r.name+".json")
 	}
-	path = filepath.Join(dir, name+".json")
-	return path, disk.WriteFile(path, data)
+	return write(r.path, data)
 }

@@ -20,8 +20,9 @@ type seated struct {
 	asked *int
 }
 
-func (s seated) Record(context.Context, *adapter.Tape) (*adapter.Tape, error) {
+func (s seated) Record(_ context.Context, _ *adapter.Tape, soFar func(*adapter.Tape)) (*adapter.Tape, error) {
 	*s.asked++
+	soFar(s.tape)
 	return s.tape, nil
 }
 
@@ -37,10 +38,12 @@ func TestARecordingThatIsRefusedIsSavedWithoutItsSetup(t *testing.T) {
 	require.NoError(t, err)
 	person := seated{game, tape, new(int)}
 
-	opts.Until = "Level 9"
+	var said []string
+	opts.Until, opts.Progress = "Level 9", func(line string) { said = append(said, line) }
 	_, err = route.Record(t.Context(), person, "first", opts)
 	var notKept *route.NotKeptError
 	require.ErrorAs(t, err, &notKept)
+	assert.Contains(t, said, "It is saved as you go, in "+notKept.Tape)
 	data, err := os.ReadFile(notKept.Tape)
 	require.NoError(t, err)
 	assert.NotContains(t, string(data), "hunter2")
