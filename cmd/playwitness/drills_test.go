@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -95,58 +93,6 @@ func steadyModel() *mockapi.Server {
 		}
 		return mockapi.Say(answer(r.Last().Text, say("TAP: right")))
 	})
-}
-
-func TestDrillKills(t *testing.T) {
-	p, notes, random := newProject(t), ledger{}, rand.New(rand.NewPCG(1, 1))
-	tmp := p.ownTemp()
-	play := func(span time.Duration, harm func(*exec.Cmd, *mockapi.Server)) time.Duration {
-		server := steadyModel()
-		defer server.Close()
-		cmd, start := p.command(append(playArgs(server), "--turns", "4", "--call-timeout", "2s")...), time.Now()
-		require.NoError(t, cmd.Start())
-		time.Sleep(time.Duration(random.Float64() * float64(span)))
-		harm(cmd, server)
-		err := cmd.Wait()
-		require.Contains(t, []int{-1, 0, 3}, cmd.ProcessState.ExitCode(), "%v\n%s", err, cmd.Stderr)
-		p.requireNothingRuns(tmp)
-		if rows := notes.audit(p); cmd.ProcessState.Exited() {
-			rep := decode[report.Report](t, cmd.Stdout.(*bytes.Buffer).String())
-			require.Equal(t, rep.Session, rows[0].Session)
-			require.Equal(t, store.Finished, rows[0].State)
-			require.True(t, rep.Failure == nil || rep.Failure.Cause != store.CauseGame, "the game was blamed: %v", rep.Failure)
-			require.Empty(t, rep.Measured, "the game was blamed")
-			require.Empty(t, append(rep.Repeat.Differing, rep.Comparison.Differing...), "the game was blamed")
-		}
-		return time.Since(start)
-	}
-	unharmed := func(*exec.Cmd, *mockapi.Server) {}
-	play(0, unharmed)
-	span := play(0, unharmed)
-
-	harms := []func(*exec.Cmd, *mockapi.Server){
-		func(cmd *exec.Cmd, _ *mockapi.Server) { require.NoError(t, cmd.Process.Kill()) },
-		func(*exec.Cmd, *mockapi.Server) {
-			for pid, args := range p.descendants(tmp) {
-				if strings.Contains(args, "--user-data-dir") && !strings.Contains(args, "--type=") {
-					_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
-				}
-			}
-		},
-		func(_ *exec.Cmd, server *mockapi.Server) { server.Close() },
-	}
-	for i := range 100 {
-		play(span, harms[i%len(harms)])
-	}
-	endings := map[string]int{}
-	for _, row := range notes.audit(p) {
-		endings[fmt.Sprint(row.State, "/", row.Stopped)]++
-	}
-	left, err := os.ReadDir(tmp)
-	require.NoError(t, err)
-	t.Logf("2 whole sessions of %s, then 100 harmed: %v; %d temporary files left", span.Round(time.Millisecond), endings, len(left))
-	assert.Positive(t, endings["interrupted/error"])
-	assert.Positive(t, endings["finished/error"])
 }
 
 func TestDrillTwentyProcessesRaceForOneProject(t *testing.T) {

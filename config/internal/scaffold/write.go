@@ -43,7 +43,7 @@ func render(name string, data any) ([]byte, error) {
 }
 
 var (
-	plainScalar = regexp.MustCompile(`^(\.|[A-Za-z][\w./ &-]*[\w.])$`)
+	plainScalar = regexp.MustCompile(`^(\.|[A-Za-z]([\w./ &-]*[\w.])?)$`)
 	keyword     = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off)$`)
 )
 

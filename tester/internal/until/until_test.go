@@ -34,3 +34,14 @@ func TestParseSaysHowToWriteIt(t *testing.T) {
 		assert.ErrorContains(t, err, want, typed)
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	for _, typed := range []string{"You win", "scene:boss", "stat:coins>=10", "“Level 2”"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		if c, err := Parse(typed); err == nil {
+			assert.False(t, c.Holds(adapter.Observation{}), "it arrives where nothing was sensed")
+		}
+	})
+}
