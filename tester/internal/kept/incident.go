@@ -35,6 +35,9 @@ var scriptError = regexp.MustCompile(`(?m)` + strings.Join([]string{
 	`^\s*ERROR:SCRIPT:`,                        // Defold
 	`\bpanicked at `,                           // Rust
 	`^\s*Traceback \(most recent call last\):`, // Python
+	// KAPLAY logs the bare error and stops. Only mistakes in code count, since a
+	// failed request is a TypeError too, and a game that words its own message expected it.
+	`\A(?:ReferenceError: |TypeError: (?:Cannot (?:read|set) propert|.* is not (?:a function|a constructor|iterable)))`,
 }, "|"))
 
 // ScriptError reports whether the incident is an exception in the game's code

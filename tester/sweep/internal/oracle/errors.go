@@ -78,7 +78,7 @@ func (w *Watcher) loggedError() Reach {
 		f := Failure{
 			Kind: LoggedError, Subject: world.Template(world.Quote(in.Text)), Place: world.Quote(in.Source), Doubt: w.doubtOfError(in),
 			Title: "Logged error: " + world.Quote(in.Text),
-			Hint:  "The game logged it as an error and went on. If it is harmless, list it under ignore.",
+			Hint:  "The game logged it as an error. If it is harmless, list it under ignore.",
 		}
 		if kept.ScriptError(in) {
 			f.Severity = High
