@@ -15,17 +15,27 @@ import (
 	"github.com/playwitness/playwitness/internal/picture"
 )
 
-// Codex runs a tool unasked only if it reads, or neither destroys nor reaches out.
-func TestOnlyTheToolsThatCostMoneyOrDeleteNeedApproval(t *testing.T) {
+// allTools returns the tools as a client sees them.
+func allTools(t *testing.T) (tools []*sdk.Tool) {
+	t.Helper()
 	ours, theirs := sdk.NewInMemoryTransports()
 	served := make(chan error)
 	go func() { served <- Serve(t.Context(), ours, Options{}) }()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
 	require.NoError(t, err)
-
-	var needApproval []string
 	for tool, err := range session.Tools(t.Context(), nil) {
 		require.NoError(t, err)
+		tools = append(tools, tool)
+	}
+	require.NoError(t, session.Close())
+	require.NoError(t, <-served)
+	return tools
+}
+
+// Codex runs a tool unasked only if it reads, or neither destroys nor reaches out.
+func TestOnlyTheToolsThatCostMoneyOrDeleteNeedApproval(t *testing.T) {
+	var needApproval []string
+	for _, tool := range allTools(t) {
 		hints := tool.Annotations
 		require.NotNil(t, hints, tool.Name)
 		require.NotNil(t, hints.OpenWorldHint, tool.Name)
@@ -34,8 +44,6 @@ func TestOnlyTheToolsThatCostMoneyOrDeleteNeedApproval(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{"ci", "play", "prune"}, needApproval)
-	require.NoError(t, session.Close())
-	assert.NoError(t, <-served)
 }
 
 func noise(t *testing.T, width, height int) backend.Picture {
