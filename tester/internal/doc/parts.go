@@ -34,7 +34,7 @@ func (d Document) WithoutPictures() Document {
 		}
 		return line
 	})
-	d.Film, d.Lead = nil, append([]Block{Say("The pictures and clips of this report were pruned to free space.")}, d.Lead...)
+	d.Film, d.Lead = nil, append([]Block{Line{Text: prunedNotice}}, d.Lead...)
 	return d
 }
 
