@@ -165,7 +165,7 @@ func testPointerDrift(lab Lab, t *adapter.Tape, thorough bool) (Outcome, error) 
 	}
 	size := smaller(lab.Caps.Viewport)
 	before, err := lab.window(t, lab.Caps.Viewport)
-	if err != nil || !at.In(before.surface.Intersect(lab.Viewport()).Inset(edgeMargin)) {
+	if err != nil || !at.In(before.surface.Intersect(lab.Viewport()).Inset(2*edgeMargin)) {
 		return Outcome{}, err
 	}
 	worked, err := before.responds(at)
@@ -186,8 +186,7 @@ func testPointerDrift(lab Lab, t *adapter.Tape, thorough bool) (Outcome, error) 
 	}
 	sure, err := sameSpot(before, after, at)
 	if sure && thorough {
-		margin := image.Pt(edgeMargin, edgeMargin)
-		sure, err = before.responds(at.Add(margin), at.Sub(margin))
+		sure, err = missesInside(before, after, at)
 	}
 	if !sure {
 		return Outcome{}, err
@@ -198,6 +197,24 @@ func testPointerDrift(lab Lab, t *adapter.Tape, thorough bool) (Outcome, error) 
 		Hint: fmt.Sprintf("A click at %s worked. In a window of %dx%d, the same spot of the picture is at %s, and a click there did nothing. Work out the canvas's place and scale at each click, and not once at the start.",
 			world.XY(at), size.Width, size.Height, world.XY(moved)),
 	}, after.ready), nil
+}
+
+// missesInside rules out that a click only missed by rounding, at the edge of its
+// target. It looks for a spot nearby that had working ones on both sides, and
+// reports whether that misses too.
+func missesInside(before, after *window, at image.Point) (bool, error) {
+	for _, way := range []image.Point{{1, 1}, {-1, -1}, {1, -1}, {-1, 1}} {
+		inside := at.Add(way.Mul(edgeMargin))
+		worked, err := before.responds(at.Add(way.Mul(2*edgeMargin)), inside)
+		if err != nil {
+			return false, err
+		}
+		if worked {
+			works, err := after.responds(mapPoint(inside, before.surface, after.surface))
+			return err == nil && !works, err
+		}
+	}
+	return false, nil
 }
 
 // beforeLastClick cuts the tape where its last click begins, and returns that click's spot.
