@@ -80,6 +80,9 @@ func (r *arcadeRun) Capabilities() adapter.Capabilities {
 		Inputs:  []adapter.InputKind{adapter.InputBlur, adapter.InputHide, adapter.InputReload, adapter.InputResize, adapter.InputWheel, adapter.InputDoubleClick},
 		Senses:  adapter.SenseText | adapter.SenseAlive | adapter.SenseStorage | adapter.SenseListening,
 	}
+	if r.is["car"] {
+		caps.Actions = append(caps.Actions, adapter.Action{Name: "up"})
+	}
 	if r.machine.Gamepad {
 		caps.Inputs = append(caps.Inputs, adapter.InputPad)
 	}
@@ -159,7 +162,7 @@ func (r *arcadeRun) press(key string) {
 		r.incidents = append(r.incidents, adapter.Incident{Kind: adapter.IncidentServerWrite, Text: "POST /score"})
 	case key == "R" && (r.is["leaks"] || r.is["caches"] && r.timers < 40):
 		r.timers++
-	case key == "R" && (r.is["endless-log"] || r.is["log"] && r.lines < 1000):
+	case key == "R" && (r.is["endless-log"] || r.is["short-log"] && r.lines < 100 || r.is["log"] && r.lines < 1000):
 		r.lines++
 	case key == "F9" && !r.is["no-warp"]: // a key that no bot knows
 		r.level++
@@ -170,6 +173,9 @@ func (r *arcadeRun) press(key string) {
 func (r *arcadeRun) button(size adapter.Size) image.Rectangle {
 	if r.is["relayout"] && size.Width < arcadeWidth {
 		return image.Rect(0, 0, 20, 20)
+	}
+	if r.is["edge"] { // which the first click of a search only just hits
+		return image.Rect(size.Width*217/arcadeWidth, size.Height/2, size.Width, size.Height)
 	}
 	return image.Rect(size.Width*3/4, size.Height/2, size.Width, size.Height)
 }
@@ -194,6 +200,9 @@ func (r *arcadeRun) frame(elapsed time.Duration) {
 	}
 	for r.owed += min(elapsed, 5*step); r.owed >= step && !r.paused; r.owed -= step {
 		r.heldRight += step
+		if r.is["car"] {
+			r.keys["left"], r.keys["right"] = false, r.keys["up"]
+		}
 		if r.keys["left"] {
 			r.x--
 		}

@@ -50,6 +50,19 @@ func TestEachConditionFindsItsBugAndVerifiesTheFix(t *testing.T) {
 	}
 }
 
+func TestProofsNeedNoLuck(t *testing.T) {
+	t.Parallel()
+	only(t, swept(t, arcadeWith("stale-scale", "edge"), under("resize")), sweep.PointerDrift)
+	assert.Contains(t, swept(t, arcadeWith("car"), under("focus")).Ran, sweep.StuckInput, "only up moves it")
+}
+
+func TestAFullCacheEndsTheTestOfALeak(t *testing.T) {
+	t.Parallel()
+	without, with := swept(t, arcadeWith(), under("restart")), swept(t, arcadeWith("short-log"), under("restart"))
+	assert.Empty(t, with.Findings)
+	assert.Less(t, with.TotalSteps-without.TotalSteps, 3000, "it should stop early, and not be tried again")
+}
+
 func TestHealthyGamesPassEveryCondition(t *testing.T) {
 	t.Parallel()
 	for _, quirk := range []string{"none", "pauses", "forgets-on-return", "caches", "log", "relayout"} {

@@ -110,12 +110,12 @@ func (c counter) testBound(lab Lab, start *adapter.Tape, round Leg, repeats int)
 		return Moot, nil
 	}
 	legs := append(slices.Repeat([]Leg{slices.Repeat(round, repeats/boundLooks)}, boundLooks), slices.Repeat([]adapter.Step{wait(lab.Caps, time.Second)}, int(c.expiry.Seconds())))
-	views, err := lab.Play(start, Look{Senses: adapter.SenseAlive}, legs...)
+	bounded := func(views []View) bool { return !c.keepsGrowing(views[:min(len(views), boundLooks)]) }
+	views, err := lab.Play(start, Look{Senses: adapter.SenseAlive, Enough: bounded}, legs...)
 	if err != nil {
 		return Moot, err
 	}
-	repeated := views[:boundLooks]
-	if !c.keepsGrowing(repeated) || 2*c.growth(views) < c.growth(repeated) {
+	if bounded(views) || 2*c.growth(views) < c.growth(views[:boundLooks]) {
 		return Healthy, nil
 	}
 	return Shown, nil

@@ -61,6 +61,8 @@ type Leg []adapter.Step
 type Look struct {
 	Senses  adapter.Sense
 	Picture bool
+	// Enough, if set, is asked after each leg. It may end the twin before its last.
+	Enough func([]View) bool
 }
 
 // View is a twin at one moment.
@@ -119,10 +121,10 @@ func withoutInput(steps []adapter.Step) []adapter.Step {
 
 // holdEach returns an ending for each of the game's first controls, which holds it down.
 func holdEach(lab Lab, _ *adapter.Tape) (endings [][]world.Move, _ error) {
-	const most = 2 // which are left and right in most games
+	const most = 3
 	controls := lab.Essentials()
 	if left, right := lab.Control("left"), lab.Control("right"); left != nil && right != nil {
-		controls = slices.Concat(right, left)
+		controls = slices.Concat(right, left, lab.Control("up")) // a car does not steer until it moves
 	}
 	for _, c := range controls[:min(len(controls), most)] {
 		endings = append(endings, []world.Move{world.Holding(c)})

@@ -55,6 +55,9 @@ func (g *Game) Lab(ctx context.Context) condition.Lab {
 					return err
 				}
 				views = append(views, view)
+				if look.Enough != nil && look.Enough(views) {
+					break
+				}
 			}
 			return nil
 		})
