@@ -120,3 +120,22 @@ func TestAMarshalledNoteIsNotTakenForHearths(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, read.ByHearth)
 }
+
+// Hearth reads an empty list of proposals as "nothing worth changing".
+func TestASessionThatWasNotAskedForAPlanShowsHearthNoCleanBill(t *testing.T) {
+	note, err := store.ReadNote(strings.NewReader(hearthNote))
+	require.NoError(t, err)
+	note.Frames = 4
+	for answered, want := range map[bool]int{false: 1, true: 0} {
+		note.PlanAnswered = answered
+		data, err := json.Marshal(note)
+		require.NoError(t, err)
+		var hearth struct{ Proposals []honesty.Proposal }
+		require.NoError(t, json.Unmarshal(data, &hearth))
+		assert.Len(t, hearth.Proposals, want)
+
+		read, err := store.ReadNote(bytes.NewReader(data))
+		require.NoError(t, err)
+		assert.Empty(t, read.Proposals)
+	}
+}

@@ -82,6 +82,9 @@ func installTestTools(ctx context.Context) error {
 	if runtime.GOOS != "linux" {
 		log.Print("The tests of LÖVE, of recording in a window and of the model CLIs need Linux, so they skip here.")
 	}
+	if runtime.GOOS == "windows" {
+		log.Print("The tests of signals, process groups and shell commands need Unix, so they are not built here.")
+	}
 	if len(programs) > 0 && !has("apt-get") {
 		log.Printf("Not installed: %s. The tests that need them skip.", strings.Join(programs, ", "))
 	} else if len(programs) > 0 {

@@ -31,12 +31,13 @@ func TestDrillInstall(t *testing.T) {
 				return string(out)
 			}
 			sh(fetch)
-			sh(`cp -r playwitness/examples/lantern game; cd playwitness; go install ./cmd/playwitness`)
+			sh(`cd playwitness; go install ./cmd/playwitness`)
 			sh(`mkdir host; cd host; cp ../playwitness/examples/play/main.go .; go mod init example.com/host
 				go mod edit -replace github.com/playwitness/playwitness=../playwitness; go mod tidy; go build -o ../bin/host .`)
 			sh(`rm -rf playwitness`)
-			assert.Contains(t, sh(`bin/playwitness play game --backend scout --turns 3`), "The session is repeatable")
-			assert.Contains(t, sh(`bin/host game`), "The same inputs gave identical pictures")
+			assert.Regexp(t, `(?s)The session is repeatable.*1 repaired.*1 lost`, sh(`bin/playwitness demo games`))
+			assert.FileExists(t, filepath.Join(dir, "games/homeward/.hearth/routes/0002/level-1/clip.gif"))
+			assert.Contains(t, sh(`bin/host games/lantern`), "The same inputs gave identical pictures")
 		})
 	}
 }

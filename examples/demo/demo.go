@@ -66,7 +66,7 @@ func (d *demo) sessions(ctx context.Context, project string) (err error) {
 	if err := os.CopyFS(project, lantern.Files); err != nil {
 		return err
 	}
-	game, err := d.open(ctx, project)
+	game, err := d.open(ctx, project, project)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (d *demo) routes(ctx context.Context, project string) (err error) {
 	if err := errors.Join(platformer.Write(project, platformer.Options{}), platformer.Write(before, platformer.Options{})); err != nil {
 		return err
 	}
-	game, err := d.open(ctx, project)
+	game, err := d.open(ctx, project, project)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (d *demo) routes(ctx context.Context, project string) (err error) {
 		return err
 	}
 
-	older, err := d.open(ctx, before)
+	older, err := d.open(ctx, project, before)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (d *demo) routes(ctx context.Context, project string) (err error) {
 	if err := edit(project, "speed: 204", "speed: 240"); err != nil {
 		return err
 	}
-	return d.editAndRun(ctx, game, run, "The jump is too low for the first gap.", "jump: 660", "jump: 400")
+	return d.editAndRun(ctx, game, run, "The jump is too low for the ledge with the door.", "jump: 660", "jump: 400")
 }
 
 func (d *demo) editAndRun(ctx context.Context, game *config.Game, run route.RunOptions, change, from, to string) error {
@@ -156,12 +156,12 @@ func (d *demo) editAndRun(ctx context.Context, game *config.Game, run route.RunO
 	return nil
 }
 
-func (d *demo) open(ctx context.Context, project string) (*config.Game, error) {
+func (d *demo) open(ctx context.Context, project, build string) (*config.Game, error) {
 	cfg, err := config.Load(project, config.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return cfg.Open(ctx, config.GameOptions{Location: project, BrowserPath: d.BrowserPath, Progress: d.Progress})
+	return cfg.Open(ctx, config.GameOptions{Location: build, BrowserPath: d.BrowserPath, Progress: d.Progress})
 }
 
 // edit changes one of a game's settings.

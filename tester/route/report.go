@@ -29,9 +29,13 @@ const (
 	Inconclusive Status = "inconclusive" // the tool could not tell
 )
 
+const reportVersion = 1
+
 // Report is the outcome of [Run].
 type Report struct {
-	Routes []Result `json:"routes"`
+	// Version is that of the format in which it is stored.
+	Version int      `json:"version"`
+	Routes  []Result `json:"routes"`
 	// Game and Against name the build and the older one.
 	Game    string `json:"game"`
 	Against string `json:"against,omitempty"`
@@ -121,7 +125,7 @@ func newResult(r *Route) Result {
 
 func newReport(game adapter.GameAdapter, opts RunOptions, folder string) *Report {
 	traits := game.Traits()
-	r := &Report{Routes: []Result{}, Game: withoutSecrets(traits.Location), FailOn: cmp.Or(opts.FailOn, Lost), Folder: folder, StartedAt: time.Now(), project: opts.Project}
+	r := &Report{Version: reportVersion, Routes: []Result{}, Game: withoutSecrets(traits.Location), FailOn: cmp.Or(opts.FailOn, Lost), Folder: folder, StartedAt: time.Now(), project: opts.Project}
 	if opts.Against != nil {
 		r.Against = withoutSecrets(opts.Against.Traits().Location)
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package web_test
 
 import (
@@ -22,6 +24,7 @@ import (
 
 	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/adapter/web"
+	"github.com/playwitness/playwitness/internal/testenv"
 )
 
 // parentOf returns a process's parent, or zero if the process has ended.
@@ -88,6 +91,7 @@ func requireEnded(t *testing.T, pids []int) {
 }
 
 func TestAProcessThatDiesIsNeverTheGamesFault(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	a := newAdapter(t, files{"index.html": painter}.write(t, t.TempDir()), web.Options{Viewport: small})
 	others := childrenOf(os.Getpid())
 	for _, c := range []struct{ argument, want string }{
@@ -112,6 +116,7 @@ func TestAProcessThatDiesIsNeverTheGamesFault(t *testing.T) {
 
 // A stopped renderer stands for one that a busy machine gives no processor.
 func TestAPageThatGetsNoProcessorHasNotHung(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	const hangAfter = 500 * time.Millisecond
 	others := childrenOf(os.Getpid())
 	var pause atomic.Int64
@@ -142,6 +147,7 @@ func TestAPageThatGetsNoProcessorHasNotHung(t *testing.T) {
 }
 
 func TestRenderingFollowsHowTheBrowserDraws(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	found, err := web.Install(t.Context(), options(web.Options{}))
 	require.NoError(t, err)
 	usual := play(t, "").Capabilities().Rendering
@@ -198,6 +204,7 @@ func (h *host) leftovers(t *testing.T) []string {
 }
 
 func TestBrowsersDieWithUs(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	h := startHost(t, func(r run, ready func()) {
 		time.AfterFunc(200*time.Millisecond, ready)
 		r.step(1, key("A", true)) // which hangs
@@ -209,6 +216,7 @@ func TestBrowsersDieWithUs(t *testing.T) {
 }
 
 func TestARunOutlivesCtrlC(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	h := startHost(t, func(r run, ready func()) {
 		interrupt := make(chan os.Signal, 1)
 		signal.Notify(interrupt, os.Interrupt)
