@@ -222,3 +222,15 @@ func TestAnEarlierPassNeverStands(t *testing.T) {
 	require.ErrorIs(t, err, ci.ErrOptions)
 	assert.Equal(t, "fail", verdict())
 }
+
+func TestTheSummaryNamesTheConditionsThatWereNotTested(t *testing.T) {
+	b := build(dungeon.Adapter{})
+	b.Sweep.Conditions = []string{"phone", "gamepad"}
+	assert.Contains(t, run(t, b, options(t)).Markdown(), "Conditions that were not tested: gamepad and phone.")
+}
+
+func TestTheVerdictOfARunThatCouldNotBeginIsOneWholeLine(t *testing.T) {
+	report := ci.NotRun(check.CauseGame, "the build failed. Its output ended:\n  no such module")
+	assert.Equal(t, "Nothing was tested. The build failed.", report.Summary)
+	assert.Contains(t, report.Markdown(), "no such module")
+}

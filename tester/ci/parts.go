@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -19,8 +20,9 @@ import (
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
-// clipTime is what the sweep gets for its clips. A reviewer needs them more than a quick end.
-const clipTime = 3 * time.Minute
+// runTime bounds one run of the sweep. A sweep with no size of its own would aim to
+// end within a minute, and on a slow runner leave out its conditions and its clips.
+const runTime = 24 * time.Second
 
 func resultOf(failed, passed bool) Result {
 	switch {
@@ -94,7 +96,9 @@ func (r *runner) sweep(ctx context.Context, p *Part) error {
 	r.say("Sweeping.")
 	opts := r.build.Sweep
 	opts.Project, opts.Against, opts.Clips = r.Project, r.base.game(), !r.NoClips
-	opts.ClipTime = cmp.Or(opts.ClipTime, clipTime)
+	if opts.Steps == 0 {
+		opts.RunTime = cmp.Or(opts.RunTime, runTime)
+	}
 	report, err := sweep.Run(ctx, r.build.Game, opts)
 	if report == nil {
 		return err
@@ -120,8 +124,16 @@ func sweepSummary(r *sweep.Report) string {
 	if len(r.Coverage.Endings) == 0 {
 		text += " No bot was seen to reach an ending."
 	}
+	for _, left := range []struct {
+		text    string
+		reasons map[string]string
+	}{{" Conditions that were not tested: ", r.Coverage.SkippedConditions}, {" Routes that no bot started from: ", r.Coverage.SkippedRoutes}} {
+		if len(left.reasons) > 0 {
+			text += left.text + plain.List(slices.Sorted(maps.Keys(left.reasons))) + "."
+		}
+	}
 	if r.CutShort {
-		text += " It was cut short by time."
+		text += " It was cut short by time, so a faster machine may find more."
 	}
 	return text
 }

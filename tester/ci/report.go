@@ -127,6 +127,9 @@ func (r *Report) conclude() {
 	switch {
 	case r.reason != "":
 		first, _, _ := strings.Cut(r.reason, "\n")
+		if end := strings.LastIndex(first, ". "); end > 0 && strings.HasSuffix(first, ":") {
+			first = first[:end] // its last sentence only leads to the lines below
+		}
 		r.Summary = "Nothing was tested. " + sentence(plain.Clip(first, maxLine))
 	case len(r.named(Failed)) > 0:
 		r.Cause, r.Summary = check.CauseGame, "The game failed: "+r.failures()

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -14,7 +13,7 @@ import (
 )
 
 const (
-	// clipTime is the default of [Options.ClipTime].
+	// clipTime is how far past its due time a sweep of the default size may go for its clips.
 	clipTime = 7 * time.Second
 	// allClipsBytes bounds a sweep's clips together. A shard's report holds them
 	// twice and in base64, and has to stay small enough for a merge to read.
@@ -36,7 +35,7 @@ func (s *sweeper) filmAll(ctx context.Context) {
 			if due := s.game.Due; !due.IsZero() {
 				// The clips that have yet to start need their share of the time.
 				rounds := (len(findings) - i + s.opts.Workers - 1) / s.opts.Workers
-				opts.Deadline = time.Now().Add(time.Until(due.Add(cmp.Or(s.opts.ClipTime, clipTime))) / time.Duration(rounds))
+				opts.Deadline = time.Now().Add(time.Until(due.Add(clipTime)) / time.Duration(rounds))
 			}
 			made := s.film(ctx, f, opts)
 			f.GIF, f.ClipNote = made.GIF, made.Note

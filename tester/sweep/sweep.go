@@ -88,9 +88,6 @@ type Options struct {
 	Project string
 	// Clips gives each finding a GIF of its repro, for one more replay.
 	Clips bool
-	// ClipTime is how far past its minute a sweep of the default size may go for
-	// its clips. Zero means 7 s, which a slow game may need for one.
-	ClipTime time.Duration
 
 	// Model, if set, suggests experiments and ranks the findings.
 	Model backend.ModelBackend
@@ -144,8 +141,8 @@ func (o Options) validate(game adapter.Traits) error {
 		return invalidf("a run takes 1 to %d steps, not %d", maxSteps, o.Steps)
 	case o.Shards < 0 || o.Shards > maxSeeds || o.Shard < 0 || o.Shard > o.Shards:
 		return invalidf("there is no shard %d of %d", o.Shard, o.Shards)
-	case o.RunTime < 0 || o.ClipTime < 0 || o.Workers < 0 || o.MaxCalls < 0 || o.MaxTokens < 0:
-		return invalidf("the run time, the clips' time, the workers and the model's limits cannot be negative")
+	case o.RunTime < 0 || o.Workers < 0 || o.MaxCalls < 0 || o.MaxTokens < 0:
+		return invalidf("the run time, the workers and the model's limits cannot be negative")
 	case o.From != "" && o.Project == "":
 		return invalidf("the route %s cannot be found without a project folder", o.From)
 	case o.Against != nil && o.Against.Traits().Remote && !o.AllowRemote:
