@@ -128,7 +128,7 @@ func (item *Item) line() doc.Line {
 	if item.OnBase != "" {
 		l.Details = append(l.Details, plain.Clip(sentence("On the base build, "+item.OnBase), maxLine))
 	}
-	if item.ClipNote != "" {
+	if item.ClipNote != "" && item.Result != Inconclusive {
 		l.Details = append(l.Details, plain.Clip(item.ClipNote, maxLine))
 	}
 	return l
@@ -149,8 +149,6 @@ func (r *Report) partsSection() doc.Section {
 	s := doc.Section{ID: "parts", Title: "What ran:"}
 	switch {
 	case r.Game == "":
-	case r.Against == r.Game:
-		s.Add(doc.Say("The game is %s, in this build and in the base build.", plain.Quote(r.Game)))
 	case r.Against != "":
 		s.Add(doc.Say("The game is %s, and the base build is %s.", plain.Quote(r.Game), plain.Quote(r.Against)))
 	default:

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -13,23 +14,23 @@ import (
 // this one, and no part of an address that may be a password or a token.
 
 func (r *runner) newReport() *Report {
-	report := &Report{Game: r.nameOf(r.build.Game), project: r.Project}
+	report := &Report{Game: kept.GameName(r.nameOf(r.build.Game), r.Project), project: r.Project}
 	if r.Against != nil {
-		report.Against = r.nameOf(r.Against.Game)
+		report.Against = cmp.Or(r.nameOf(r.Against.Game), "unnamed")
 	}
 	return report
 }
 
-// nameOf returns what the report calls a game.
+// nameOf returns what is left of a game's location. The project itself is ".".
 func (r *runner) nameOf(game adapter.GameAdapter) string {
 	location := guard.Adapter(game).Traits().Location
-	switch {
-	case filepath.IsAbs(location):
-		return filepath.Base(location)
-	case location == "" || location == ".":
-		return kept.GameName(location, r.Project)
+	if !filepath.IsAbs(location) {
+		return kept.GameName(location, "")
 	}
-	return kept.GameName(location, "")
+	if project, err := filepath.Abs(r.Project); err == nil && project == filepath.Clean(location) {
+		return "."
+	}
+	return filepath.Base(filepath.Clean(location))
 }
 
 // relative returns what rewrites the paths and the addresses in a job's text.
