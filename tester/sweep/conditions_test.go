@@ -1,11 +1,15 @@
 package sweep_test
 
 import (
+	"context"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/playwitness/playwitness/adapter"
 	"github.com/playwitness/playwitness/tester/sweep"
 )
 
@@ -61,6 +65,32 @@ func TestAFullCacheEndsTheTestOfALeak(t *testing.T) {
 	without, with := swept(t, arcadeWith(), under("restart")), swept(t, arcadeWith("short-log"), under("restart"))
 	assert.Empty(t, with.Findings)
 	assert.Less(t, with.TotalSteps-without.TotalSteps, 3000, "it should stop early, and not be tried again")
+}
+
+// slowArcade takes a while over each step, as a game that is drawn in software does.
+type slowArcade struct{ arcade }
+
+func (a slowArcade) Open(ctx context.Context, opts adapter.OpenOptions) (adapter.Game, error) {
+	run, err := a.arcade.Open(ctx, opts)
+	return slowRun{run}, err
+}
+
+type slowRun struct{ adapter.Game }
+
+func (r slowRun) Step(ctx context.Context, s adapter.Step) (adapter.Observation, error) {
+	time.Sleep(30 * time.Millisecond)
+	return r.Game.Step(ctx, s)
+}
+
+func TestAProofDoesNotOutlastADefaultSweepsMinute(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		r, err := sweep.Run(t.Context(), slowArcade{arcadeWith()}, sweep.Options{Workers: 1, Bots: []string{"mash"}, Conditions: []string{"resize"}})
+		require.NoError(t, err)
+		assert.Less(t, time.Since(began), time.Minute)
+		assert.Contains(t, r.Coverage.SkippedConditions["resize"], "time")
+	})
 }
 
 func TestHealthyGamesPassEveryCondition(t *testing.T) {

@@ -41,8 +41,10 @@ func (g *Game) opening(seed int64) adapter.OpenOptions {
 }
 
 // Lab returns what a condition plays its twins in. They share the time of one test.
-func (g *Game) Lab(ctx context.Context) condition.Lab {
-	game, fromBoot := g.forReplay(), *g
+func (g *Game) Lab(ctx context.Context) condition.Lab { return g.labOn(ctx, g.forReplay()) }
+
+func (g *Game) labOn(ctx context.Context, game *limited) condition.Lab {
+	fromBoot := *g
 	fromBoot.checkpoints = nil // the twins may be on different machines
 	play := func(t *adapter.Tape, look condition.Look, legs ...condition.Leg) (views []condition.View, err error) {
 		if !g.Replayable(t) {
@@ -115,7 +117,11 @@ func (g *Game) testCondition(ctx context.Context, proof *condition.Proof, t *ada
 // an answer. If that is [condition.Shown], the suspect is the failure. If it is
 // [condition.Moot], why says what was in the way.
 func (g *Game) Search(ctx context.Context, proof *condition.Proof, ways []Suspect) (_ condition.Verdict, s Suspect, why string, err error) {
-	lab, why := g.Lab(ctx), proof.Unmet
+	game := g.forReplay()
+	if !g.Due.IsZero() && g.Due.Before(game.deadline) {
+		game.deadline = g.Due // nothing has been seen yet that would be worth running late for
+	}
+	lab, why := g.labOn(ctx, game), proof.Unmet
 	for _, way := range ways {
 		verdict, s, err := g.searchAfter(lab, proof, way)
 		if errors.Is(err, errUnclear) || errors.Is(err, errWrote) {
