@@ -201,13 +201,26 @@ func load(project, name string) (*Route, error) {
 		if bytes.Contains(data, []byte("\n<<<<<<< ")) {
 			return nil, errors.New("it has a merge conflict in it: take one side, with its folder of pictures")
 		}
-		return nil, fmt.Errorf("it is damaged: %w", err)
+		return nil, fmt.Errorf("it is damaged%s (%w): undo the last edit, or keep the route again", atLine(data, err), err)
 	}
 	r, err := newRoute(project, name, f)
 	if err == nil && len(r.Milestones) == 0 {
 		return nil, errors.New("it has no milestones")
 	}
 	return r, err
+}
+
+// atLine names the line of a JSON error that knows its place.
+func atLine(data []byte, err error) string {
+	var offset int64
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+	} else {
+		return ""
+	}
+	return fmt.Sprint(" at line ", 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")))
 }
 
 func readText(path string) ([]byte, error) {

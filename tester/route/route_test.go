@@ -242,6 +242,7 @@ func TestFilesAsPeopleLeaveThem(t *testing.T) {
 		"upgrade it":          strings.Replace(clean, `"version": 1`, `"version": 2`, 1),
 		"merge conflict":      strings.Replace(clean, "\n", "\n<<<<<<< HEAD\n", 1),
 		"it is damaged":       clean[:len(clean)/2],
+		"damaged at line 2":   strings.Replace(clean, `"version": 1`, `"version": "1"`, 1),
 		"starts after itself": strings.Replace(clean, `"until"`, `"after": "level-2", "until"`, 1),
 		"no such route":       strings.Replace(clean, `"until"`, `"after": "intro", "until"`, 1),
 		"longer than":         strings.Replace(clean, `{"ticks":10}`, `{"ticks":9000000000000000000}`, 1),
