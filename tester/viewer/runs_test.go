@@ -156,6 +156,17 @@ func TestEveryJobIsInTheHistory(t *testing.T) {
 	}
 }
 
+func TestANewerReportAsksForAnUpgrade(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t, withJobs)
+	for _, job := range []string{"sweep", "check", "route"} {
+		dir := filepath.Join(s.dir, ".hearth", job+"s", "0001")
+		require.NoError(t, os.MkdirAll(dir, 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(`{"version": 2, "verdict": "pass", "routes": {}}`), 0o600))
+		assert.Contains(t, s.get("run?run=1&job="+job).text, "format version 2 and this Playwitness reads up to 1: upgrade it", job)
+	}
+}
+
 func TestEachSavedPageNamesTheGame(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, withJobs).ranEveryJob()

@@ -22,14 +22,16 @@ import (
 // jobs holds all that differs between the jobs.
 var jobs = map[report.Job]struct {
 	folder, noun string
+	// version is the newest format of its report.json that decode reads.
+	version int
 	// confirm tells whoever fixes an item how to see that it is fixed.
 	confirm string
 	// decode fills in a run from its report.json.
 	decode func(r *Run, data []byte) error
 }{
-	report.JobSweep: {"sweeps", "sweep", "To see whether one is fixed, run there: playwitness verify TAPE", decodeSweep},
-	report.JobCheck: {"checks", "check", "To see whether they are fixed, run there: playwitness check", decodeCheck},
-	report.JobRoute: {"routes", "route run", "To see whether one is fixed, run there: playwitness route run NAME", decodeRoutes},
+	report.JobSweep: {"sweeps", "sweep", 1, "To see whether one is fixed, run there: playwitness verify TAPE", decodeSweep},
+	report.JobCheck: {"checks", "check", 1, "To see whether they are fixed, run there: playwitness check", decodeCheck},
+	report.JobRoute: {"routes", "route run", 1, "To see whether one is fixed, run there: playwitness route run NAME", decodeRoutes},
 }
 
 func decodeSweep(r *Run, data []byte) error {

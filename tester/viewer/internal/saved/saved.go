@@ -5,6 +5,7 @@ package saved
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -163,7 +164,16 @@ func (r *Run) decode(files fs.FS) error {
 	if err != nil {
 		return err
 	}
-	return jobs[r.Job].decode(r, data)
+	// The version comes first, since a newer report's other fields may have other types.
+	var format struct{ Version int }
+	if err := json.Unmarshal(data, &format); err != nil {
+		return err
+	}
+	job := jobs[r.Job]
+	if format.Version > job.version {
+		return fmt.Errorf("it has format version %d and this Playwitness reads up to %d: upgrade it", format.Version, job.version)
+	}
+	return job.decode(r, data)
 }
 
 func (r *Run) explain(summary, sentence string) {
