@@ -129,6 +129,9 @@ func testRunsByKeyboard(t *testing.T, browser playwright.Browser) {
 	p.visit(s.base + sweepPage)
 	p.press("[name=verify]", "Enter")
 	p.sees(".item >> text=It is gone")
+	p.press(".figure .shot", "Enter") // the address now has a fragment
+	p.sees(".large:popover-open button:focus")
+	p.press(":focus", "Escape")
 	p.press("text=Step through", "Enter")
 	p.sees("#step:visible")
 	first := p.eval(`document.getElementById("step-picture").src`)

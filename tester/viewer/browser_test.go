@@ -62,7 +62,9 @@ func openTab(t *testing.T, browser playwright.Browser, address string, opts play
 	var problems sync.Map
 	page.OnPageError(func(err error) { problems.Store(err.Error(), nil) })
 	page.OnConsole(func(m playwright.ConsoleMessage) {
-		if !strings.Contains(m.Text(), "409 (Conflict)") { // a page that says so
+		// A page tells of a conflict itself. Autofocus is for a large picture as it
+		// opens, so it does not matter if Chromium skips it as the page loads.
+		if !strings.Contains(m.Text(), "409 (Conflict)") && !strings.HasPrefix(m.Text(), "Autofocus processing was blocked") {
 			problems.Store(m.Text(), nil)
 		}
 	})
