@@ -39,8 +39,13 @@ func testTypedTextSurvives(t *testing.T, browser playwright.Browser) {
 	s := newStudio(t, withJobs)
 	p := openTab(t, browser, s.base+"?token="+token, playwright.BrowserNewPageOptions{})
 	p.fill("[name=goal]", "win")
+	typed := make(chan struct{})
+	require.NoError(t, p.Route("**/forms.js", func(r playwright.Route) { <-typed; assert.NoError(t, r.Continue()) }))
 	p.click("nav >> text=Memory")
-	p.fill("#memory", "mine")
+	p.fill("#memory", "mine") // before the page has its script
+	close(typed)
+	require.NoError(t, p.WaitForLoadState())
+	require.NoError(t, p.Unroute("**/forms.js"))
 	p.click("nav >> text=Live")
 	p.sees(".play")
 	require.NoError(t, p.WaitForLoadState())
@@ -62,6 +67,7 @@ func testTypedTextSurvives(t *testing.T, browser playwright.Browser) {
 	p.sees("text=Saved.", "[data-restored][hidden] ~ #memory")
 	assert.Equal(t, "mine", s.memory())
 
+	require.NoError(t, p.WaitForLoadState())
 	p.fill("#memory", "a slip")
 	p.reload()
 	p.click("text=Discard it")

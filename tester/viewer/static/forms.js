@@ -62,9 +62,11 @@ export function keepDraft(form) {
     if (basis) basis.value = draft.basis ?? "";
     notice?.removeAttribute("hidden");
   });
-  form.addEventListener("input", () => {
+  const keep = () => {
     kept = unsaved() ? attempt(() => sessionStorage.setItem(key, JSON.stringify({ texts: typed(), basis: read()?.basis ?? basis?.value }))) : forget();
-  });
+  };
+  form.addEventListener("input", keep);
+  if (differs(typed())) keep(); // it may have been typed before this script loaded
 
   // The draft goes with the tab. So a long text, which is one with a basis, warns
   // of any way out but the viewer's own links and buttons.
