@@ -163,7 +163,7 @@ func (a *attempt) search(ctx context.Context, asKept *stage.Take) (*repair.Searc
 		Seed: opts.Seed, For: cmp.Or(opts.RepairFor, defaultRepairFor), Tries: cmp.Or(opts.RepairTries, defaultRepairTries),
 		Concurrent: a.run.game.Traits().Concurrent,
 		OnTries: func(tries int, best trail.Progress) {
-			if time.Since(said) >= progressEvery {
+			if tries > 0 && time.Since(said) >= progressEvery {
 				said = time.Now()
 				opts.say("%s: %s tried, and the best keeps up for %s of %s.", r.Name, plain.Count(tries, "variation"),
 					r.inputs.Time(trials.Follower.Ticks[best.Unsurprised]), r.inputs.Time(r.inputs.Length))
