@@ -23,7 +23,7 @@ func BenchmarkSweep(b *testing.B) {
 			game, err := web.New(folder, web.Options{})
 			require.NoError(b, err)
 			defer func() { require.NoError(b, game.Close()) }()
-			return swept(b, game, sweep.Options{})
+			return swept(b, game, sweep.Options{Conditions: []string{"none"}})
 		}
 	}
 	for _, game := range []struct {
@@ -60,7 +60,7 @@ func BenchmarkMemory(b *testing.B) {
 		b.Run(fmt.Sprintf("%s/steps=%d", c.name, c.steps), func(b *testing.B) {
 			game := &weighed{GameAdapter: c.game}
 			for b.Loop() {
-				swept(b, game, sweep.Options{Seeds: 1, Steps: c.steps, Workers: 1})
+				swept(b, game, sweep.Options{Seeds: 1, Steps: c.steps, Workers: 1, Conditions: []string{"none"}})
 			}
 			b.ReportMetric(float64(game.peak.Load())/(1<<20), "peak-MiB")
 		})
