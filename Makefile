@@ -6,7 +6,7 @@ APIDIFF := .tools/apidiff-$(APIDIFF_VERSION)/apidiff
 RELEASE := a5d9b4a
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build setup demo test lint api race fuzz bench drills release
+.PHONY: build tools setup demo test lint api race fuzz bench drills release
 
 build:
 	go build -o bin/ ./cmd/playwitness
@@ -20,9 +20,11 @@ race: setup
 	go test -race ./cmd/playwitness -run 'Agent|Joined|Tools|ByHand' # the tests of MCP
 
 lint: setup $(LINT)
-	for system in linux darwin windows; do GOOS=$$system go vet -tags drills ./... || exit 1; done
+	go vet -tags drills ./...
 	$(LINT) run --build-tags drills
 	npx tsc -p .
+
+tools: $(LINT) $(APIDIFF)
 
 $(LINT):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -42,9 +44,10 @@ fuzz:
 bench: setup
 	go test -p 1 -run '^$$' -bench . ./...
 
-drills: setup fuzz release
+drills: setup race fuzz release
 	go test -p 1 -tags drills -timeout 2h -run '^TestDrill' -v ./...
 
 release:
+	for system in linux darwin windows; do GOOS=$$system go vet -tags drills ./... || exit 1; done
 	@for platform in $(PLATFORMS); do echo "$$platform"; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath -o "bin/$${platform%/*}-$${platform#*/}/" ./cmd/playwitness || exit 1; done

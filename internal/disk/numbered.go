@@ -25,7 +25,13 @@ func name(id int) string { return fmt.Sprintf("%04d", id) }
 // has none.
 func IDs(parent string) ([]int, error) {
 	entries, err := os.ReadDir(parent)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		// Windows says the same when a file is where the folder should be.
+		if info, statErr := os.Stat(parent); statErr != nil || info.IsDir() {
+			return nil, nil //nolint:nilerr // it was missing
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	var ids []int

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/playwitness/playwitness/internal/testenv"
 	"github.com/playwitness/playwitness/store"
 	"github.com/playwitness/playwitness/store/filestore"
 )
@@ -155,6 +156,7 @@ type repository struct {
 
 func newRepository(t *testing.T) repository {
 	t.Helper()
+	testenv.Programs(t, "git")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	root := t.TempDir()
 	r := repository{project{t: t, dir: filepath.Join(root, "game")}, root}
