@@ -152,7 +152,7 @@ func node(project fs.FS) (Game, error) {
 	}
 	// A game with a server of its own needs that server. One that only has a
 	// script to serve its files is better served by us.
-	if start := manifest.Scripts["start"]; strings.HasPrefix(start, "node ") || start != "" && pageErr != nil {
+	if start := manifest.Scripts["start"]; strings.HasPrefix(start, "node ") || start != "" && page == "" {
 		game.Start = manager + " start"
 		return game, nil
 	}
