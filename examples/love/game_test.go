@@ -41,7 +41,7 @@ func TestPlayedAndReplayed(t *testing.T) {
 
 func TestSwept(t *testing.T) {
 	t.Parallel()
-	opts := sweep.Options{Seeds: 1, Steps: 100, Bots: []string{"mash"}, RunTime: 10 * time.Minute}
+	opts := sweep.Options{Seeds: 1, Steps: 100, Bots: []string{"mash"}, Conditions: []string{"focus", "reload"}, RunTime: 10 * time.Minute}
 	buggy, fixed := start(t, ".", "--bug"), start(t, ".")
 
 	rep, err := sweep.Run(t.Context(), buggy, opts)

@@ -49,7 +49,7 @@ func TestAWebGameThatDoesNotCooperate(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			require.NoError(t, os.WriteFile(page, []byte(square+c.fault), 0o644))
-			r := swept(t, game, sweep.Options{Seeds: 1, Steps: 25, Bots: []string{"mash"}})
+			r := swept(t, game, sweep.Options{Seeds: 1, Steps: 25, Bots: []string{"mash"}, Conditions: []string{"none"}})
 			require.Equal(t, c.outcome, r.Outcome, r.Text())
 			for _, f := range r.Findings {
 				assert.Equal(t, c.title, f.Title)

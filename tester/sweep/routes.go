@@ -32,7 +32,7 @@ const (
 func (s *sweeper) way(ctx context.Context, game adapter.GameAdapter, to string) (*adapter.Tape, error) {
 	opts := route.Options{
 		Project: s.opts.Project, Setup: s.game.Setup, Ignore: s.opts.Ignore,
-		AllowRemote: s.opts.AllowRemote, ReplayWrites: s.opts.ReplayWrites,
+		AllowRemote: s.opts.AllowRemote, ReplayWrites: s.opts.ReplayWrites, RepairFor: s.opts.RunTime,
 	}
 	opts.OnRepair = func(name string) {
 		s.note("The route %s no longer gets there as it was kept, and was repaired for this sweep.", name)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,7 +68,7 @@ func TestALostRouteIsNamedAndFailsNoSweep(t *testing.T) {
 	assert.Contains(t, r.Coverage.SkippedRoutes["deep"], "neither its inputs nor")
 	assert.Empty(t, r.Coverage.Starts)
 
-	opts.From = "deep"
+	opts.From, opts.RunTime = "deep", time.Second // which bounds the repair too
 	r = swept(t, arcadeWith("no-warp"), opts)
 	assert.Equal(t, sweep.Inconclusive, r.Outcome)
 	assert.Contains(t, r.Reason, "the start was skipped")

@@ -43,7 +43,7 @@ type Options struct {
 	// Steps bounds a run. A step is 100 ms of a real-time game, or one move.
 	// Zero means 300 and 600 of them.
 	Steps int
-	// RunTime bounds the wall time of a run, and of shrinking one finding.
+	// RunTime bounds the wall time of a run, of shrinking one finding, and of repairing From.
 	// Zero means 40 ms for each step, and at least 12 s. Where it is reached,
 	// the result depends on the machine, and the report says so.
 	RunTime time.Duration

@@ -199,7 +199,7 @@ func brief(bots ...string) sweep.Options {
 // swept runs a sweep that no slow machine can cut short.
 func swept(tb testing.TB, game adapter.GameAdapter, opts sweep.Options) *sweep.Report {
 	tb.Helper()
-	opts.RunTime = time.Hour
+	opts.RunTime = cmp.Or(opts.RunTime, time.Hour)
 	r, err := sweep.Run(tb.Context(), game, opts)
 	require.NoError(tb, err)
 	if toy, ok := game.(*toy); ok {
