@@ -118,7 +118,8 @@ func TestWhatAPersonPlaysIsReplayedEventForEvent(t *testing.T) {
 	sum := d.finish(first)
 	d.xdotool("sleep 0.2 key ctrl+w")
 	refusal := wait(3)
-	tape := filepath.Join(d.dir, ".hearth", "recordings", "0001", "first.json")
+	tape, err := filepath.EvalSymlinks(filepath.Join(d.dir, ".hearth", "recordings", "0001", "first.json"))
+	require.NoError(t, err)
 	assert.Contains(t, refusal, "playwitness route keep first --from "+tape)
 	d.run(0, "route", "keep", "first", "--from", tape, "--until", sum)
 
