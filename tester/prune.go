@@ -106,7 +106,7 @@ func allButLast[T any](all []T, n int) []T { return all[:max(len(all)-n, 0)] }
 // pruneRun removes the pictures in a run's folder, and returns the bytes that it frees.
 func pruneRun(dir string, dryRun bool) (int64, error) {
 	pictures, freed, err := picturesIn(dir)
-	if err != nil {
+	if err != nil || len(pictures) == 0 {
 		return 0, err
 	}
 	reports := map[string][]byte{}
@@ -119,9 +119,6 @@ func pruneRun(dir string, dryRun bool) (int64, error) {
 		}
 		reports[name] = strip(whole)
 		freed += int64(len(whole) - len(reports[name]))
-	}
-	if len(pictures) == 0 {
-		return 0, nil
 	}
 	if dryRun {
 		return freed, nil

@@ -122,7 +122,8 @@ func (a *attempt) compare(ctx context.Context, take *stage.Take) error {
 		a.end(Changed, "%v", err)
 		return a.accept(ctx, inputs)
 	}
-	switch why := a.blindness(then, take); {
+	why := a.blindness(then, take)
+	switch {
 	case why == "":
 		if err := a.comparePictures(then, take); err != nil {
 			return err
@@ -142,7 +143,7 @@ func (a *attempt) compare(ctx context.Context, take *stage.Take) error {
 	if err := a.compareSounds(ctx, then, take, inputs); err != nil {
 		return err
 	}
-	differences := a.differences(then, take, inputs)
+	differences := a.differences(then, take, inputs, why == "")
 	if len(differences) == 0 {
 		a.Status = Same
 		return nil
@@ -189,7 +190,7 @@ func (a *attempt) comparePictures(then *reference, take *stage.Take) error {
 }
 
 // differences lists how a take that arrived differs from the reference.
-func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline.Timeline) (all []string) {
+func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline.Timeline, picturesCompared bool) (all []string) {
 	r := a.route
 	if len(a.Pairs) > 0 {
 		all = append(all, fmt.Sprintf("it looks different at %d of its %s", len(a.Pairs), plain.Count(a.Milestones, "milestone")))
@@ -206,7 +207,7 @@ func (a *attempt) differences(then *reference, take *stage.Take, inputs timeline
 	} else if late < 0 {
 		all = append(all, fmt.Sprintf("it gets there %s sooner", inputs.Time(-late)))
 	}
-	if a.blindness(then, take) == "" {
+	if picturesCompared {
 		return all // the pictures decide, since a mask may cover a sign
 	}
 	for i, m := range r.Milestones[:a.Milestones-1] {

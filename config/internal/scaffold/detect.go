@@ -189,7 +189,7 @@ func outputFolder(project fs.FS, script, usual string) (string, error) {
 // findPage returns the folder of the topmost index.html, or else the topmost
 // page of another name. It refuses to choose between equals.
 func findPage(project fs.FS, skip ...string) (string, error) {
-	skip = append(skip, "node_modules", "test", "tests", "coverage", "playwitness-report")
+	skip = append(skip, "node_modules", "test", "tests", "coverage", ReportFolder)
 	var others []string
 	level := []string{"."}
 	for range maxDepth + 1 {
