@@ -34,12 +34,15 @@ func WriteBatch(dir, name string, files map[string][]byte) error {
 // FinishBatches completes each [WriteBatch] in dir that was cut short.
 func FinishBatches(dir string) error {
 	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return unlessMissing(err)
+	}
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), batchSuffix) {
 			err = errors.Join(err, finish(filepath.Join(dir, entry.Name())))
 		}
 	}
-	return unlessMissing(err)
+	return err
 }
 
 // finish may run in two processes at once, since both write the same.
